@@ -1,0 +1,3 @@
+from tasklib.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,108 @@
+"""The Python end of the script tag: requests from web/python.js in, plain JavaScript values out."""
+
+import asyncio
+import json
+import re
+import traceback
+from collections.abc import Coroutine
+from itertools import count
+from typing import Any
+
+import numpy as np
+from pyodide.ffi import JsProxy, jsnull
+
+from tasklib import registry
+from tasklib.errors import InputError, TasklibError
+from tasklib.host.javascript import to_js
+from tasklib.model import Model
+from tasklib.results import ClassificationResult, camel_case, respell
+from tasklib.settings import settings
+
+
+class Bridge:
+    """Each public coroutine is one kind of request."""
+
+    def __init__(self, bundled: str) -> None:
+        settings.bundled = bundled
+        self._running: dict[int, asyncio.Task[None]] = {}
+        self._models: dict[int, Model[Any]] = {}
+        self._handles = count(1)
+
+    def start(self, number: int, kind: str, request: Any, reply: Any) -> None:
+        """Answer a request through `reply(json, arrays)`."""
+        work = _answer(getattr(self, kind)(request), reply)
+        # Starting at once saves a turn of the browser's event loop. The script tag's Python is 3.14.
+        task = self._running[number] = asyncio.create_task(work, eager_start=True)  # type: ignore[call-arg]
+        task.add_done_callback(lambda _: self._running.pop(number))
+
+    def cancel(self, number: int) -> None:
+        if task := self._running.get(number):
+            task.cancel()
+
+    async def load(self, request: Any) -> object:
+        settings.cdn = request.cdn or None
+        options = _options(request.options)
+        if report := options.get("on_progress"):
+            options["on_progress"] = lambda progress: report(to_js(vars(progress)))
+        if request.entry:
+            entry = next(entry for entry in registry.list_models() if entry.name == request.entry)
+            model = await entry.load(**options)
+        else:
+            model = await registry.load(request.task, **options)
+        self._models[handle := next(self._handles)] = model
+        return {
+            "handle": handle,
+            "inputs": model._pipeline.INPUTS,
+            "backend": model.backend,
+            "signature": model.signature,
+            "labels": model.labels,
+        }
+
+    async def predict(self, request: Any) -> object:
+        batch = [tuple(map(_value, inputs)) for inputs in request.batch]
+        results = await self._models[request.handle]._predict(batch, _options(request.options))
+        return [_columns(result) if isinstance(result, ClassificationResult) else result for result in results]
+
+    async def sampling(self, request: Any) -> object:
+        return self._models[request.handle]._pipeline.sampling((request.width, request.height))
+
+    async def close(self, request: Any) -> None:
+        self._models.pop(request.handle).close()
+
+
+async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
+    arrays: list[memoryview] = []
+
+    def set_aside(array: np.ndarray[Any, Any]) -> object:
+        arrays.append(array.ravel().data)
+        return {"$array": len(arrays) - 1}
+
+    try:
+        # One string crosses the border many times faster than the objects that it describes.
+        answer = json.dumps({"value": respell(await work)}, default=set_aside, allow_nan=False)
+    except TasklibError as error:
+        message = re.sub(r"`(\w+)`", lambda name: f"`{camel_case(name[1])}`", str(error))
+        answer = json.dumps({"error": {"name": type(error).__name__, "message": message}})
+    except Exception as error:
+        traceback.print_exc()
+        message = f"tasklib failed unexpectedly ({type(error).__name__}: {error}). The console has details."
+        answer = json.dumps({"error": {"name": TasklibError.__name__, "message": message}})
+    reply(answer, to_js(arrays))
+
+
+def _columns(result: ClassificationResult) -> object:
+    """A thousand classes cross far faster as two columns than as a thousand objects."""
+    names = "\0".join(category.class_name for category in result.classes)
+    return {"names": names, "scores": np.array([category.score for category in result.classes], np.float64)}
+
+
+def _value(value: Any) -> Any:
+    return None if value is jsnull else value
+
+
+def _options(options: JsProxy) -> dict[str, Any]:
+    given = options.to_py()
+    for name in given:
+        if "_" in name.strip("_"):
+            raise InputError(f"{name} is Python's spelling. In JavaScript, write `{name}`.")
+    return {re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", k): _value(v) for k, v in given.items()}

@@ -1,0 +1,49 @@
+"""The error kinds. A message says what was wrong, with which file or value, and what to do.
+
+Messages put option names in `backticks`, so that the script tag can respell them in camelCase.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class TasklibError(Exception):
+    """Any error that tasklib raises on purpose."""
+
+
+class DownloadError(TasklibError):
+    """A model, a package or a server could not be reached or read."""
+
+
+class ModelError(TasklibError):
+    """A model is damaged, closed, made for another task, or does not say how to use it."""
+
+
+class InputError(TasklibError):
+    """A picture, a text, a tensor or an option is not usable."""
+
+
+class BackendError(TasklibError):
+    """A runtime or backend is not available here."""
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Put a model's name before the `ModelError`s of code that does not know it."""
+    try:
+        yield
+    except ModelError as error:
+        raise ModelError(f"{name}: {error}") from error.__cause__
+
+
+def listed(words: Iterable[object], conjunction: str = "and") -> str:
+    """Join words as a sentence would: "a, b and c"."""
+    *most, last = map(str, words)
+    return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known word nearest to a mistyped one, if any is near."""
+    from difflib import get_close_matches  # Slow to import in a browser, and only needed on failure.
+
+    return "".join(f" Did you mean `{match}`?" for match in get_close_matches(word, list(known), n=1))

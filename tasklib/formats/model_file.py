@@ -1,0 +1,44 @@
+"""A model as read from its files."""
+
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from tasklib.enums import Runtime
+from tasklib.errors import ModelError
+from tasklib.recipe import Recipe
+from tasklib.tensors import Signature
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    name: str
+    format: Runtime
+    """The runtime whose format it is in."""
+    data: bytes = field(repr=False)
+    signature: Signature | None
+    """None when only the engine can tell."""
+    recipe: Recipe = field(default_factory=Recipe)
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    """What it says of itself for people to read."""
+    weights: bytes = field(default=b"", repr=False)
+    """For a format that keeps them apart from the graph."""
+
+
+@contextmanager
+def parsing(what: str, *also: type[Exception]) -> Iterator[None]:
+    """Report whatever a reader trips over in a file as the file's fault."""
+    stumbles: tuple[type[Exception], ...] = (
+        struct.error,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        *also,
+    )
+    try:
+        yield
+    except stumbles as error:
+        raise ModelError(f"{what} is damaged or cut off ({error}). Get the file again.") from error

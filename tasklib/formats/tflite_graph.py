@@ -1,0 +1,157 @@
+"""The graph of a .tflite file: its signature and its operators. Field numbers are those of schema.fbs."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import flatbuffers
+import numpy as np
+from flatbuffers import flexbuffers
+
+from tasklib.formats.flatbuffer import Node
+from tasklib.tensors import Quantization, Shape, Signature, TensorSpec
+
+_CODES, _SUBGRAPHS, _BUFFERS, _METADATA, _SIGNATURES = 1, 2, 4, 6, 7  # Model
+_TENSORS, _INPUTS, _OUTPUTS, _OPERATORS = 0, 1, 2, 3  # SubGraph
+_SHAPE, _TYPE, _BUFFER, _NAME, _QUANTIZATION, _SHAPE_SIGNATURE = 0, 1, 2, 3, 4, 7  # Tensor
+_CODE_INDEX, _OPERANDS, _RESULTS, _CUSTOM_OPTIONS = 0, 1, 2, 5  # Operator
+
+_DATATYPES = (
+    *("FP32", "FP16", "INT32", "UINT8", "INT64", "BYTES", "BOOL", "INT16", "COMPLEX64", "INT8", "FP64"),
+    *("COMPLEX128", "UINT64", "RESOURCE", "VARIANT", "UINT32", "UINT16", "INT4", "BF16"),
+)
+_BUILTINS = {
+    3: "CONV_2D",
+    6: "DEQUANTIZE",
+    9: "FULLY_CONNECTED",
+    22: "RESHAPE",
+    43: "SQUEEZE",
+    114: "QUANTIZE",
+}
+_DETECTION = "TFLite_Detection_PostProcess"
+
+
+class Graph:
+    """The subgraph behind the model's first signature."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._model = Node.root(data)
+        self._exported = next(iter(self._model.children(_SIGNATURES)), None)
+        self.index = self._exported.number(4, "<u4") if self._exported else 0
+        self._graph = self._model.child_at(_SUBGRAPHS, self.index)
+        self.inputs: list[int] = self._graph.array(_INPUTS, "<i4").tolist()
+        self.outputs: list[int] = self._graph.array(_OUTPUTS, "<i4").tolist()
+
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature(self._specs(self.inputs, 0), self._specs(self.outputs, 1))
+
+    @property
+    def custom_operators(self) -> list[str]:
+        return [name for code in self._model.children(_CODES) if (name := code.text(1))]
+
+    def attachment(self, name: str) -> bytes | None:
+        """One of the named blobs that tools store beside the graph."""
+        for entry in self._model.children(_METADATA):
+            if entry.text(0) == name:
+                buffer = self._model.child_at(_BUFFERS, entry.number(1, "<u4"))
+                start, size = buffer.number(1, "<u8"), buffer.number(2, "<u8")
+                return self._data[start : start + size] if size else buffer.array(0, "u1").tobytes()
+        return None
+
+    def ends_in_logits(self) -> bool:
+        """Whether the first output comes from a linear layer with no activation after it."""
+        tensor = self.outputs[0]
+        for kind, operator in reversed(self._operators):
+            if tensor in operator.array(_RESULTS, "<i4"):
+                if kind not in ("RESHAPE", "SQUEEZE", "QUANTIZE", "DEQUANTIZE"):
+                    return kind in ("CONV_2D", "FULLY_CONNECTED")
+                tensor = operator.array(_OPERANDS, "<i4")[0]
+        return False
+
+    def detection_order(self) -> tuple[int, ...] | None:
+        """Which outputs are the boxes, classes, scores and count of the built-in detection operator."""
+        if len(self.detection_shapes) != 4 or not set(self.detection_shapes) <= set(self.outputs):
+            return None
+        return tuple(map(self.outputs.index, self.detection_shapes))
+
+    @cached_property
+    def detection_shapes(self) -> dict[int, Shape]:
+        """The shapes of that operator's results by tensor. Files leave them empty; its options imply them."""
+        for kind, operator in self._operators:
+            if kind == _DETECTION:
+                options = flexbuffers.Loads(operator.array(_CUSTOM_OPTIONS, "u1").tobytes())
+                count = int(options["max_detections"]) * int(options.get("max_classes_per_detection", 1))
+                shapes = [(1, count, 4), (1, count), (1, count), (1,)]
+                return dict(zip(operator.array(_RESULTS, "<i4").tolist(), shapes, strict=True))
+        return {}
+
+    def with_shapes(self, shapes: Mapping[int, Shape]) -> bytes:
+        """A copy of the file in which some tensors have other shapes.
+
+        Nothing in a flatbuffer can grow in place, so each gets a new table at the end.
+        """
+        patched = bytearray(self._data)
+        for index, shape in shapes.items():
+            table = _reshaped(self._graph.child_at(_TENSORS, index), shape)
+            patched += bytes(-len(patched) % 8)
+            pointer = self._graph.pointer_to(_TENSORS, index)
+            target = len(patched) + int.from_bytes(table[:4], "little")
+            patched[pointer : pointer + 4] = (target - pointer).to_bytes(4, "little")
+            patched += table
+        return bytes(patched)
+
+    @cached_property
+    def _operators(self) -> list[tuple[str, Node]]:
+        kinds = [
+            code.text(1) or _BUILTINS.get(max(code.number(0, "i1"), code.number(3, "<i4")), "")
+            for code in self._model.children(_CODES)
+        ]
+        return [(kinds[node.number(_CODE_INDEX, "<u4")], node) for node in self._graph.children(_OPERATORS)]
+
+    def _specs(self, indices: list[int], signature_field: int) -> tuple[TensorSpec, ...]:
+        exported = self._exported.children(signature_field) if self._exported else []
+        names = {entry.number(1, "<u4"): entry.text(0) for entry in exported}
+        return tuple(self._spec(index, names.get(index)) for index in indices)
+
+    def _spec(self, index: int, exported_name: str | None) -> TensorSpec:
+        tensor = self._graph.child_at(_TENSORS, index)
+        kind = tensor.number(_TYPE, "u1")
+        shape = tensor.array(_SHAPE_SIGNATURE, "<i4").tolist() or tensor.array(_SHAPE, "<i4").tolist()
+        return TensorSpec(
+            name=exported_name or tensor.text(_NAME),
+            datatype=_DATATYPES[kind] if kind < len(_DATATYPES) else f"TYPE{kind}",
+            shape=self.detection_shapes.get(index, tuple(shape)),
+            quantization=_quantization(tensor),
+        )
+
+
+def _quantization(tensor: Node) -> Quantization | None:
+    parameters = tensor.child(_QUANTIZATION)
+    if parameters is None or tensor.number(_TYPE, "u1") == 0:
+        return None
+    scales, zero_points = parameters.array(2, "<f4").tolist(), parameters.array(3, "<i8").tolist()
+    return Quantization(scales[0], zero_points[0]) if len(scales) == 1 and scales[0] else None
+
+
+def _reshaped(tensor: Node, shape: Shape) -> bytes:
+    """A Tensor table like the given one but for its shape, as a flatbuffer of its own."""
+    builder = flatbuffers.Builder()
+    references = {
+        _SHAPE: builder.CreateNumpyVector(np.array(shape, "<i4")),
+        _NAME: builder.CreateString(tensor.text(_NAME)),
+    }
+    if quantization := _quantization(tensor):
+        scale = builder.CreateNumpyVector(np.array([quantization.scale], "<f4"))
+        zero_point = builder.CreateNumpyVector(np.array([quantization.zero_point], "<i8"))
+        builder.StartObject(4)
+        builder.PrependUOffsetTRelativeSlot(2, scale, 0)
+        builder.PrependUOffsetTRelativeSlot(3, zero_point, 0)
+        references[_QUANTIZATION] = builder.EndObject()
+    builder.StartObject(5)
+    for field, reference in references.items():
+        builder.PrependUOffsetTRelativeSlot(field, reference, 0)
+    builder.PrependInt8Slot(_TYPE, tensor.number(_TYPE, "i1"), 0)
+    builder.PrependUint32Slot(_BUFFER, tensor.number(_BUFFER, "<u4"), 0)
+    builder.Finish(builder.EndObject())
+    return bytes(builder.Output())

@@ -1,0 +1,21 @@
+/** The error kinds of errors.py, for JavaScript. The two sides know each other's by `name`. */
+
+export class TasklibError extends Error {
+  name = "TasklibError";
+}
+
+export class DownloadError extends TasklibError {
+  name = "DownloadError";
+}
+
+export class ModelError extends TasklibError {
+  name = "ModelError";
+}
+
+export class InputError extends TasklibError {
+  name = "InputError";
+}
+
+export class BackendError extends TasklibError {
+  name = "BackendError";
+}

@@ -1,0 +1,59 @@
+"""The border with JavaScript: importing the package's own .js files, passing values, translating errors."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import js
+from pyodide import ffi
+
+from tasklib import errors
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_modules: dict[str, Any] = {}
+
+try:
+    import _tasklib_web
+except ImportError:  # Someone else's Pyodide. `import()` is syntax, so only eval can reach it.
+    _import = js.eval("(url) => import(url)")
+else:  # The script tag needs no eval, and its downloads are already under way.
+    _import = _tasklib_web.importModule
+    _modules["host/network.js"] = _tasklib_web.network
+
+
+async def import_glue(path: str) -> Any:
+    """Import one of the JavaScript modules that lie in this package."""
+    if path not in _modules:
+        _modules[path] = await _import(_blob_url(_PACKAGE / path))
+    return _modules[path]
+
+
+@cache
+def _blob_url(path: Path) -> str:
+    """Give a module an address. A blob has no neighbours, so its imports get addresses too."""
+    source = re.sub(
+        r'^(import .* from )"(\.[^"]+)"',
+        lambda match: f'{match[1]}"{_blob_url((path.parent / match[2]).resolve())}"',
+        path.read_text("utf-8"),
+        flags=re.MULTILINE,
+    )
+    return str(js.URL.createObjectURL(js.Blob.new(to_js([source]), to_js({"type": "text/javascript"}))))
+
+
+def to_js(value: object) -> Any:
+    """Copy a value into plain JavaScript objects, leaving no proxy to free."""
+    return ffi.to_js(value, dict_converter=js.Object.fromEntries, create_pyproxies=False)
+
+
+@contextmanager
+def translating(kind: type[errors.TasklibError], context: str = "") -> Iterator[None]:
+    """Raise a JavaScript error as the kind of ours that it names, or else as `kind`."""
+    try:
+        yield
+    except ffi.JsException as error:
+        if own := getattr(errors, error.name, None):
+            raise own(error.message) from error
+        raise kind(context + error.message) from error

@@ -1,0 +1,124 @@
+/** Pixels from anything that a browser can draw. */
+
+import { InputError } from "./errors.js";
+
+/** @type {OffscreenCanvasRenderingContext2D | undefined} */
+let scratch;
+
+export class Picture {
+  /**
+   * @param {CanvasImageSource} source
+   * @param {() => void} [close] frees what was made in order to open it
+   */
+  constructor(source, close = () => {}) {
+    // An element's `width` is its size on the page; these are its own pixels.
+    const any = /** @type {any} */ (source);
+    /** @type {number} */
+    this.width = any.naturalWidth ?? any.videoWidth ?? any.displayWidth ?? any.width;
+    /** @type {number} */
+    this.height = any.naturalHeight ?? any.videoHeight ?? any.displayHeight ?? any.height;
+    this.source = source;
+    this.close = close;
+    if (!this.width || !this.height) {
+      throw new InputError("The picture has no pixels: it is broken, closed or of size zero. Check its source.");
+    }
+  }
+
+  /**
+   * Scale a region by plain bilinear sampling, over white.
+   * @param {[left: number, top: number, width: number, height: number, toWidth: number, toHeight: number]} geometry
+   */
+  resample(...[left, top, width, height, toWidth, toHeight]) {
+    if (scratch?.canvas.width !== toWidth || scratch.canvas.height !== toHeight) {
+      const canvas = new OffscreenCanvas(toWidth, toHeight);
+      scratch = /** @type {OffscreenCanvasRenderingContext2D} */ (
+        canvas.getContext("2d", { willReadFrequently: true })
+      );
+      scratch.fillStyle = "white";
+    }
+    try {
+      scratch.fillRect(0, 0, toWidth, toHeight);
+      scratch.drawImage(this.source, left, top, width, height, 0, 0, toWidth, toHeight);
+      return scratch.getImageData(0, 0, toWidth, toHeight).data;
+    } catch (cause) {
+      scratch = undefined; // A canvas that was tainted once stays so.
+      const { name, message } = /** @type {Error} */ (cause);
+      throw new InputError(name === "SecurityError" ? TAINTED : `The picture cannot be drawn: ${message}`);
+    }
+  }
+
+  /** Throw if the browser withholds the pixels. */
+  checkReadable() {
+    this.resample(0, 0, 1, 1, 1, 1);
+  }
+}
+
+const TAINTED =
+  "The picture comes from another origin, so the browser hides its pixels. " +
+  'Set crossorigin="anonymous" on the element, and serve the file with CORS headers.';
+
+const DRAWABLE = [
+  "HTMLImageElement",
+  "HTMLVideoElement",
+  "HTMLCanvasElement",
+  "OffscreenCanvas",
+  "ImageBitmap",
+  "VideoFrame",
+];
+
+/**
+ * A value's class by name, which also holds for another frame's objects and where the class is absent.
+ * @param {unknown} value
+ */
+export const classOf = (value) => Object.prototype.toString.call(value).slice(8, -1);
+
+/**
+ * Open a picture. One that is ready opens at once, with no promise, so that a canvas or a video
+ * can be read as it was at the moment of the call.
+ * @param {any} source
+ * @returns {Picture | Promise<Picture>}
+ */
+export function openNow(source) {
+  const kind = classOf(source);
+  if (kind === "HTMLImageElement" && !source.complete) return arrival(source, "load");
+  if (kind === "HTMLVideoElement" && source.readyState < source.HAVE_CURRENT_DATA && isLoading(source)) {
+    return arrival(source, "loadeddata");
+  }
+  if (DRAWABLE.includes(kind)) return new Picture(source);
+  if (kind === "ImageData" || source instanceof Blob) return decode(source);
+  if (kind === "ArrayBuffer" || ArrayBuffer.isView(source)) return decode(new Blob([source]));
+  throw new InputError(`Expected a picture, got ${kind}. Pass an img, video, canvas, ImageData, Blob or URL.`);
+}
+
+/** @param {unknown} source */
+export const open = async (source) => openNow(source);
+
+/** @param {HTMLVideoElement} video */
+function isLoading(video) {
+  const hasSource = video.srcObject || video.src || video.querySelector("source");
+  return hasSource && !video.error && (video.preload !== "none" || video.networkState === video.NETWORK_LOADING);
+}
+
+/**
+ * @param {HTMLImageElement | HTMLVideoElement} element
+ * @param {string} loaded the event that says so
+ */
+async function arrival(element, loaded) {
+  if ("loading" in element) element.loading = "eager"; // A lazy one may never start.
+  const waiting = new AbortController();
+  await new Promise((resolve) => {
+    for (const event of [loaded, "seeked", "error"]) {
+      element.addEventListener(event, resolve, { signal: waiting.signal, capture: true });
+    }
+  });
+  waiting.abort();
+  return new Picture(element);
+}
+
+/** @param {Blob | ImageData} source */
+async function decode(source) {
+  const bitmap = await createImageBitmap(source).catch((cause) => {
+    throw new InputError("It is not a picture, or not in a known format. Use JPEG or PNG.", { cause });
+  });
+  return new Picture(bitmap, () => bitmap.close());
+}

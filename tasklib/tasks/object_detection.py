@@ -1,0 +1,58 @@
+"""Object detection: what is where in this picture?"""
+
+from collections.abc import Sequence
+
+from tasklib.errors import ModelError
+from tasklib.recipe import Recipe
+from tasklib.results import BoundingBox, DetectedObject, DetectionResult
+from tasklib.tasks import boxes
+from tasklib.tasks.pictures import PicturePipeline
+from tasklib.tasks.scores import CHOICE, best_first, calibrate, permitted
+
+
+class ObjectDetector(PicturePipeline[DetectionResult]):
+    DEFAULTS = CHOICE | {"iou_threshold": 0.5}
+
+    def adopt(self, recipe: Recipe) -> Recipe:
+        shapes = [output.shape or () for output in self.engine.signature.outputs]
+        box_format = recipe.box_format or boxes.recognise(shapes)
+        if box_format is None:
+            raise self.misfit("boxes and their scores as its outputs")
+        # Raw outputs are thousands of boxes, nearly all of them noise.
+        implied = Recipe(box_format=box_format, defaults={} if box_format == "ssd" else {"score_threshold": 0.3})
+        return implied | recipe
+
+    async def predict(
+        self,
+        image: object,
+        *,
+        max_results: int | None,
+        score_threshold: float,
+        allowlist: Sequence[str] | None,
+        denylist: Sequence[str] | None,
+        iou_threshold: float,
+    ) -> DetectionResult:
+        labels = self.labels
+        allowed = permitted(labels, allowlist, denylist)
+        outputs, placement = await self.look(image)
+        found = boxes.decode(outputs, self.recipe, placement.frame)
+        if (last := found.classes.max(initial=0)) >= len(labels):
+            raise ModelError(f"it found class {last}, but has {len(labels)} labels. Pass `labels` that match.")
+
+        scores = calibrate(found.scores, found.classes, self.recipe.calibration)
+        chosen = best_first(scores, allowed[found.classes] & (scores >= score_threshold))
+        if self.recipe.box_format != "ssd":
+            chosen = chosen[boxes.suppress(found.corners[chosen], found.classes[chosen], iou_threshold, max_results)]
+        chosen = chosen[:max_results]
+
+        corners = placement.to_picture(found.corners[chosen])
+        rows = zip(found.classes[chosen].tolist(), scores[chosen].tolist(), corners.tolist(), strict=True)
+        return DetectionResult(
+            [
+                DetectedObject(labels[index], score, BoundingBox(left, top, right - left, bottom - top))
+                for index, score, (left, top, right, bottom) in rows
+            ]
+        )
+
+
+PIPELINE = ObjectDetector

@@ -1,0 +1,146 @@
+"""From a picture to a model's input, and the geometry that leads back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tasklib.errors import ModelError
+from tasklib.host.interface import Region, Size
+from tasklib.host.pictures import open_picture
+from tasklib.recipe import Recipe, Resize
+from tasklib.runtimes.engine import Engine
+from tasklib.tasks.pipeline import Pipeline, R_co
+from tasklib.tensors import DTYPES, Array, TensorSpec
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Which region of a picture went where in the model's frame."""
+
+    picture: Size
+    region: Region
+    frame: Size
+    offset: tuple[int, int]
+    size: Size
+
+    def to_picture(self, corners: Array) -> Array:
+        """Map rows of left, top, right and bottom from the frame's pixels to the picture's, and clip them."""
+        scale = np.divide(self.region[2:], self.size)
+        points = (corners.reshape(-1, 2) - self.offset) * scale + self.region[:2]
+        return np.clip(points, 0, self.picture).reshape(-1, 4)
+
+
+def place(picture: Size, frame: Size, resize: Resize) -> Placement:
+    width, height = picture
+    whole = (0, 0, width, height)
+    if resize == "stretch":
+        return Placement(picture, whole, frame, (0, 0), frame)
+    if resize == "crop":
+        scale = min(width / frame[0], height / frame[1])
+        kept = (frame[0] * scale, frame[1] * scale)
+        return Placement(picture, ((width - kept[0]) / 2, (height - kept[1]) / 2, *kept), frame, (0, 0), frame)
+    scale = min(frame[0] / width, frame[1] / height)
+    size = (max(1, int(width * scale + 0.5)), max(1, int(height * scale + 0.5)))
+    if resize == "contain":
+        return Placement(picture, whole, size, (0, 0), size)
+    centred = ((frame[0] - size[0]) // 2, (frame[1] - size[1]) // 2)
+    return Placement(picture, whole, frame, centred if resize == "letterbox" else (0, 0), size)
+
+
+class PicturePipeline(Pipeline[R_co]):
+    """A task whose model takes one picture, as NHWC or NCHW."""
+
+    INPUTS = ("image",)
+    LOAD_OPTIONS: tuple[str, ...] = ("labels", "mean", "std", "size", "resize", "channels", "activation")  # type: ignore[misc]
+
+    def __init__(self, engine: Engine, recipe: Recipe) -> None:
+        super().__init__(engine, recipe)
+        spec, *others = engine.signature.inputs
+        shape = spec.shape or ()
+        if others or len(shape) != 4 or not {shape[1], shape[3]} & {1, 3} or spec.datatype not in DTYPES:
+            raise self.misfit("one picture as its input")
+        self.channels_first = shape[3] not in (1, 3)
+        self._channels, height, width = shape[1:] if self.channels_first else (shape[3], *shape[1:3])
+        self._dtype = DTYPES[spec.datatype]
+        self.recipe = self.adopt(recipe)
+        self.defaults = {name: self.recipe.defaults.get(name, value) for name, value in self.DEFAULTS.items()}
+
+        fixed = (width, height) if min(width, height) > 0 else None
+        needs_scaling = self._dtype.kind == "f" or self._dtype == np.int8
+        self.recipe.require("labels", *("mean", "std") * needs_scaling, *("size",) * (not fixed))
+        self._frame = fixed or self.recipe.size or (0, 0)
+        if fixed and self.recipe.resize == "contain":
+            raise ModelError(f'its input is always {width}x{height}, so `resize` cannot be "contain".')
+        self._gain, self._bias = _scaling(spec, self.recipe, self._channels)
+
+    def adopt(self, recipe: Recipe) -> Recipe:
+        """Check the model's outputs, and add to the recipe what they imply."""
+        return recipe
+
+    def sampling(self, picture: Size) -> tuple[Region, Size]:
+        placement = self._place(picture)
+        return placement.region, placement.size
+
+    async def look(self, image: object) -> tuple[list[Array], Placement]:
+        """Run the model on a picture."""
+        picture = await open_picture(image)
+        try:
+            placement = self._place(picture.size)
+            pixels = picture.resample(placement.region, placement.size)
+        finally:
+            picture.close()
+        return await self.infer(self._tensor(self._framed(pixels, placement))), placement
+
+    def _place(self, picture: Size) -> Placement:
+        return place(picture, self._frame, self.recipe.resize or "stretch")
+
+    def _framed(self, pixels: Array, placement: Placement) -> Array:
+        if placement.size == placement.frame:
+            return pixels
+        (left, top), (height, width, depth) = placement.offset, pixels.shape
+        frame = np.full((*placement.frame[::-1], depth), self.recipe.padding or 0, np.uint8)
+        frame[top : top + height, left : left + width] = pixels
+        return frame
+
+    def _tensor(self, pixels: Array) -> Array:
+        height, width, depth = pixels.shape
+        rows = pixels.reshape(-1, depth)
+        if self._channels == 1:
+            planes = [rows[:, :3] @ _LUMA]
+        else:
+            planes = [rows[:, index] for index in ((2, 1, 0) if self.recipe.channels == "bgr" else (0, 1, 2))]
+        shape = (len(planes), height, width) if self.channels_first else (height, width, len(planes))
+        tensor = np.empty((1, *shape), self._dtype)
+        targets = tensor.reshape(len(planes), -1) if self.channels_first else tensor.reshape(-1, len(planes)).T
+        # Plane by plane: numpy is several times slower over an innermost axis of three.
+        for target, plane, gain, bias in zip(targets, planes, self._gain, self._bias, strict=True):
+            target[:] = plane if (gain, bias) == (1, 0) else self._scaled(plane, gain, bias)
+        return tensor
+
+    def _scaled(self, plane: Array, gain: float, bias: float) -> Array:
+        values = plane.astype(np.float32)
+        values *= gain
+        values += bias
+        if self._dtype.kind == "f":
+            return values
+        limits = np.iinfo(self._dtype)
+        return np.clip(np.rint(values), limits.min, limits.max)
+
+
+def _scaling(spec: TensorSpec, recipe: Recipe, channels: int) -> tuple[list[float], list[float]]:
+    """Normalisation and quantisation, folded into one gain and bias for each channel."""
+    mean, std = recipe.mean or (0.0,), recipe.std or (1.0,)
+    if not {len(mean), len(std)} <= {1, channels} or 0 in std:
+        raise ModelError(f"`mean` {mean} and `std` {std} must have 1 or {channels} values, and `std` no zero.")
+    gain = np.broadcast_to(np.divide(1, std), channels)
+    bias = -np.multiply(mean, gain)
+    # A mean of 0 and a std of 1 on a uint8 input mean plain pixels, whatever its quantisation.
+    plain = spec.datatype == "UINT8" and (gain == 1).all() and not bias.any()
+    if spec.quantization and not plain:
+        gain, bias = (
+            gain / spec.quantization.scale,
+            bias / spec.quantization.scale + spec.quantization.zero_point,
+        )
+    return gain.tolist(), bias.tolist()

@@ -1,0 +1,105 @@
+"""From a model's raw numbers to scores in 0..1, and from scores to the chosen few."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tasklib.errors import InputError, ModelError, suggestion
+from tasklib.recipe import Calibration, Recipe
+from tasklib.results import Category, ClassificationResult
+from tasklib.tensors import Array, Signature
+
+CHOICE = {"max_results": None, "score_threshold": 0.0, "allowlist": None, "denylist": None}
+"""The options of `choose`, with their defaults."""
+
+
+def sigmoid(logits: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))  # The usual form overflows.
+
+
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def activate(raw: Array, recipe: Recipe) -> Array:
+    """Probabilities over the last axis. Unless told, values outside 0..1 are taken for logits."""
+    raw = raw.astype(np.float32, copy=False)
+    activation = recipe.activation
+    if activation is None and not recipe.calibration and (recipe.logits or raw.min() < 0 or raw.max() > 1.001):
+        activation = "softmax" if raw.shape[-1] > 1 else "sigmoid"
+    if activation == "softmax":
+        return softmax(raw)
+    return sigmoid(raw) if activation == "sigmoid" else raw
+
+
+def class_scores(raw: Array, recipe: Recipe) -> Array:
+    """A score for each label, from one input's row of a classifier's output."""
+    raw = raw.ravel()
+    check_class_count(len(raw), recipe)
+    label_count = len(recipe.labels or ())
+    scores = activate(raw[-label_count:], recipe)
+    if len(scores) < label_count:
+        scores = np.array([1 - scores[0], scores[0]])
+    return calibrate(scores, np.arange(label_count), recipe.calibration)
+
+
+def class_count(signature: Signature) -> int | None:
+    """How many scores the first output has: -1 when only running will tell, None when it holds no scores."""
+    output = signature.outputs[0]
+    if output.shape is None:
+        return -1
+    sizes = [size for size in output.shape[1:] or output.shape if size != 1] or [1]
+    return sizes[0] if len(sizes) == 1 and output.datatype != "BYTES" else None
+
+
+def check_class_count(count: int, recipe: Recipe) -> None:
+    label_count = len(recipe.labels or ())
+    fits = count in (-1, label_count, label_count + bool(recipe.unlabelled_background))
+    if not fits and (count, label_count) != (1, 2):  # One score is the probability of the second of two.
+        raise ModelError(f"it scores {count} classes, but has {label_count} labels. Pass `labels` that match.")
+
+
+def calibrate(scores: Array, classes: Array, calibration: Calibration | None) -> Array:
+    if calibration is None:
+        return scores
+    table = np.vstack([calibration.sigmoids, np.full(4, np.nan)])  # The last row serves unlisted classes.
+    scale, slope, offset, least = table[np.minimum(classes, len(table) - 1)].T
+    transformed = scores.astype(np.float64)
+    if calibration.transform != "identity":
+        transformed = np.log(np.maximum(transformed, 1e-16))
+    if calibration.transform == "logit":
+        transformed -= np.log(np.maximum(1 - scores.astype(np.float64), 1e-16))
+    return np.where(scores >= least, scale * sigmoid(slope * transformed + offset), calibration.default_score)
+
+
+def permitted(labels: Sequence[str], allowlist: Sequence[str] | None, denylist: Sequence[str] | None) -> Array:
+    """Whether each class may appear in a result."""
+    if not allowlist and not denylist:
+        return np.ones(len(labels), bool)
+    for option, names in (("allowlist", allowlist), ("denylist", denylist)):
+        for name in set(names or ()).difference(labels):
+            raise InputError(f"`{option}` has {name!r}, which is no label of this model.{suggestion(name, labels)}")
+    wanted = set(allowlist or labels).difference(denylist or ())
+    return np.array([label in wanted for label in labels])
+
+
+def best_first(scores: Array, eligible: Array) -> Array:
+    """The indices of the eligible scores. Equal ones keep their order."""
+    indices = np.flatnonzero(eligible)
+    return indices[np.argsort(-scores[indices], kind="stable")]
+
+
+def choose(
+    scores: Array,
+    labels: Sequence[str],
+    *,
+    max_results: int | None,
+    score_threshold: float,
+    allowlist: Sequence[str] | None,
+    denylist: Sequence[str] | None,
+) -> ClassificationResult:
+    eligible = permitted(labels, allowlist, denylist) & (scores >= score_threshold)
+    chosen = best_first(scores, eligible)[:max_results]
+    pairs = zip(chosen.tolist(), np.minimum(scores[chosen], 1).tolist(), strict=True)
+    return ClassificationResult([Category(labels[index], score) for index, score in pairs])
