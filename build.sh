@@ -1,0 +1,114 @@
+#!/usr/bin/env bash
+# Builds, serves, tests or measures tasklib. Each form installs what it needs into this folder.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+  cat <<'TEXT'
+./build.sh                   write dist/
+./build.sh serve [PORT]      build, then serve dist/ on loopback
+./build.sh test [PYTEST...]  build, lint, type-check and test
+./build.sh bench             build, then measure against other libraries
+TEXT
+}
+
+fail() {
+  echo "build.sh: $*" >&2
+  exit 1
+}
+
+# once STAMP COMMAND...: run the command unless it has already run for today's list of dependencies.
+once() {
+  local stamp=$1 state
+  shift
+  state=$(cat pyproject.toml package-lock.json | cksum)
+  [[ -f $stamp && $(<"$stamp") == "$state" ]] && return
+  "$@"
+  echo "$state" >"$stamp"
+}
+
+# install PYTHON VENV PIP_ARGUMENTS...
+install() {
+  local python=$1 venv=$2
+  shift 2
+  echo "Installing into $venv: $*"
+  [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
+  "$venv/bin/pip" install -qq 'pip>=25.1' # For dependency groups.
+  "$venv/bin/pip" install -qq "$@"
+}
+
+build() {
+  "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "Python 3.11 or newer is needed. Set PYTHON to one."
+  node -e 'process.exit(+(parseInt(process.versions.node) < 20))' || fail "Node 20 or newer is needed."
+  once .venv/.build install "$PYTHON" .venv --editable . --group build
+  once node_modules/.installed npm ci --no-audit --no-fund --loglevel=error
+  .venv/bin/python -m scripts.build
+}
+
+find_browser() {
+  export SE_AVOID_STATS=true
+  if ! command -v chromedriver >/dev/null && command -v apt-get >/dev/null && [[ $EUID == 0 ]]; then
+    echo "Installing Chromium and its driver."
+    (apt-get update && apt-get install -y chromium chromium-driver) >build/apt.log 2>&1 || true
+  fi
+  # With no driver on the path, Selenium fetches one, and Chrome for Testing too if there is no browser.
+  if SE_CHROMEDRIVER=${SE_CHROMEDRIVER:-$(command -v chromedriver)}; then
+    export SE_CHROMEDRIVER SE_OFFLINE=true
+  fi
+}
+
+prepare_tests() {
+  build
+  once .venv/.test install "$PYTHON" .venv --editable '.[tflite]' --group test
+  find_browser
+}
+
+lint() {
+  .venv/bin/ruff check .
+  .venv/bin/ruff format --check .
+  .venv/bin/mypy
+  node_modules/.bin/biome ci --error-on-warnings
+  node_modules/.bin/tsc
+}
+
+# tflite-runtime and the original Task Library, our oracle, exist only for Python 3.11 on Linux.
+test_on_tflite_runtime() {
+  local venv=build/venv-tflite-runtime python
+  for python in "$PYTHON" python3.11; do
+    if "$python" -c 'import sys; sys.exit((sys.version_info[:2], sys.platform) != ((3, 11), "linux"))' 2>/dev/null; then
+      once $venv/.test install "$python" $venv --editable '.[tflite-runtime]' --group oracle
+      $venv/bin/pytest -o addopts=-ra tests/tflite tests/task_library "$@"
+      return
+    fi
+  done
+  [[ $* != *--no-skips* ]] || fail "The run on tflite-runtime needs Python 3.11 on Linux."
+  echo "Skipped the run on tflite-runtime: it needs Python 3.11 on Linux."
+}
+
+PYTHON=${PYTHON:-python3}
+case ${1:-build} in
+build)
+  build
+  ;;
+serve)
+  build
+  exec .venv/bin/python -m scripts.serve "${@:2}"
+  ;;
+test)
+  prepare_tests
+  lint
+  [[ $# -gt 1 && $2 != --no-skips ]] || test_on_tflite_runtime "${@:2}"
+  .venv/bin/pytest "${@:2}"
+  ;;
+bench)
+  prepare_tests
+  .venv/bin/python -m benchmarks.predict "${@:2}"
+  ;;
+-h | --help | help)
+  usage
+  ;;
+*)
+  usage >&2
+  exit 2
+  ;;
+esac

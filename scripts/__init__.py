@@ -1,0 +1,1 @@
+"""Building and serving dist/, and the harness that the tests and benchmarks share."""

@@ -1,0 +1,86 @@
+"""Servers for the tests and benchmarks. All bind loopback, and one stands in for the publishers' hosts."""
+
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http.server import ThreadingHTTPServer
+from io import BytesIO
+from pathlib import Path
+from threading import Thread
+from typing import BinaryIO
+from urllib.parse import unquote, urlsplit
+
+import trustme
+
+from scripts.downloads import ROOT, npm_package
+from scripts.serve import ISOLATION, Handler
+
+DATA = ROOT.parent / "shared/data"
+"""Real models, photos and published results, which are not part of the repository."""
+
+PUBLISHERS = ("cdn.jsdelivr.net", "storage.googleapis.com", "huggingface.co", "tfhub.dev")
+AUTHORITY = trustme.CA()
+
+Routes = dict[str, Path | bytes | int]
+
+
+@dataclass
+class Site:
+    """What a server serves, and what it was asked for."""
+
+    url: str = ""
+    port: int = 0
+    routes: Routes = field(default_factory=dict)
+    """From the start of a path to a folder, a file, a body or an error status. The longest match wins."""
+    requests: list[str] = field(default_factory=list)
+
+    def find(self, path: str) -> Path | bytes | int:
+        for start in sorted(self.routes, key=len, reverse=True):
+            if path.startswith(start):
+                target = self.routes[start]
+                return target / path.removeprefix(start) if isinstance(target, Path) else target
+        return 404
+
+
+@contextmanager
+def serving(routes: Routes, *, isolated: bool = False, as_publishers: bool = False) -> Iterator[Site]:
+    """With `as_publishers` it speaks HTTPS for their names, and paths start with the host."""
+    site = Site(routes=dict(routes))
+
+    class SiteHandler(Handler):
+        def extra_headers(self) -> dict[str, str]:
+            return {"Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"} | (ISOLATION if isolated else {})
+
+        def send_head(self) -> BinaryIO | None:
+            path = (self.headers["Host"] if as_publishers else "") + unquote(urlsplit(self.path).path)
+            if self.command == "GET":
+                site.requests.append(path)
+            found = site.find(path)
+            if isinstance(found, Path):
+                found = found.read_bytes() if found.is_file() else 404
+            if isinstance(found, int):
+                self.send_error(found)
+                return None
+            self.send_response(200)
+            self.send_header("Content-Type", self.guess_type(path))
+            self.send_header("Content-Length", str(len(found)))
+            self.end_headers()
+            return BytesIO(found)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), SiteHandler) as server:
+        if as_publishers:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            AUTHORITY.issue_cert(*PUBLISHERS).configure_cert(context)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        site.port, site.url = server.server_port, f"http://127.0.0.1:{server.server_port}"
+        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield site
+        finally:
+            server.shutdown()
+
+
+def jsdelivr_routes(*specs: str) -> Routes:
+    """Routes that serve whole npm packages at their jsDelivr addresses."""
+    return {f"cdn.jsdelivr.net/npm/{spec}/": npm_package(spec) for spec in specs}

@@ -1,0 +1,83 @@
+"""dist/tasklib.d.ts: web/types.d.ts, and the index with each entry's own options."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, get_args
+
+import tasklib
+from scripts.downloads import ROOT
+from tasklib import Entry, Runtime, Task
+from tasklib.opening import engine_option_names
+from tasklib.recipe import Activation, Resize
+from tasklib.results import camel_case
+from tasklib.tasks import pipeline_class
+
+
+def _union(values: Iterable[object]) -> str:
+    return " | ".join(dict.fromkeys(map(json.dumps, values)))
+
+
+_TYPES = {
+    **dict.fromkeys(("num_threads", "max_results", "score_threshold", "iou_threshold", "threshold"), "number"),
+    **dict.fromkeys(("backend", "sha256", "text"), "string"),
+    **dict.fromkeys(("mean", "std"), "number | number[]"),
+    **dict.fromkeys(("allowlist", "denylist"), "string[]"),
+    "image": "Picture",
+    "model": "FileSource",
+    "labels": "string[] | Record<number, string> | FileSource",
+    "vocab": "Record<string, number> | FileSource",
+    "on_progress": "(progress: Progress) => void",
+    "size": "number | [width: number, height: number]",
+    "resize": _union(get_args(Resize)),
+    "channels": _union(["rgb", "bgr"]),
+    "activation": _union(get_args(Activation)),
+}
+
+
+def typings() -> str:
+    enums = {"Task": {task.name: task.name for task in Task}, "Runtime": dict(Runtime.__members__)}
+    return "\n".join(
+        [
+            "export as namespace tasklib;",
+            (ROOT / "web/types.d.ts").read_text().split("\n", 1)[1],
+            *(f"export const {name}: {json.dumps(members)};" for name, members in enums.items()),
+            *(line for task in Task for line in _task(task)),
+            "",
+        ]
+    )
+
+
+def _task(task: Task) -> Iterator[str]:
+    pipeline: Any = pipeline_class(task)
+    entries = tasklib.list_models(task)
+    name = entries[0].name.split(".")[0]
+    inputs = ", ".join(f"{argument}: {_TYPES[argument]}" for argument in pipeline.INPUTS)
+    result = get_args(pipeline.__orig_bases__[0])[0].__name__
+    yield f"\nexport type {name}Options = {_fields(pipeline.DEFAULTS)};"
+    yield f"export type {name}LoadOptions = {name}Options & {_fields(pipeline.LOAD_OPTIONS)};"
+    yield f"export type {name}Model = Model<[{inputs}], {name}Options, {result}>;"
+
+    names = _union([task.value, task.name, name])
+    options = f"{name}LoadOptions & {_fields(engine_option_names(None))} & Abortable & {{ runtime?: string }}"
+    for parameters in (f"options?: {options}", f"model: FileSource, options?: {options}"):
+        yield f"export function load(task: {names}, {parameters}): Promise<{name}Model>;"
+
+    yield f"export const {name}: {{"
+    for model, rows in groupby(entries, lambda entry: entry.name.split(".")[1]):
+        yield f"  {model}: {{"
+        for entry in rows:
+            yield f"    /** {entry.description} */"
+            yield f"    {entry.runtime}: Entry<{name}LoadOptions & {_own_options(entry)}, {name}Model>;"
+        yield "  };"
+    yield "};"
+
+
+def _own_options(entry: Entry[Any]) -> str:
+    choices = {name: _union(variant.choice[name] for variant in entry._variants) for name in entry._choices()}
+    return _fields([*engine_option_names(entry.runtime), *choices], choices)
+
+
+def _fields(names: Iterable[str], special: dict[str, str] | None = None) -> str:
+    types = _TYPES | (special or {})
+    return "{ " + "".join(f"{camel_case(name)}?: {types[name]}; " for name in dict.fromkeys(names)) + "}"

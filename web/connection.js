@@ -1,0 +1,100 @@
+/** The near end of a connection to Python: requests out, promises settled. */
+
+import * as errors from "../tasklib/host/errors.js";
+import { scriptBlob } from "../tasklib/host/scripts.js";
+
+/**
+ * @import {Progress} from "./types.js"
+ * @typedef {{signal?: AbortSignal, onProgress?: (progress: Progress) => void, transfer?: Transferable[]}} Extras
+ * @typedef {Extras & {resolve: (value: any) => void, reject: (reason: unknown) => void}} Call
+ */
+
+export class Connection {
+  /** @type {Error | undefined} Once set, the connection is of no more use. */
+  failure;
+  /** @type {Map<number, Call>} */
+  #calls = new Map();
+  #count = 0;
+  #port;
+  /** @type {Worker | undefined} */
+  #worker;
+
+  /**
+   * @param {string} url of python.mjs
+   * @param {"worker" | "page"} context
+   */
+  constructor(url, context) {
+    const { port1, port2 } = new MessageChannel();
+    this.#port = port1;
+    port1.onmessage = ({ data }) => this.#receive(data);
+    const lost = (/** @type {{message?: string}} */ { message }) =>
+      this.#fail(
+        new errors.DownloadError(
+          `Could not run ${url}${message ? ` (${message})` : ""}. Serve the whole of dist/, with CORS if from another origin.`,
+        ),
+      );
+    if (context === "page") {
+      import(url).then(({ serve }) => serve(port2), lost);
+      return;
+    }
+    // A worker's own script must be of the page's origin, which a blob is. What it imports need not be.
+    const script = `import { serve } from ${JSON.stringify(url)}; onmessage = ({ ports }) => serve(ports[0]);`;
+    this.#worker = new Worker(URL.createObjectURL(scriptBlob(script)), { type: "module", name: "tasklib" });
+    this.#worker.onerror = lost;
+    this.#worker.postMessage(null, [port2]);
+  }
+
+  /**
+   * @param {string} kind a method of bridge.py
+   * @param {object} request
+   * @param {Extras} [extras]
+   * @returns {Promise<any>}
+   */
+  call(kind, request, { signal, onProgress, transfer = [] } = {}) {
+    const number = ++this.#count;
+    const abort = () => {
+      this.#port.postMessage({ number, kind: "abort" });
+      this.#calls.get(number)?.reject(signal?.reason);
+    };
+    return new Promise((resolve, reject) => {
+      if (this.failure) throw this.failure;
+      signal?.throwIfAborted();
+      try {
+        this.#port.postMessage({ number, kind, request }, transfer);
+      } catch (cause) {
+        throw new errors.InputError(`An input or option is not plain data. ${cause}`, { cause });
+      }
+      this.#calls.set(number, { resolve, reject, onProgress });
+      signal?.addEventListener("abort", abort);
+    }).finally(() => {
+      this.#calls.delete(number);
+      signal?.removeEventListener("abort", abort);
+    });
+  }
+
+  /** @param {{number: number, json?: string, arrays?: Uint8Array[], progress?: Progress, fatal?: Error}} message */
+  #receive({ number, json, arrays, progress, fatal }) {
+    const call = this.#calls.get(number);
+    if (fatal) return this.#fail(revive(fatal));
+    if (progress) return call?.onProgress?.(progress);
+    const withArrays = (/** @type {string} */ _, /** @type {any} */ value) =>
+      typeof value?.$array === "number" ? arrays?.[value.$array] : value;
+    const { value, error } = JSON.parse(json ?? "", arrays?.length ? withArrays : undefined);
+    if (call) error ? call.reject(revive(error)) : call.resolve(value);
+    // A load that finished just as it was aborted has nobody left to close it.
+    else if (value?.handle) this.call("close", { handle: value.handle }).catch(() => {});
+  }
+
+  /** @param {Error} failure */
+  #fail(failure) {
+    this.failure = failure;
+    this.#worker?.terminate();
+    for (const call of this.#calls.values()) call.reject(failure);
+  }
+}
+
+/** @param {{name: string, message: string}} error */
+function revive({ name, message }) {
+  const kinds = /** @type {Record<string, typeof errors.TasklibError>} */ (errors);
+  return new (kinds[name] ?? errors.TasklibError)(message);
+}

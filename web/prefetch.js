@@ -1,0 +1,48 @@
+/** Starting the downloads that a load will need while Python is still booting. A wrong guess only costs bytes. */
+
+import manifest from "#manifest" with { type: "json" };
+import { has } from "../tasklib/host/features.js";
+import { download } from "../tasklib/host/network.js";
+import { spelling } from "./names.js";
+
+/**
+ * @typedef {{task: string, runtime: string, names: string[], variants: {choice: object, file: string}[]}} Row
+ * @typedef {{backend: string, automatic: boolean, needs: string[], serves: string[], files: string[]}} Build
+ */
+
+/** @type {{rows: Row[], builds: Record<string, Build[]>, suffixes: Record<string, string>}} */
+const { rows, builds, suffixes } = manifest.prefetch;
+
+/**
+ * @param {{entry?: string, task?: string, cdn?: string, options: Record<string, any>}} request
+ * @param {string} bundled where dist/ keeps its packages
+ * @param {Parameters<typeof download>[1]} client
+ */
+export async function prefetch({ entry, task, cdn, options }, bundled, client) {
+  const fetchSoon = (/** @type {string} */ file, keep = false) =>
+    download(/^\w+:/.test(file) ? file : (cdn ?? bundled) + file, { ...client, keep }).catch(() => {});
+
+  const url = typeof options.model === "string" && /^https?:/.test(options.model) ? options.model : undefined;
+  const row = rows.find((row) =>
+    entry
+      ? row.names.includes(entry.toLowerCase())
+      : spelling(row.task) === spelling(task) &&
+        spelling(row.runtime) === spelling(options.runtime ?? row.runtime) &&
+        (options.model ? row.names.includes(String(options.model).toLowerCase()) : row.variants.length),
+  );
+  const variant = row?.variants.find(({ choice }) =>
+    Object.entries(choice).every(([name, value]) => (options[name] ?? value) === value),
+  );
+  const file = url ?? (entry && options.model ? undefined : variant?.file);
+  const suffix = Object.keys(suffixes).find((suffix) => url?.split("?")[0].endsWith(suffix));
+  const runtime = row?.runtime ?? options.runtime ?? suffixes[suffix ?? ""];
+
+  if (file && Object.hasOwn(builds, runtime)) fetchSoon(file);
+  for (const build of Object.hasOwn(builds, runtime) ? builds[runtime] : []) {
+    if (options.backend ? build.backend !== options.backend : !build.automatic) continue;
+    if (build.serves.length && !build.serves.map(spelling).includes(spelling(row?.task ?? task))) continue;
+    if ((await Promise.all(build.needs.map(has))).includes(false)) continue;
+    for (const file of client.signal.aborted ? [] : build.files) fetchSoon(file, true);
+    return;
+  }
+}

@@ -1,0 +1,113 @@
+// The types that do not depend on the catalog. The build adds the index to make dist/tasklib.d.ts.
+
+export type Picture =
+  | HTMLImageElement
+  | HTMLVideoElement
+  | HTMLCanvasElement
+  | OffscreenCanvas
+  | ImageData
+  | ImageBitmap
+  | VideoFrame
+  | FileSource;
+
+/** A file by its URL, or its content. */
+export type FileSource = string | URL | Blob | ArrayBuffer | Uint8Array;
+
+export interface Progress {
+  file: string;
+  loaded: number;
+  /** null while the server has not said. */
+  total: number | null;
+}
+
+export interface TensorSpec {
+  name: string;
+  /** As the KServe and Triton protocol spells it: FP32, INT64, BYTES and so on. */
+  datatype: string;
+  /** -1 is any size, and null any number of dimensions. */
+  shape: number[] | null;
+  quantization: { scale: number; zeroPoint: number } | null;
+}
+
+export interface Signature {
+  inputs: TensorSpec[];
+  outputs: TensorSpec[];
+}
+
+export interface Category {
+  className: string;
+  score: number;
+}
+
+export interface ClassificationResult {
+  /** Best first. */
+  classes: Category[];
+}
+
+export interface DetectionResult {
+  /** Best first. Boxes are in the upright picture's own pixels. */
+  objects: (Category & {
+    boundingBox: { originX: number; originY: number; width: number; height: number };
+  })[];
+}
+
+export interface SegmentationResult {
+  width: number;
+  height: number;
+  legend: Record<string, { r: number; g: number; b: number }>;
+  /** RGBA, ready for `new ImageData(segmentationMap, width, height)`. */
+  segmentationMap: Uint8ClampedArray<ArrayBuffer>;
+  /** For each pixel, an index into `labels`. */
+  mask: Uint8Array | Uint16Array;
+  labels: string[];
+}
+
+export interface SentimentResult {
+  /** `result` is null when neither side passes the threshold. */
+  sentimentLabels: Record<string, { result: boolean | null; probabilities: [no: number, yes: number] }>;
+}
+
+export interface Abortable {
+  signal?: AbortSignal;
+}
+
+export interface Model<Inputs extends unknown[], Options, Result> {
+  readonly backend: string;
+  readonly signature: Signature;
+  readonly labels: string[];
+  predict(...inputs: [...Inputs, options?: Options & Abortable]): Promise<Result>;
+  predictBatch(inputs: Iterable<Item<Inputs>>, options?: Options & Abortable): Promise<Result[]>;
+  stream(
+    inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>>,
+    options?: Options & Abortable,
+  ): AsyncGenerator<Result>;
+  /** Free the model. `cleanUp` is the same. */
+  close(): void;
+  cleanUp(): void;
+}
+
+type Item<Inputs extends unknown[]> = Inputs extends [infer Only] ? Only : Inputs;
+
+export interface Entry<Options = any, Loaded = Model<any, any, any>> {
+  /** Such as "ImageClassification.MobileNet.TFLite". */
+  readonly name: string;
+  readonly description: string;
+  readonly task: string;
+  readonly runtime: string;
+  load(options?: Options & Abortable): Promise<Loaded>;
+}
+
+export class TasklibError extends Error {}
+export class DownloadError extends TasklibError {}
+export class ModelError extends TasklibError {}
+export class InputError extends TasklibError {}
+export class BackendError extends TasklibError {}
+
+export const version: string;
+
+export function listModels(filter?: { task?: string; runtime?: string }): Entry[];
+
+export function dependencyPackages(runtime: string, backend?: string, version?: string): string[][];
+
+/** Holds for models that are loaded afterwards. */
+export function configure(options: { context?: "worker" | "page"; cdn?: string | URL | null }): void;
