@@ -1,0 +1,1 @@
+"""Measurements against other libraries. They are never assertions."""

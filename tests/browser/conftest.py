@@ -1,0 +1,53 @@
+import pytest
+import pytest_pyodide
+
+from scripts.chromium import chromium, flags
+from scripts.loopback import DATA, serving
+from tests.conftest import DIST
+
+BLANK = b'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>'
+HELPERS = b"""<script>
+  async function photo(src) {
+    const image = Object.assign(new Image(), { src });
+    await image.decode();
+    return image;
+  }
+  const failure = (promise) => promise.then(() => "no error", (error) => `${error.name}: ${error.message}`);
+</script>"""
+SCRIPT_TAG = BLANK + HELPERS + b'<script src="/dist/tasklib.js"></script>'
+
+
+@pytest.fixture(scope="session")
+def browser(publishers_server):
+    with chromium(publishers_server.port, "--enable-unsafe-webgpu") as page:
+        yield page
+
+
+@pytest.fixture
+def page(browser, site, publishers):
+    """A fresh page with the script tag."""
+    site.routes["/page.html"] = SCRIPT_TAG
+    return browser.open(f"{site.url}/page.html")
+
+
+@pytest.fixture(scope="module", params=["worker", "page"])
+def warm_page(request, browser, site_server):
+    """A page that the tests of a module share, so that Python starts once for each context."""
+    site_server.routes["/warm.html"] = SCRIPT_TAG
+    browser.open(f"{site_server.url}/warm.html").run("tasklib.configure({ context })", context=request.param)
+    return browser
+
+
+@pytest.fixture
+def isolated_site():
+    with serving({"/dist/": DIST, "/data/": DATA, "/page.html": SCRIPT_TAG}, isolated=True) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def web_server_main(publishers_server):
+    """Takes the place of pytest-pyodide's own server, which binds every interface."""
+    pytest_pyodide.get_global_config().set_flags("chrome", [*flags(publishers_server.port), "--enable-unsafe-webgpu"])
+    templates = pytest_pyodide.server.DefaultHandler.default_templates
+    with serving({"/": DIST / "pyodide", **templates}) as site:
+        yield "127.0.0.1", site.port, None

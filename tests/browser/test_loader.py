@@ -1,0 +1,146 @@
+"""How dist/ starts: what it fetches and when, from where, and in which thread."""
+
+import gzip
+import time
+from collections import Counter
+
+import pytest
+
+from tests import goldens
+from tests.browser.conftest import BLANK, HELPERS
+from tests.conftest import DIST
+
+FIND_FACE = """
+    const model = await tasklib.ObjectDetection.BlazeFace.TFLite.load();
+    return model.predict(await photo("/dist/samples/astronaut.png"));
+"""
+LITERT = "/dist/npm/@litertjs/core@2.5.3"
+FACE_MODEL = "/dist/npm/@mediapipe/face_detection@0.4.1646425229/face_detection_short_range.tflite"
+
+
+def packages(site):
+    return Counter(path for path in site.requests if "/npm/" in path)
+
+
+def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, site, publishers):
+    assert site.requests == ["/page.html", "/dist/tasklib.js"]
+    page.run("await Promise.all([1, 2, 3].map(() => tasklib.ObjectDetection.BlazeFace.TFLite.load()))")
+    files = ["dist/index.js", "wasm/litert_wasm_internal.js", "wasm/litert_wasm_internal.wasm"]
+    assert packages(site) == Counter([FACE_MODEL, *(f"{LITERT}/{file}" for file in files)])
+    page.run("await tasklib.ImageSegmentation.Selfie.TFLite.load()")
+    assert set(packages(site).values()) == {1}
+    assert not publishers.requests
+    assert not any("micropip" in path for path in site.requests)
+
+
+@pytest.mark.parametrize(
+    "call", ["ObjectDetection.BlazeFace.TFLite.load()", f'load("object-detection", "{FACE_MODEL}")']
+)
+def test_python_the_runtime_and_the_model_download_together(page, site, call):
+    """With no Python to ask for them, the other two can only have been fetched beside it."""
+    site.routes["/dist/pyodide/pyodide.asm.mjs"] = b"await new Promise(() => {})"
+    page.run(f"tasklib.{call}")
+    wanted = {"/dist/pyodide/pyodide.asm.wasm", f"{LITERT}/wasm/litert_wasm_internal.wasm", FACE_MODEL}
+    for _ in range(300):
+        if wanted <= set(site.requests):
+            break
+        time.sleep(0.1)
+    assert wanted <= set(site.requests)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/dist/python.mjs",
+        "/dist/pyodide/pyodide.asm.wasm",
+        "/dist/pyodide/numpy",
+        f"{LITERT}/wasm/",
+        FACE_MODEL,
+    ],
+)
+def test_a_failed_load_can_be_tried_again(page, site, path):
+    site.routes[path] = 503
+    message = page.run("return failure(tasklib.ObjectDetection.BlazeFace.TFLite.load())")
+    assert message.startswith("DownloadError: ")
+    assert path in message
+    del site.routes[path]
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+
+
+@pytest.mark.parametrize("context", ["worker", "page"])
+def test_an_isolated_page_gets_threads_even_from_another_origin(browser, site, isolated_site, context):
+    tag = f'<script crossorigin src="{site.url}/dist/tasklib.js"></script>'
+    isolated_site.routes["/page.html"] = BLANK + HELPERS + tag.encode()
+    browser.open(f"{isolated_site.url}/page.html")
+    goldens.check_astronaut_face(browser.run(f"tasklib.configure({{ context }}); {FIND_FACE}", context=context))
+    assert [path for path in packages(site) if path.endswith(".wasm")] == [
+        f"{LITERT}/wasm/litert_wasm_threaded_internal.wasm"
+    ]
+
+
+@pytest.mark.parametrize(("context", "in_page"), [("worker", False), ("page", True)])
+def test_where_python_runs(page, context, in_page):
+    page.run(f"tasklib.configure({{ context }}); {FIND_FACE}", context=context)
+    fetched_here = page.run("return performance.getEntriesByType('resource').map((entry) => entry.name)")
+    assert any("pyodide.asm.wasm" in url for url in fetched_here) == in_page
+
+
+@pytest.mark.parametrize("context", ["worker", "page"])
+def test_the_module_in_a_users_worker_from_another_origin(page, site, context):
+    site.routes["/app/worker.js"] = f"""
+        import {{ configure, ObjectDetection }} from "http://localhost:{site.port}/dist/tasklib.mjs";
+        configure({{ context: "{context}" }});
+        ObjectDetection.BlazeFace.TFLite.load()
+          .then((model) => model.predict("../dist/samples/astronaut.png"))
+          .then(postMessage, (error) => postMessage(String(error)));
+    """.encode()
+    result = page.run("""
+        const worker = new Worker("/app/worker.js", { type: "module" });
+        return new Promise((resolve) => { worker.onmessage = ({ data }) => resolve(data); });
+    """)
+    goldens.check_astronaut_face(result)
+
+
+def test_packages_from_jsdelivr(page, site, publishers):
+    goldens.check_astronaut_face(page.run(f"tasklib.configure({{ cdn: 'https://cdn.jsdelivr.net/npm' }}); {FIND_FACE}"))
+    assert not packages(site)
+    listed = page.run("return tasklib.dependencyPackages('TFLite', 'wasm').flat()")
+    assert {f"https://{path}" for path in publishers.requests if "litert" in path} == set(listed)
+
+
+def test_progress_and_abort(page):
+    aborted, reports = page.run("""
+        const entry = tasklib.ObjectDetection.BlazeFace.TFLite;
+        const controller = new AbortController();
+        const aborted = await failure(entry.load({ signal: controller.signal, onProgress: () => controller.abort() }));
+        const reports = [];
+        await entry.load({ onProgress: (report) => reports.push(report) });
+        return [aborted, reports];
+    """)
+    assert aborted.startswith("AbortError")
+    size = (DIST / FACE_MODEL.removeprefix("/dist/")).stat().st_size
+    ours = [(report["loaded"], report["total"]) for report in reports if report["file"].endswith(FACE_MODEL)]
+    assert ours == sorted(set(ours))
+    assert ours[-1] == (size, size)
+
+
+def test_results_are_plain_objects(page):
+    assert page.run("""
+        const model = await tasklib.ImageSegmentation.Selfie.TFLite.load();
+        const result = structuredClone(await model.predict("/dist/samples/astronaut.png"));
+        new ImageData(result.segmentationMap, result.width, result.height);
+        return [result.mask.constructor.name, model.backend, model.signature.inputs[0].shape, tfTask === tasklib];
+    """) == ["Uint8Array", "wasm", [1, 256, 256, 3], True]
+
+
+def test_the_index_is_pythons(page):
+    import tasklib
+
+    assert page.run("return tasklib.listModels().map((entry) => entry.name)") == [e.name for e in tasklib.list_models()]
+    assert page.run(
+        "return tasklib.listModels({ task: 'nl-classification', runtime: 'TFLite' }).map((e) => e.name)"
+    ) == ["NLClassification.CustomModel.TFLite"]
+
+
+def test_the_script_tag_is_small():
+    assert len(gzip.compress((DIST / "tasklib.js").read_bytes())) <= 15_000

@@ -1,0 +1,98 @@
+"""tasklib beside the original TFLite Task Library, on metadata that its own writer makes."""
+
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from tflite_support import flatbuffers, metadata
+from tflite_support import metadata_schema_py_generated as schema
+from tflite_support.metadata_writers import image_classifier, metadata_info
+from tflite_support.task import core, processor, text, vision
+
+import tasklib
+from tests import goldens
+from tests.goldens import REVIEWS, SSD
+
+
+def test_this_run_is_on_the_old_stack():
+    import tflite_runtime
+
+    assert (tflite_runtime.__version__[:4], np.__version__[:4]) == ("2.14", "1.26")
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "",
+        "...",
+        "GREAT Great great",
+        "don't, won’t; 'tis",
+        "naïve café — très bon 😀 素晴らしい good",
+        "under_score 10/10\r\n\tawful nonbreaking",
+        "fine " * 255,
+    ],
+)
+async def test_regex_tokenizer(data, review):
+    expected = text.NLClassifier.create_from_file(str(data / REVIEWS)).classify(review).classifications[0]
+    result = await (await tasklib.load("nl-classification", data / REVIEWS)).predict(review)
+    assert {found.class_name: found.score for found in result.classes} == pytest.approx(
+        {found.category_name: found.score for found in expected.categories}, abs=goldens.TEXT_SCORE
+    )
+
+
+def photo(data, name, side):
+    """At the model's own size, so that no resampler has a say."""
+    return np.array(Image.open(data / "images" / name).resize((side, side)))
+
+
+@pytest.mark.parametrize("transform", ["IDENTITY", "LOG", "INVERSE_LOGISTIC"])
+async def test_score_calibration_and_normalisation_by_channel(data, tmp_path, transform):
+    random = np.random.default_rng(7)
+    rows = [f"{random.uniform(0.5, 1)},{random.uniform(0.5, 2)},{random.normal()}" for _ in range(1001)]
+    rows = ["" if i % 5 == 1 else f"{row},0.001" if i % 5 == 2 else row for i, row in enumerate(rows)]
+    (table := tmp_path / "calibration.csv").write_text("\n".join(rows))
+    (labels := tmp_path / "labels.txt").write_text("\n".join(f"class{i}" for i in range(1001)))
+    calibration = metadata_info.ScoreCalibrationMd(
+        getattr(schema.ScoreTransformationType, transform), 0.125, str(table)
+    )
+    bare = (data / "models/mobilenet_v1_0.25_224_1_default_1.tflite").read_bytes()
+    writer = image_classifier.MetadataWriter.create_for_inference(
+        bytearray(bare), [120, 110, 100], [130, 120, 140], [str(labels)], calibration
+    )
+    (path := tmp_path / "model.tflite").write_bytes(writer.populate())
+    pixels = photo(data, "burger.jpg", 224)
+
+    expected = vision.ImageClassifier.create_from_file(str(path)).classify(vision.TensorImage.create_from_array(pixels))
+    result = await (await tasklib.load("image-classification", path)).predict(pixels)
+
+    assert {found.class_name: found.score for found in result.classes} == pytest.approx(
+        {found.category_name: found.score for found in expected.classifications[0].categories}, abs=1e-4
+    )
+
+
+async def test_box_order(data, tmp_path):
+    """The same network, described as giving its numbers in another order."""
+    displayer = metadata.MetadataDisplayer.with_model_file(str(data / SSD))
+    described = schema.ModelMetadataT.InitFromObj(
+        schema.ModelMetadata.GetRootAsModelMetadata(displayer.get_metadata_buffer(), 0)
+    )
+    described.subgraphMetadata[0].outputTensorMetadata[0].content.contentProperties.index = [0, 1, 2, 3]
+    builder = flatbuffers.Builder(0)
+    builder.Finish(described.Pack(builder), metadata.MetadataPopulator.METADATA_FILE_IDENTIFIER)
+    populator = metadata.MetadataPopulator.with_model_buffer((data / SSD).read_bytes())
+    populator.load_metadata_buffer(builder.Output())
+    populator.populate()
+    (path := tmp_path / "model.tflite").write_bytes(populator.get_model_buffer())
+    assert "[0, 1, 2, 3]" in json.dumps(
+        json.loads(metadata.MetadataDisplayer.with_model_file(str(path)).get_metadata_json())
+    )
+    pixels = photo(data, "cats_and_dogs.jpg", 300)
+
+    options = vision.ObjectDetectorOptions(core.BaseOptions(str(path)), processor.DetectionOptions(max_results=2))
+    expected = vision.ObjectDetector.create_from_options(options).detect(vision.TensorImage.create_from_array(pixels))
+    result = await (await tasklib.load("object-detection", path)).predict(pixels, max_results=2)
+
+    for found, wanted in zip(result.to_dict()["objects"], expected.detections, strict=True):
+        assert found["className"] == wanted.categories[0].category_name
+        assert goldens.iou(goldens.box_of(found), list(vars(wanted.bounding_box).values())) >= goldens.BOX_IOU
