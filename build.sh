@@ -59,7 +59,8 @@ find_browser() {
 
 prepare_tests() {
   build
-  once .venv/.test install "$PYTHON" .venv --editable '.[tflite]' --group test
+  once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx]' --group test
+  once build/venv-kserve/.test install "$PYTHON" build/venv-kserve --group kserve
   find_browser
 }
 

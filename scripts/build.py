@@ -18,7 +18,18 @@ _SAMPLES = {
     "astronaut.png": "Eileen Collins, by NASA. Public domain.",
     "chelsea.png": "Chelsea the cat, by Stefan van der Walt. CC0.",
 }
-_FUNCTIONS = ("version", "Task", "Runtime", "load", "listModels", "dependencyPackages", "configure")
+_FUNCTIONS = (
+    "version",
+    "Task",
+    "Runtime",
+    "load",
+    "listModels",
+    "dependencyPackages",
+    "configure",
+    "openSession",
+    "getAllModelLoaders",
+    "getModelLoadersByRuntime",
+)
 
 
 def build() -> None:

@@ -8,16 +8,18 @@ from tasklib import Entry, Runtime, Task
 from tasklib.formats.reading import SUFFIXES
 from tasklib.registry import names_of
 from tasklib.results import camel_case
-from tasklib.runtimes.packages import BUILDS, Build, NpmFile
+from tasklib.runtimes.packages import BUILDS, TFJS_CONVERTER, TFJS_LAYERS, Build, NpmFile
+from tasklib.runtimes.script_data import ScriptData
 from tasklib.settings import JSDELIVR
 
 
 def npm_files() -> Iterator[NpmFile]:
     """Every file that a built-in model or a runtime takes from npm."""
-    for builds in BUILDS.values():
-        yield from (file for build in builds for group in build.groups for file in group)
-    for entry in tasklib.list_models():
-        yield from (file for variant in entry._variants for file in variant.mirrors if isinstance(file, NpmFile))
+    yield from (TFJS_CONVERTER, TFJS_LAYERS)
+    yield from (file for builds in BUILDS.values() for build in builds for file in build.files)
+    for variant in (variant for entry in tasklib.list_models() for variant in entry._variants):
+        yield from (file for file in variant.mirrors if isinstance(file, NpmFile))
+        yield from (data.file for data in variant.options.values() if isinstance(data, ScriptData))
 
 
 def manifest(wheels: Sequence[str]) -> dict[str, Any]:
@@ -65,5 +67,5 @@ def _row(entry: Entry[Any]) -> dict[str, Any]:
 
 
 def _build(build: Build) -> dict[str, Any]:
-    files = [str(file) for group in build.groups for file in group]
+    files = [str(file) for file in build.files]
     return {name: getattr(build, name) for name in ("backend", "automatic", "needs", "serves")} | {"files": files}

@@ -23,6 +23,13 @@ _TYPES = {
     **dict.fromkeys(("backend", "sha256", "text"), "string"),
     **dict.fromkeys(("mean", "std"), "number | number[]"),
     **dict.fromkeys(("allowlist", "denylist"), "string[]"),
+    "version": "string",
+    "headers": "Record<string, string>",
+    "timeout": "number",
+    "encoding": _union(["binary", "json"]),
+    "box_format": _union(["ssd", "corners", "yolox", "ultralytics"]),
+    "legend": _union(["all", "present"]),
+    "colormap": "[red: number, green: number, blue: number][]",
     "image": "Picture",
     "model": "FileSource",
     "labels": "string[] | Record<number, string> | FileSource",
@@ -42,6 +49,9 @@ def typings() -> str:
             "export as namespace tasklib;",
             (ROOT / "web/types.d.ts").read_text().split("\n", 1)[1],
             *(f"export const {name}: {json.dumps(members)};" for name, members in enums.items()),
+            f"export type SessionOptions = {_fields(engine_option_names(None)[1:])} & {{ runtime?: string }};",
+            "/** Any model without a task: tensors in, tensors out. */",
+            "export function openSession(model: FileSource, options?: SessionOptions & Abortable): Promise<Session>;",
             *(line for task in Task for line in _task(task)),
             "",
         ]
@@ -54,8 +64,8 @@ def _task(task: Task) -> Iterator[str]:
     name = entries[0].name.split(".")[0]
     inputs = ", ".join(f"{argument}: {_TYPES[argument]}" for argument in pipeline.INPUTS)
     result = get_args(pipeline.__orig_bases__[0])[0].__name__
-    yield f"\nexport type {name}Options = {_fields(pipeline.DEFAULTS)};"
-    yield f"export type {name}LoadOptions = {name}Options & {_fields(pipeline.LOAD_OPTIONS)};"
+    yield f"\nexport type {name}Options = {_fields(pipeline.DEFAULTS, {'labels': 'string[]'})} & OldPredictOptions;"
+    yield f"export type {name}LoadOptions = {_fields([*pipeline.LOAD_OPTIONS, *pipeline.DEFAULTS])} & OldLoadOptions;"
     yield f"export type {name}Model = Model<[{inputs}], {name}Options, {result}>;"
 
     names = _union([task.value, task.name, name])
@@ -75,6 +85,8 @@ def _task(task: Task) -> Iterator[str]:
 
 def _own_options(entry: Entry[Any]) -> str:
     choices = {name: _union(variant.choice[name] for variant in entry._variants) for name in entry._choices()}
+    if "version" in choices and entry.runtime is Runtime.TFJS:
+        choices["version"] += " | string"
     return _fields([*engine_option_names(entry.runtime), *choices], choices)
 
 

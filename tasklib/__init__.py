@@ -14,6 +14,7 @@ from tasklib.catalog import (
 from tasklib.entry import Entry
 from tasklib.enums import Runtime, Task
 from tasklib.errors import BackendError, DownloadError, InputError, ModelError, TasklibError
+from tasklib.formats.tensor_files import load_tensor
 from tasklib.host.interface import Progress
 from tasklib.model import Model
 from tasklib.registry import list_models, load
@@ -29,6 +30,7 @@ from tasklib.results import (
     SentimentResult,
 )
 from tasklib.runtimes.packages import dependency_packages
+from tasklib.session import Outputs, Session, open_session
 from tasklib.settings import configure
 from tasklib.tensors import Signature, TensorSpec
 
@@ -51,12 +53,14 @@ __all__ = [
     "ModelError",
     "NLClassification",
     "ObjectDetection",
+    "Outputs",
     "Progress",
     "Runtime",
     "SegmentationResult",
     "Sentiment",
     "SentimentDetection",
     "SentimentResult",
+    "Session",
     "Signature",
     "Task",
     "TasklibError",
@@ -65,4 +69,6 @@ __all__ = [
     "dependency_packages",
     "list_models",
     "load",
+    "load_tensor",
+    "open_session",
 ]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import re
 import traceback
 from collections.abc import Coroutine
@@ -16,7 +17,9 @@ from tasklib.errors import InputError, TasklibError
 from tasklib.host.javascript import to_js
 from tasklib.model import Model
 from tasklib.results import ClassificationResult, camel_case, respell
+from tasklib.session import Session, open_session
 from tasklib.settings import settings
+from tasklib.tensors import Array, as_text, format_shape
 
 
 class Bridge:
@@ -26,6 +29,7 @@ class Bridge:
         settings.bundled = bundled
         self._running: dict[int, asyncio.Task[None]] = {}
         self._models: dict[int, Model[Any]] = {}
+        self._sessions: dict[int, Session] = {}
         self._handles = count(1)
 
     def start(self, number: int, kind: str, request: Any, reply: Any) -> None:
@@ -40,22 +44,26 @@ class Bridge:
             task.cancel()
 
     async def load(self, request: Any) -> object:
-        settings.cdn = request.cdn or None
-        options = _options(request.options)
-        if report := options.get("on_progress"):
-            options["on_progress"] = lambda progress: report(to_js(vars(progress)))
+        options = _load_options(request)
         if request.entry:
             entry = next(entry for entry in registry.list_models() if entry.name == request.entry)
             model = await entry.load(**options)
         else:
             model = await registry.load(request.task, **options)
-        self._models[handle := next(self._handles)] = model
+        return self._register(model, self._models) | {"inputs": model._pipeline.INPUTS, "labels": model.labels}
+
+    async def open(self, request: Any) -> object:
+        options = _load_options(request)
+        return self._register(await open_session(options.pop("model", None), **options), self._sessions)
+
+    async def run(self, request: Any) -> object:
+        session = self._sessions[request.handle]
+        datatypes = {spec.name: spec.datatype for spec in session.signature.inputs}
+        inputs = {
+            name: _tensor(name, data, shape, datatypes.get(name)) for name, data, shape in request.tensors.to_py()
+        }
         return {
-            "handle": handle,
-            "inputs": model._pipeline.INPUTS,
-            "backend": model.backend,
-            "signature": model.signature,
-            "labels": model.labels,
+            name: {"shape": array.shape, "data": _data(array)} for name, array in (await session.run(inputs)).items()
         }
 
     async def predict(self, request: Any) -> object:
@@ -67,13 +75,17 @@ class Bridge:
         return self._models[request.handle]._pipeline.sampling((request.width, request.height))
 
     async def close(self, request: Any) -> None:
-        self._models.pop(request.handle).close()
+        (self._models.pop(request.handle, None) or self._sessions.pop(request.handle)).close()
+
+    def _register(self, opened: Model[Any] | Session, table: dict[int, Any]) -> dict[str, object]:
+        table[handle := next(self._handles)] = opened
+        return {"handle": handle, "backend": opened.backend, "signature": opened.signature}
 
 
 async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
     arrays: list[memoryview] = []
 
-    def set_aside(array: np.ndarray[Any, Any]) -> object:
+    def set_aside(array: Array) -> object:
         arrays.append(array.ravel().data)
         return {"$array": len(arrays) - 1}
 
@@ -94,6 +106,35 @@ def _columns(result: ClassificationResult) -> object:
     """A thousand classes cross far faster as two columns than as a thousand objects."""
     names = "\0".join(category.class_name for category in result.classes)
     return {"names": names, "scores": np.array([category.score for category in result.classes], np.float64)}
+
+
+# JavaScript has no typed array for these, so they travel as the integers of their width.
+_STAND_INS = {"BOOL": (np.bool_, np.uint8), "FP16": (np.float16, np.uint16)}
+
+
+def _tensor(name: str, data: Any, shape: list[int], datatype: str | None) -> object:
+    array = np.asarray(data, object if isinstance(data, list) else None)
+    if array.size != math.prod(shape):
+        raise InputError(f"Input {name!r} has {array.size} values, which do not fill the shape {format_shape(shape)}.")
+    if isinstance(data, list):
+        return array.reshape(shape).tolist()
+    if datatype in _STAND_INS and array.dtype == _STAND_INS[datatype][1]:
+        array = array.view(_STAND_INS[datatype][0])
+    return array.reshape(shape)
+
+
+def _data(array: Array) -> object:
+    if array.dtype == object:
+        return as_text(array).ravel().tolist()
+    return next((array.view(stand_in) for real, stand_in in _STAND_INS.values() if array.dtype == real), array)
+
+
+def _load_options(request: Any) -> dict[str, Any]:
+    settings.cdn = request.cdn or None
+    options = _options(request.options)
+    if report := options.get("on_progress"):
+        options["on_progress"] = lambda progress: report(to_js(vars(progress)))
+    return options
 
 
 def _value(value: Any) -> Any:

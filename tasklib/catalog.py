@@ -11,10 +11,14 @@ from tasklib.formats.reading import Source
 from tasklib.recipe import Anchors, Recipe
 from tasklib.results import ClassificationResult, DetectionResult, SegmentationResult, SentimentResult
 from tasklib.runtimes.packages import NpmFile
+from tasklib.runtimes.script_data import ScriptData
 
 _GCS = "https://storage.googleapis.com"
 _ASSETS = f"{_GCS}/mediapipe-assets"
 _VISION = f"{_ASSETS}/tasks/testdata/vision"
+_TFJS = f"{_GCS}/tfjs-models"
+_TF_HUB = "https://tfhub.dev"
+_POLARITY = Recipe(labels=("negative", "positive"))
 _OWN = "A model of your own"
 
 
@@ -25,6 +29,38 @@ def _only(*mirrors: Source | NpmFile) -> list[Variant]:
 def _mobilenet_tflite(version: int, alpha: str, *mirrors: Source) -> Variant:
     published = Source(f"{_GCS}/tfweb/models/mobilenet_v{version}_{alpha}_224_1_metadata_1.tflite")
     return Variant([published, *mirrors], {"version": version, "alpha": float(alpha)})
+
+
+def _mobilenet_tfjs(version: int, alpha: str, url: str) -> Variant:
+    # Version 1 is Keras's, and takes -1..1. Version 2 is TF Hub's, and takes 0..1.
+    recipe = Recipe(mean=(0,), std=(255,)) if version == 2 else Recipe()
+    labels = ScriptData(
+        NpmFile("@tensorflow-models/mobilenet", "2.1.1", "dist/imagenet_classes.js"), ("IMAGENET_CLASSES",)
+    )
+    return Variant([Source(url)], {"version": version, "alpha": float(alpha)}, recipe, {"labels": labels})
+
+
+def _coco_ssd_tfjs(base: str, folder: str) -> Variant:
+    labels = ScriptData(NpmFile("@tensorflow-models/coco-ssd", "2.2.3", "dist/classes.js"), ("CLASSES",), "displayName")
+    return Variant([Source(f"{_TFJS}/savedmodel/{folder}/model.json")], {"base": base}, options={"labels": labels})
+
+
+def _deeplab_tfjs(base: str, size: int) -> Variant:
+    folder = "default" if size == 4 else f"quantized/{size}"
+    config = NpmFile("@tensorflow-models/deeplab", "0.2.2", "dist/config.js")
+    tables = {"labels": "LABELS", "colormap": "COLORMAPS"}
+    if base == "pascal":  # Its colours are our default ones.
+        del tables["colormap"]
+    return Variant(
+        [Source(f"{_TF_HUB}/tensorflow/tfjs-model/deeplab/{base}/1/{folder}/1/model.json?tfjs-format=file")],
+        {"base": base, "quantization_bytes": size},
+        options={option: ScriptData(config, ("config", table, base.upper())) for option, table in tables.items()},
+    )
+
+
+def _mediapipe(path: str, repository: str, commit: str, file: str, sha256: str) -> Variant:
+    hub = f"https://huggingface.co/litert-community/MediaPipe-{repository}/resolve/{commit}/{file}"
+    return Variant([Source(f"{_GCS}/mediapipe-models/{path}", sha256), Source(hub, sha256)])
 
 
 def _face_anchors() -> Anchors:
@@ -43,7 +79,7 @@ class ImageClassification:
     """What is this a picture of?"""
 
     class MobileNet:
-        TFLite: Entry[ClassificationResult] = Entry(
+        TFLite = Entry[ClassificationResult](
             "MobileNet: the 1,000 classes of ImageNet",
             [
                 _mobilenet_tflite(1, "1.0"),
@@ -67,9 +103,44 @@ class ImageClassification:
                 ),
             ],
         )
+        TFJS = Entry[ClassificationResult](
+            "MobileNet: the 1,000 classes of ImageNet",
+            [
+                *(
+                    _mobilenet_tfjs(1, alpha, f"{_TFJS}/tfjs/mobilenet_v1_{alpha}_224/model.json")
+                    for alpha in ("1.0", "0.75", "0.50", "0.25")
+                ),
+                _mobilenet_tfjs(2, "1.0", f"{_TFJS}/savedmodel/mobilenet_v2_1.0_224/model.json"),
+                *(
+                    _mobilenet_tfjs(
+                        2,
+                        f"0.{n}",
+                        f"{_TF_HUB}/google/imagenet/mobilenet_v2_0{n}_224/classification/2/model.json?tfjs-format=file",
+                    )
+                    for n in (75, 50)
+                ),
+            ],
+            Recipe(
+                mean=(127.5,), std=(127.5,), size=(224, 224), unlabelled_background=True, defaults={"max_results": 3}
+            ),
+        )
+
+    class EfficientNet:
+        TFLite = MediaPipe = Entry[ClassificationResult](
+            "EfficientNet-Lite0: the 1,000 classes of ImageNet",
+            [
+                _mediapipe(
+                    "image_classifier/efficientnet_lite0/float32/1/efficientnet_lite0.tflite",
+                    "ImageClassifier-EfficientNet-Lite0",
+                    "a41ac2f251fb8f9e1f0d8cc12eea427d1c379cbc",
+                    "efficientnet_lite0_float32.tflite",
+                    "6c7ab0a6e5dcbf38a8c33b960996a55a3b4300b36a018c4545801de3a3c8bde0",
+                )
+            ],
+        )
 
     class CustomModel:
-        TFLite: Entry[ClassificationResult] = Entry(_OWN)
+        TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[ClassificationResult](_OWN)
 
 
 @index(Task.OBJECT_DETECTION)
@@ -77,7 +148,7 @@ class ObjectDetection:
     """What is where in this picture?"""
 
     class CocoSsd:
-        TFLite: Entry[DetectionResult] = Entry(
+        TFLite = Entry[DetectionResult](
             "SSD MobileNet: the 80 kinds of object in COCO",
             _only(
                 Source(
@@ -86,9 +157,23 @@ class ObjectDetection:
                 )
             ),
         )
+        TFJS = Entry[DetectionResult](
+            "SSD MobileNet: the 80 kinds of object in COCO",
+            [
+                _coco_ssd_tfjs("lite_mobilenet_v2", "ssdlite_mobilenet_v2"),
+                _coco_ssd_tfjs("mobilenet_v1", "ssd_mobilenet_v1"),
+                _coco_ssd_tfjs("mobilenet_v2", "ssd_mobilenet_v2"),
+            ],
+            Recipe(
+                size=(300, 300),
+                box_format="corners",
+                suppress_across_classes=True,
+                defaults={"max_results": 20, "score_threshold": 0.5, "iou_threshold": 0.5},
+            ),
+        )
 
     class BlazeFace:
-        TFLite: Entry[DetectionResult] = Entry(
+        TFLite = Entry[DetectionResult](
             "BlazeFace: faces near the camera",
             _only(NpmFile("@mediapipe/face_detection", "0.4.1646425229", "face_detection_short_range.tflite")),
             Recipe(
@@ -103,8 +188,22 @@ class ObjectDetection:
             ),
         )
 
+    class EfficientDet:
+        TFLite = MediaPipe = Entry[DetectionResult](
+            "EfficientDet-Lite0: the 80 kinds of object in COCO",
+            [
+                _mediapipe(
+                    "object_detector/efficientdet_lite0/int8/1/efficientdet_lite0.tflite",
+                    "ObjectDetector-EfficientDet-Lite0",
+                    "2c3b3e2fc45b9fddf8ef8ad03a63ca874458add6",
+                    "efficientdet_lite0_int8.tflite",
+                    "0720bf247bd76e6594ea28fa9c6f7c5242be774818997dbbeffc4da460c723bb",
+                )
+            ],
+        )
+
     class CustomModel:
-        TFLite: Entry[DetectionResult] = Entry(_OWN)
+        TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[DetectionResult](_OWN)
 
 
 @index(Task.IMAGE_SEGMENTATION)
@@ -112,7 +211,7 @@ class ImageSegmentation:
     """What does each pixel belong to?"""
 
     class Deeplab:
-        TFLite: Entry[SegmentationResult] = Entry(
+        TFLite = Entry[SegmentationResult](
             "DeepLab v3: the 20 kinds of object in Pascal VOC",
             _only(
                 Source(
@@ -121,16 +220,33 @@ class ImageSegmentation:
                 )
             ),
         )
+        MediaPipe = Entry[SegmentationResult](
+            "DeepLab v3: the 20 kinds of object in Pascal VOC",
+            [
+                _mediapipe(
+                    "image_segmenter/deeplab_v3/float32/1/deeplab_v3.tflite",
+                    "ImageSegmenter-DeepLab-V3",
+                    "739202fd92e4a822ba439afe91bdf69254227d94",
+                    "deeplab_v3.tflite",
+                    "ff36e24d40547fe9e645e2f4e8745d1876d6e38b332d39a82f0bf0f5d1d561b3",
+                )
+            ],
+        )
+        TFJS = Entry[SegmentationResult](
+            "DeepLab v3: the classes of Pascal VOC, Cityscapes or ADE20K",
+            [_deeplab_tfjs(base, size) for base in ("pascal", "cityscapes", "ade20k") for size in (2, 1, 4)],
+            Recipe(size=(513, 513), resize="contain", defaults={"legend": "present"}),
+        )
 
     class Selfie:
-        TFLite: Entry[SegmentationResult] = Entry(
+        TFLite = Entry[SegmentationResult](
             "MediaPipe Selfie Segmentation: a person against the background",
             _only(NpmFile("@mediapipe/selfie_segmentation", "0.1.1675465747", "selfie_segmentation.tflite")),
             Recipe(labels=("background", "person"), mean=(0,), std=(255,), activation="none"),
         )
 
     class CustomModel:
-        TFLite: Entry[SegmentationResult] = Entry(_OWN)
+        TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[SegmentationResult](_OWN)
 
 
 @index(Task.SENTIMENT_DETECTION)
@@ -138,14 +254,44 @@ class SentimentDetection:
     """Is this text positive, or negative?"""
 
     class MovieReview:
-        TFLite: Entry[SentimentResult] = Entry(
+        TFLite = Entry[SentimentResult](
             "Averaged word vectors, trained on English film reviews",
             _only(Source(f"{_GCS}/tfweb/models/movie_review_sentiment_classification.tflite")),
-            Recipe(labels=("negative", "positive")),
+            _POLARITY,
+        )
+
+    class MobileBert:
+        TFLite = MediaPipe = Entry[SentimentResult](
+            "MobileBERT, trained on English film reviews (SST-2)",
+            [
+                _mediapipe(
+                    "text_classifier/bert_classifier/float32/1/bert_classifier.tflite",
+                    "TextClassifier-MobileBERT",
+                    "ed51b3985b8cfe3b16e0c70d0c706a0f04bc15d4",
+                    "bert_classifier.tflite",
+                    "9b45012ab143d88d61e10ea501d6c8763f7202b86fa987711519d89bfa2a88b1",
+                )
+            ],
+            _POLARITY,
+        )
+
+    class AverageWord:
+        TFLite = MediaPipe = Entry[SentimentResult](
+            "Averaged word vectors, trained on English film reviews (SST-2)",
+            [
+                _mediapipe(
+                    "text_classifier/average_word_classifier/float32/1/average_word_classifier.tflite",
+                    "TextClassifier-AverageWord",
+                    "22c1175ba45ca7185c2e7f9484c6e705bb3f9230",
+                    "average_word_classifier.tflite",
+                    "13bf6f7f35964f1e85d6cc762ee7b1952009b532b233baa5bdb4bf7441097f34",
+                )
+            ],
+            _POLARITY,
         )
 
     class CustomModel:
-        TFLite: Entry[SentimentResult] = Entry(_OWN)
+        TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[SentimentResult](_OWN)
 
 
 @index(Task.NL_CLASSIFICATION)
@@ -153,4 +299,4 @@ class NLClassification:
     """Which classes does this text belong to?"""
 
     class CustomModel:
-        TFLite: Entry[ClassificationResult] = Entry(_OWN)
+        TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[ClassificationResult](_OWN)

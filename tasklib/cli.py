@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import tasklib
+from tasklib.inspection import describe_file
 from tasklib.results import Result
 
 _SHOWN_CLASSES = 5
@@ -58,7 +59,16 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--json", action="store_true", help="print one line of JSON for each input")
     for name, settings in _FLAGS.items():
         run.add_argument(_flag(name), **settings)
+
+    inspect = commands.add_parser("inspect", help="print a model's signature and metadata, or a tensor")
+    inspect.set_defaults(command=_inspect)
+    inspect.add_argument("model", metavar="MODEL", help="a model's path or URL, or a tensor's (.npy, .pb)")
     return parser
+
+
+async def _inspect(arguments: argparse.Namespace) -> int:
+    print(*await describe_file(arguments.model), sep="\n")
+    return 0
 
 
 async def _run(arguments: argparse.Namespace) -> int:

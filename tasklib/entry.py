@@ -11,7 +11,9 @@ from tasklib.formats.reading import Source
 from tasklib.model import Model
 from tasklib.options import Check, one_of
 from tasklib.recipe import Recipe
+from tasklib.runtimes import runtime_module
 from tasklib.runtimes.packages import NpmFile
+from tasklib.runtimes.script_data import ScriptData
 from tasklib.tasks.pipeline import R_co
 
 Index = TypeVar("Index", bound=type)
@@ -23,6 +25,10 @@ class Variant:
 
     mirrors: Sequence[Source | NpmFile]
     choice: Mapping[str, object] = field(default_factory=dict)
+    recipe: Recipe = field(default_factory=Recipe)
+    """What holds for these files alone, and not for a `model` that the caller puts in their place."""
+    options: Mapping[str, ScriptData] = field(default_factory=dict)
+    """Load options whose values have to be fetched."""
 
     @property
     def sources(self) -> list[Source]:
@@ -44,10 +50,17 @@ class Entry(Generic[R_co]):
 
     async def load(self, **options: Any) -> Model[R_co]:
         """Download the model and its runtime, and make it ready. Any option of `predict` sets a default."""
+        # TFJS's release and MobileNet's own version share a name, but only a release is text.
+        release = {"version": options.pop("version")} if isinstance(options.get("version"), str) else {}
         options = loading.check_load_options(self.task, self.runtime, options, self._choices())
-        chosen = {name: options.pop(name) for name in self._choices() if name in options}
-        mirrors = self._variant(chosen).sources if self._variants and "model" not in options else []
-        return await loading.load_model(self.task, self.runtime, mirrors, self._recipe, options)
+        variant = self._variant({name: options.pop(name) for name in self._choices() if name in options}, options)
+        options |= loading.check_load_options(self.task, self.runtime, release, {})
+        if variant.options:
+            runtime_module(self.runtime)  # Where it cannot run, say that first.
+            fetched = {name: await data.read() for name, data in variant.options.items() if name not in options}
+            options |= loading.check_load_options(self.task, self.runtime, fetched, {})
+        recipe = self._recipe if "model" in options else self._recipe | variant.recipe
+        return await loading.load_model(self.task, self.runtime, variant.sources, recipe, options)
 
     def __repr__(self) -> str:
         return self.name
@@ -56,10 +69,12 @@ class Entry(Generic[R_co]):
         names = {name for variant in self._variants for name in variant.choice}
         return {name: one_of(*dict.fromkeys(v.choice[name] for v in self._variants)) for name in sorted(names)}
 
-    def _variant(self, chosen: Mapping[str, object]) -> Variant:
+    def _variant(self, chosen: Mapping[str, object], options: Mapping[str, Any]) -> Variant:
         for variant in self._variants:
             if chosen.items() <= variant.choice.items():
                 return variant
+        if "model" in options or not self._variants:
+            return self._variants[0] if self._variants else Variant([])
         wanted = listed(f"`{name}` {value}" for name, value in chosen.items())
         raise InputError(f"{self.name} is not published with {wanted}. Leave one of them out.")
 

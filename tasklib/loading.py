@@ -52,6 +52,7 @@ async def _given_recipe(task: Task, options: Mapping[str, Any]) -> Recipe:
         elif isinstance(value, (list, tuple, Mapping)):
             parts[name] = labels_from(value) if name == "labels" else value
         elif value is not None:
-            with blaming(files.file_name(files.locate(value))):
+            with blaming(files.describe(value)):
                 parts[name] = parse(await files.read(value, options.get("on_progress")))
-    return Recipe(**parts, defaults={name: options[name] for name in pipeline.DEFAULTS if name in options})
+    defaults = {name: options[name] for name in pipeline.DEFAULTS if name in options and name not in parts}
+    return Recipe(**parts, defaults=defaults)

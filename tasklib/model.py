@@ -4,7 +4,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from typing import Any, Generic, Self
 
 from tasklib.errors import InputError, blaming, listed
-from tasklib.options import check_options
+from tasklib.options import PREDICT_CHECKS, check_options
 from tasklib.tasks.pipeline import Pipeline, R_co
 from tasklib.tensors import Signature
 
@@ -65,7 +65,7 @@ class Model(Generic[R_co]):
 
     async def _predict(self, batch: list[tuple[Any, ...]], options: dict[str, Any]) -> list[R_co]:
         pipeline = self._pipeline
-        options = pipeline.defaults | check_options(options, pipeline.defaults, "predict")
+        options = pipeline.defaults | check_options(options, pipeline.defaults, "predict", PREDICT_CHECKS)
         for inputs in batch:
             if len(inputs) != len(pipeline.INPUTS):
                 raise InputError(f"predict takes the {listed(pipeline.INPUTS)}, but got {len(inputs)} arguments.")

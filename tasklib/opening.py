@@ -1,22 +1,35 @@
 """Bringing a model and its runtime together."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from tasklib.concurrency import together
 from tasklib.enums import Runtime, Task
-from tasklib.errors import InputError, blaming
+from tasklib.errors import InputError, ModelError, blaming
 from tasklib.formats.reading import Source, read_model
+from tasklib.host import files
 from tasklib.recipe import Recipe
 from tasklib.runtimes import runtime_module
 from tasklib.runtimes.engine import Engine, EngineOptions
 
-_ENGINE_OPTIONS = ("backend", "num_threads", "on_progress")
+_COMMON = ("backend", "on_progress")
+_FOR_FILES = ("sha256", "num_threads")
+_FOR_SERVERS = ("headers", "timeout", "encoding")
+_SERVED_MODEL = re.compile(r"https?://[^?]*/v2/models/[^/.?]+(/versions/[^/?]+)?/?(\?.*)?")
+
+
+def is_served(location: str) -> bool:
+    """Whether it is the address of a model on an inference server."""
+    return _SERVED_MODEL.fullmatch(location) is not None
 
 
 def engine_option_names(runtime: Runtime | None) -> tuple[str, ...]:
-    return ("model", "sha256", *_ENGINE_OPTIONS)
+    """With no runtime, those of all."""
+    own = {None: (*_FOR_FILES, "version", *_FOR_SERVERS), Runtime.TFJS: (*_FOR_FILES, "version")}
+    return ("model", *_COMMON, *(_FOR_SERVERS if runtime is Runtime.REMOTE else own.get(runtime, _FOR_FILES)))
 
 
 async def open_engine(
@@ -29,10 +42,31 @@ async def open_engine(
         raise InputError("There is no built-in file to load. Pass `model`: a URL, a path or bytes.")
     if "sha256" in options:
         mirrors = [replace(source, sha256=options["sha256"]) for source in mirrors]
-    settings = EngineOptions(task, **{name: options.get(name) for name in _ENGINE_OPTIONS})
+    settings = EngineOptions(task, **{name: options[name] for name in vars(EngineOptions()) if name in options})
+    first = mirrors[0]
+    location = "" if isinstance(first.location, bytes) else files.locate(first.location)
 
-    expected = runtime or mirrors[0].likely_runtime
+    if runtime is Runtime.REMOTE or (runtime is None and is_served(location)):
+        _check_belong(options, Runtime.REMOTE)
+        if not files.is_url(location):
+            raise InputError(f"`model` must be a URL such as https://host/v2/models/name, not {first.name}.")
+        with blaming(first.name):
+            return await import_module("tasklib.runtimes.remote").connect(location, settings), Recipe()
+
+    if expected := runtime or first.likely_runtime:
+        _check_belong(options, expected)
     preparations = [runtime_module(expected).prepare(settings)] if expected else []
     *_, model = await together(*preparations, read_model(mirrors, settings.on_progress))
+    runtime = runtime or model.format
+    _check_belong(options, runtime)
     with blaming(model.name):
-        return await runtime_module(runtime or model.format).open_engine(model, settings), model.recipe
+        if model.format is not (Runtime.TFLITE if runtime is Runtime.MEDIA_PIPE else runtime):
+            raise ModelError(
+                f"its format is {model.format}, which {runtime} cannot run. Use the {model.format} runtime."
+            )
+        return await runtime_module(runtime).open_engine(model, settings), model.recipe
+
+
+def _check_belong(options: Mapping[str, Any], runtime: Runtime) -> None:
+    for name in set(engine_option_names(None)).difference(engine_option_names(runtime)).intersection(options):
+        raise InputError(f"`{name}` is not an option of the {runtime} runtime.")

@@ -68,6 +68,22 @@ def _digest(value: Any) -> str:
     return str(value).lower()
 
 
+def _seconds(value: Any) -> float:
+    _need(_number(value) > 0)
+    return float(value)
+
+
+def _headers(value: Any) -> dict[str, str]:
+    _need(all(re.fullmatch(r"[\w-]+", name) and re.fullmatch("[ -~]*", text) for name, text in dict(value).items()))
+    return dict(value)
+
+
+def _colors(value: Any) -> tuple[tuple[int, ...], ...]:
+    colors = tuple((red, green, blue) for red, green, blue in value)
+    _need(all(isinstance(level, Integral) and 0 <= int(level) <= 255 for color in colors for level in color))
+    return tuple(tuple(map(int, color)) for color in colors)
+
+
 def _of_type(*types: Any) -> Callable[[Any], Any]:
     def check(value: Any) -> Any:
         _need(isinstance(value, types))
@@ -91,6 +107,10 @@ CHECKS: dict[str, Check] = {
     "sha256": ("64 hexadecimal digits", _digest),
     "num_threads": _LIMIT,
     "on_progress": ("a function", _of_type(Callable)),
+    "version": ('a release such as "3.6.0"', _of_type(str)),
+    "headers": ("a map from header names to one line of text each", _headers),
+    "timeout": ("a number of seconds above 0", _seconds),
+    "encoding": one_of("binary", "json"),
     "labels": (
         "a list of names, or a file of them",
         _of_type(list, tuple, Mapping, str, os.PathLike, *_BUFFERS),
@@ -106,9 +126,15 @@ CHECKS: dict[str, Check] = {
     "score_threshold": _FRACTION,
     "iou_threshold": _FRACTION,
     "threshold": _FRACTION,
+    "box_format": one_of("ssd", "corners", "yolox", "ultralytics"),
+    "legend": one_of("all", "present"),
+    "colormap": ("a list of red, green and blue, 0..255, for each class", _colors),
     "allowlist": _NAMES,
     "denylist": _NAMES,
 }
+
+PREDICT_CHECKS: dict[str, Check] = {"labels": _NAMES}
+"""Where `predict` takes less than `load`: it reads no files."""
 
 
 def check_options(
@@ -125,5 +151,6 @@ def check_options(
             try:
                 checked[name] = convert(value)
             except (TypeError, ValueError):
-                raise InputError(f"`{name}` must be {expected}, not {reprlib.repr(value)}.") from None
+                shown = "" if name == "headers" else f", not {reprlib.repr(value)}"  # They may hold secrets.
+                raise InputError(f"`{name}` must be {expected}{shown}.") from None
     return checked

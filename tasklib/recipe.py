@@ -46,6 +46,25 @@ class Anchors:
 
 
 @dataclass(frozen=True)
+class WordPieceRules:
+    """The settings of a BERT tokenizer. These are the original's."""
+
+    lowercase: bool | None = None
+    """None leaves it to the vocabulary."""
+    strip_accents: bool | None = None
+    """None follows `lowercase`."""
+    split_ideographs: bool = True
+    continuation: str = "##"
+    longest_word: int = 100
+    start: str = "[CLS]"
+    separator: str = "[SEP]"
+    unknown: str = "[UNK]"
+    padding: str = "[PAD]"
+    whole_tokens: tuple[str, ...] = ("[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]")
+    """Those that are found in a text before it is normalised."""
+
+
+@dataclass(frozen=True)
 class Recipe:
     """Built at load from the model's files, then the catalog, then the caller. None is "not known"."""
 
@@ -63,9 +82,13 @@ class Recipe:
     channels: Literal["rgb", "bgr"] | None = None
 
     vocab: Mapping[str, int] | None = None
-    tokenizer: Literal["regex", "wordpiece"] | None = None
+    wordpiece: WordPieceRules | None = None
     delimiter: str | None = None
     """The pattern that the regex tokenizer splits at."""
+    max_length: int | None = None
+    """The most tokens that the network reads at once."""
+    input_names: tuple[str, ...] | None = None
+    """What the model's description calls its inputs, where the graph's own names may say nothing."""
 
     activation: Activation | None = None
     logits: bool | None = None
@@ -79,6 +102,7 @@ class Recipe:
     output_order: tuple[int, ...] | None = None
     """Which outputs hold a detector's boxes, classes, scores and count."""
     anchors: Anchors | None = None
+    suppress_across_classes: bool | None = None
 
     def __or__(self, other: "Recipe") -> "Recipe":
         """As with dicts, the right side wins where both know something."""

@@ -1,12 +1,15 @@
 """What a model takes and gives. Data types are spelled as in the KServe and Triton protocol."""
 
 import math
-from collections.abc import Sequence
+import reprlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tasklib.errors import InputError
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -73,3 +76,55 @@ def dequantize(array: Array, spec: TensorSpec) -> Array:
     if spec.quantization is None:
         return array
     return (array.astype(np.float32) - spec.quantization.zero_point) * np.float32(spec.quantization.scale)
+
+
+def datatype_of(array: Array) -> str:
+    """Its type as the protocol spells it, or else as numpy does."""
+    if array.dtype.kind in "OSUT":
+        return "BYTES" if all(isinstance(item, (str, bytes)) for item in array.flat) else "Python objects"
+    native = array.dtype.newbyteorder("=")
+    return next((name for name, dtype in DTYPES.items() if dtype == native), str(native))
+
+
+def strings(items: Iterable[str | bytes], shape: Sequence[int]) -> Array:
+    """A BYTES tensor. Its items are `str`, except those that are not UTF-8."""
+
+    def decoded(item: str | bytes) -> str | bytes:
+        try:
+            return item if isinstance(item, str) else item.decode()
+        except UnicodeDecodeError:
+            return item
+
+    return np.array([decoded(item) for item in items], object).reshape(shape)
+
+
+def as_text(array: Array) -> Array:
+    """For an engine whose strings are text. Numbers pass as they are."""
+    if array.dtype != object:
+        return array
+    texts = strings(array.flat, array.shape)
+    for item in texts.flat:
+        if isinstance(item, bytes):
+            raise InputError(f"This runtime takes only UTF-8 strings, and {reprlib.repr(item)} is not one.")
+    return texts
+
+
+def as_bytes(array: Array) -> Array:
+    """For an engine whose strings are bytes. Numbers pass as they are."""
+    if array.dtype != object:
+        return array
+    items = [item.encode(errors="replace") if isinstance(item, str) else item for item in array.flat]
+    return np.array(items, object).reshape(array.shape)
+
+
+def format_tensor(array: Array) -> str:
+    """One line: the type, the shape, and the first and last few values."""
+    cut = array.size > 8
+    values = [*array.flat[:3], *array.flat[-3:]] if cut else list(array.flat)
+    if array.dtype.kind in "OSUT":
+        shown = [reprlib.repr(value.item() if isinstance(value, np.generic) else value) for value in values]
+    else:
+        shown = [f"{value:.6g}" if array.dtype.kind == "f" else str(value) for value in values]
+    if cut:
+        shown.insert(3, "...")
+    return f"{datatype_of(array)} {format_shape(array.shape)} [{', '.join(shown)}]"

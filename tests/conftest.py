@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import threading
 
 import pytest
 
@@ -66,3 +68,39 @@ def publishers(publishers_server, monkeypatch):
     with AUTHORITY.cert_pem.tempfile() as certificate:
         monkeypatch.setenv("SSL_CERT_FILE", certificate)
         yield from _afresh(publishers_server)
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory, site_server):
+    """A folder of the tiny models, which is also served under /tiny/."""
+    from tests import tiny_models
+
+    folder = tmp_path_factory.mktemp("tiny")
+    for name, content in tiny_models.contract_files().items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    site_server.routes["/tiny/"] = folder
+    return folder
+
+
+@pytest.fixture(scope="session")
+def kserve(tiny):
+    """The address under which a KServe server has the tiny ONNX models, and the real ones."""
+    for path in DATA.glob("onnx/*/*.onnx"):
+        (tiny / f"{path.parent.name}.onnx").symlink_to(path)
+    command = [ROOT / "build/venv-kserve/bin/python", ROOT / "tests/kserve_server.py", tiny]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        port = next(line for line in server.stdout if line.startswith("port ")).split()[1]
+        threading.Thread(target=server.stdout.read, daemon=True).start()
+        yield f"http://127.0.0.1:{port}/v2/models"
+        server.kill()
+
+
+@pytest.fixture(scope="session")
+def conformance(tmp_path_factory, site_server):
+    """A folder of the cases that the onnx package provides, which is also served under /conformance/."""
+    from tests import tiny_models
+
+    site_server.routes["/conformance/"] = folder = tmp_path_factory.mktemp("conformance")
+    tiny_models.write_conformance_cases(folder)
+    return folder

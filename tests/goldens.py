@@ -67,13 +67,15 @@ def check(case, result):
         rgba = np.array([[*rgb, 255] for rgb in colours.values()])
         assert np.array_equal(result["segmentationMap"], rgba[result["mask"]].ravel())
     elif case["task"] == "object_detection":
-        assert len(result["objects"]) == len(expected)
-        for wanted in expected:
-            box = [wanted["box"][key] for key in ("x", "y", "width", "height")]
-            found = max(result["objects"], key=lambda found: iou(box_of(found), box))
-            assert found["className"] == wanted["label"]
-            assert iou(box_of(found), box) >= BOX_IOU
-            assert found["score"] == pytest.approx(wanted["score"], abs=IMAGE_SCORE)
+        sides = {"originX": "x", "originY": "y", "width": "width", "height": "height"}
+        boxes = [{ours: wanted["box"][theirs] for ours, theirs in sides.items()} for wanted in expected]
+        check_same_objects(
+            result["objects"],
+            [
+                {"className": wanted["label"], "score": wanted["score"], "boundingBox": box}
+                for wanted, box in zip(expected, boxes, strict=True)
+            ],
+        )
     else:
         expected = sorted(expected, key=lambda wanted: -wanted["score"])
         tolerance = IMAGE_SCORE if "image" in case["input"] else TEXT_SCORE
@@ -81,6 +83,15 @@ def check(case, result):
             {"className": wanted["label"], "score": pytest.approx(wanted["score"], abs=tolerance)}
             for wanted in expected
         ]
+
+
+def check_same_objects(objects, expected):
+    assert len(objects) == len(expected) > 0
+    for wanted in expected:
+        rivals = [found for found in objects if found["className"] == wanted["className"]]
+        found = max(rivals, key=lambda found: iou(box_of(found), box_of(wanted)))
+        assert iou(box_of(found), box_of(wanted)) >= BOX_IOU
+        assert found["score"] == pytest.approx(wanted["score"], abs=IMAGE_SCORE)
 
 
 def box_of(found):

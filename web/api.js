@@ -5,6 +5,7 @@ import * as errors from "../tasklib/host/errors.js";
 import { Connection } from "./connection.js";
 import { checkOptions, Model } from "./model.js";
 import { absolute, spelling } from "./names.js";
+import { Session } from "./session.js";
 
 const { version, entries, Task, Runtime, packages, jsdelivr } = manifest.api;
 const FILE_OPTIONS = ["model", "labels", "vocab"];
@@ -26,7 +27,7 @@ export function createApi(here) {
   }
 
   /**
-   * @param {{entry?: string, task?: string}} target
+   * @param {{entry?: string, task?: string}} target with neither, a session
    * @param {Record<string, any>} given
    */
   async function load({ entry, task }, { signal, onProgress, ...options }) {
@@ -40,11 +41,19 @@ export function createApi(here) {
     }
     const connection = connect();
     const request = { entry, task, options, cdn: settings.cdn, wantsProgress: Boolean(onProgress) };
-    return new Model(connection, await connection.call("load", request, { signal, onProgress }));
+    const loaded = await connection.call(entry || task ? "load" : "open", request, { signal, onProgress });
+    return entry || task ? new Model(connection, loaded) : new Session(connection, loaded);
   }
 
   const loaders = entries.map((row) => ({
     ...row,
+    metadata: {
+      name: row.name,
+      description: row.description,
+      runtime: row.runtime,
+      version,
+      supportedTasks: [row.task],
+    },
     load: async (/** @type {unknown} */ options) => load({ entry: row.name }, checkOptions(options)),
   }));
 
@@ -63,11 +72,19 @@ export function createApi(here) {
     Task,
     Runtime,
 
-    /** @type {(task: string, model?: unknown, options?: unknown) => Promise<Model>} */
+    /** @type {(task: string, model?: unknown, options?: unknown) => Promise<unknown>} */
     async load(task, model, options) {
       const given = model?.constructor === Object ? checkOptions(model) : { model, ...checkOptions(options) };
       return load({ task: member(Task, "task", task) }, given);
     },
+
+    /** @type {(model: unknown, options?: unknown) => Promise<unknown>} */
+    openSession: async (model, options) => load({}, { ...checkOptions(options), model }),
+
+    getAllModelLoaders: () => [...loaders],
+
+    /** @param {string[]} runtimes */
+    getModelLoadersByRuntime: (runtimes) => loaders.filter((loader) => runtimes.includes(loader.runtime)),
 
     /** @param {{task?: string, runtime?: string}} [filter] */
     listModels({ task, runtime } = {}) {
@@ -91,7 +108,7 @@ export function createApi(here) {
 
     /** @param {unknown} options */
     configure(options) {
-      const { context = settings.context, cdn = settings.cdn, ...unknown } = checkOptions(options);
+      const { context = settings.context, cdn = settings.cdn, ...unknown } = Object(options);
       for (const name in unknown) {
         throw new errors.InputError(`\`${name}\` is not an option of configure. It takes \`context\` and \`cdn\`.`);
       }

@@ -2,6 +2,7 @@
 
 import { InputError, ModelError } from "../tasklib/host/errors.js";
 import { Capturer } from "./capture.js";
+import { modernise, paint } from "./legacy.js";
 
 /**
  * @import {Connection} from "./connection.js"
@@ -78,7 +79,7 @@ export class Model {
    */
   async #predict(batch, given) {
     this.#checkOpen();
-    const { signal, ...options } = checkOptions(given);
+    const { signal, canvas, ...options } = checkOptions(given);
     /** @type {Transferable[]} */
     const transfer = [];
     if (this.#inputs[0] === "image") batch = [[await this.#capturer.capture(batch[0][0], transfer)]];
@@ -88,7 +89,9 @@ export class Model {
       { handle: this.#handle, batch, options },
       { signal, transfer },
     );
-    return results.map(unpack);
+    const unpacked = results.map(unpack);
+    if (canvas) paint(canvas, unpacked[0]);
+    return unpacked;
   }
 
   #checkOpen() {
@@ -116,8 +119,7 @@ export function checkOptions(options) {
   if (typeof (options ?? {}) !== "object" || Array.isArray(options)) {
     throw new InputError(`Options must be an object, not ${JSON.stringify(options)}.`);
   }
-  /** @type {Record<string, any>} */
-  const copy = { ...(options ?? {}) };
+  const copy = modernise(options ?? {});
   if (copy.signal && !(copy.signal instanceof AbortSignal)) throw new InputError("`signal` must be an AbortSignal.");
   return copy;
 }

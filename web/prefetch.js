@@ -42,7 +42,9 @@ export async function prefetch({ entry, task, cdn, options }, bundled, client) {
     if (options.backend ? build.backend !== options.backend : !build.automatic) continue;
     if (build.serves.length && !build.serves.map(spelling).includes(spelling(row?.task ?? task))) continue;
     if ((await Promise.all(build.needs.map(has))).includes(false)) continue;
-    for (const file of client.signal.aborted ? [] : build.files) fetchSoon(file, true);
+    // Another release of the runtime is Python's to find.
+    if (client.signal.aborted || typeof options.version === "string") return;
+    for (const file of build.files) fetchSoon(file, true);
     return;
   }
 }

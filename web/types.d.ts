@@ -94,6 +94,8 @@ export interface Entry<Options = any, Loaded = Model<any, any, any>> {
   readonly description: string;
   readonly task: string;
   readonly runtime: string;
+  /** The same facts, as `@tensorflow-models/tasks` lays them out. */
+  readonly metadata: { name: string; description: string; runtime: string; version: string; supportedTasks: string[] };
   load(options?: Options & Abortable): Promise<Loaded>;
 }
 
@@ -111,3 +113,36 @@ export function dependencyPackages(runtime: string, backend?: string, version?: 
 
 /** Holds for models that are loaded afterwards. */
 export function configure(options: { context?: "worker" | "page"; cdn?: string | URL | null }): void;
+
+export interface Tensor {
+  shape: number[];
+  /** A typed array of the tensor's own type, or strings. BOOL is a Uint8Array, and FP16 a Uint16Array of its bits. */
+  data: ArrayBufferView | string[];
+}
+
+export interface Session {
+  readonly backend: string;
+  readonly signature: Signature;
+  run(inputs: Record<string, Tensor>, options?: Abortable): Promise<Record<string, Tensor>>;
+  close(): void;
+}
+
+// What `@tensorflow-models/tasks` has under other names.
+
+export function getAllModelLoaders(): Entry[];
+export function getModelLoadersByRuntime(runtimes: string[]): Entry[];
+
+export interface OldPredictOptions {
+  topK?: number;
+  maxNumBoxes?: number;
+  minScore?: number;
+  /** A segmentation is also drawn here. */
+  canvas?: HTMLCanvasElement | OffscreenCanvas;
+}
+
+export interface OldLoadOptions {
+  modelUrl?: string;
+  fromTFHub?: boolean;
+  inputRange?: [least: number, most: number];
+  outputType?: 0 | 1;
+}

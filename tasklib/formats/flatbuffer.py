@@ -26,6 +26,14 @@ class Node:
     def has(self, field: int) -> bool:
         return self._offset(field) != 0
 
+    def place(self, field: int) -> int:
+        """Where in the buffer a field is stored."""
+        return int(self._table.Pos) + self._offset(field)
+
+    def target(self, field: int) -> int:
+        """Where in the buffer a field's table, vector or text is."""
+        return int(self._table.Indirect(self.place(field)))
+
     def number(self, field: int, dtype: str) -> Any:
         offset = self._offset(field)
         return np.frombuffer(self._data, dtype, 1, self._table.Pos + offset).item() if offset else 0
@@ -39,17 +47,25 @@ class Node:
         return np.empty(0, dtype)
 
     def child(self, field: int) -> "Node | None":
-        offset = self._offset(field)
-        return Node(self._data, self._table.Indirect(self._table.Pos + offset)) if offset else None
+        return Node(self._data, self.target(field)) if self.has(field) else None
+
+    def required(self, field: int) -> "Node":
+        if (child := self.child(field)) is None:
+            raise ValueError(f"field {field} is missing")
+        return child
+
+    def texts(self, field: int) -> list[str]:
+        vector = self._table.Vector(self._offset(field)) if self.has(field) else 0
+        return [self._table.String(vector + 4 * i).decode(errors="replace") for i in range(len(self.targets(field)))]
 
     def children(self, field: int) -> Sequence["Node"]:
-        return [Node(self._data, position) for position in self._targets(field).tolist()]
+        return [Node(self._data, position) for position in self.targets(field).tolist()]
 
     def child_at(self, field: int, index: int) -> "Node":
-        pointer = self.pointer_to(field, index)
+        pointer = self._pointer_to(field, index)
         return Node(self._data, self._table.Indirect(pointer))
 
-    def pointer_to(self, field: int, index: int) -> int:
+    def _pointer_to(self, field: int, index: int) -> int:
         """Where in the buffer the offset of one of a vector's tables is stored."""
         if not 0 <= index < len(self.array(field, "<u4")):
             raise IndexError(f"there is no table {index}")
@@ -62,12 +78,13 @@ class Node:
         def gather(positions: Array, dtype: str) -> Array:
             return octets[positions[..., np.newaxis] + np.arange(np.dtype(dtype).itemsize)].view(dtype)[..., 0]
 
-        tables = self._targets(field)[:, np.newaxis]
+        tables = self.targets(field)[:, np.newaxis]
         vtables = tables - gather(tables, "<i4")
         slots = 4 + 2 * np.arange(count)
         offsets = np.where(slots < gather(vtables, "<u2"), gather(vtables + slots, "<u2"), 0)
         return np.where(offsets > 0, gather(tables + offsets, "<f4"), np.float32(0))
 
-    def _targets(self, field: int) -> Array:
+    def targets(self, field: int) -> Array:
+        """Where in the buffer the tables of a vector are."""
         offsets = self.array(field, "<u4").astype(np.int64)
-        return offsets + self.pointer_to(field, 0) + 4 * np.arange(len(offsets)) if offsets.size else offsets
+        return offsets + self._pointer_to(field, 0) + 4 * np.arange(len(offsets)) if offsets.size else offsets

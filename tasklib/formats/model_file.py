@@ -17,8 +17,7 @@ class ModelFile:
     format: Runtime
     """The runtime whose format it is in."""
     data: bytes = field(repr=False)
-    signature: Signature | None
-    """None when only the engine can tell."""
+    signature: Signature
     recipe: Recipe = field(default_factory=Recipe)
     metadata: Mapping[str, str] = field(default_factory=dict)
     """What it says of itself for people to read."""

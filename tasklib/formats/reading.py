@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from tasklib.enums import Runtime
 from tasklib.errors import DownloadError, ModelError, blaming
 from tasklib.formats.model_file import ModelFile
+from tasklib.formats.onnx import is_onnx, read_onnx
+from tasklib.formats.tfjs import is_tfjs, read_tfjs
 from tasklib.formats.tflite import is_tflite, read_tflite
 from tasklib.host import files
 from tasklib.host.interface import OnProgress
 
-SUFFIXES = {".tflite": Runtime.TFLITE}
+SUFFIXES = {".tflite": Runtime.TFLITE, ".onnx": Runtime.ONNX, ".ort": Runtime.ONNX, ".json": Runtime.TFJS}
 """The runtime that a file's name suggests, so that it can download beside the file."""
 
 
@@ -24,7 +26,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return "the given bytes" if isinstance(self.location, bytes) else files.file_name(files.locate(self.location))
+        return files.describe(self.location)
 
     @property
     def likely_runtime(self) -> Runtime | None:
@@ -51,6 +53,11 @@ async def _read(source: Source, on_progress: OnProgress | None) -> ModelFile:
         raise DownloadError(f"{source.name} has the sha256 {found}, not {source.sha256}. It was changed or damaged.")
     if is_tflite(data):
         return read_tflite(source.name, data)
+    if is_onnx(data):
+        return read_onnx(source.name, data)
+    if is_tfjs(data):
+        location = None if isinstance(source.location, bytes) else files.locate(source.location)
+        return await read_tfjs(source.name, data, location, on_progress)
     raise ModelError(_what_instead(data))
 
 
@@ -62,4 +69,7 @@ def _what_instead(data: bytes) -> str:
         return "this is a web page, not a model. Use the address of the file itself."
     if start.startswith(b"version https://git-lfs"):
         return "this is a Git LFS pointer, not a model. Run `git lfs pull`."
-    return f"this is not a model in a known format: it starts with {data[:8]!r}. Pass a .tflite file."
+    return (
+        f"this is not a model in a known format: it starts with {data[:8]!r}. "
+        "Pass a .tflite, .onnx or .ort file, or model.json."
+    )

@@ -14,7 +14,7 @@ from tasklib.formats.flatbuffer import Node
 from tasklib.formats.labels import parse_labels, parse_vocab
 from tasklib.formats.model_file import ModelFile, parsing
 from tasklib.formats.tflite_graph import Graph
-from tasklib.recipe import Anchors, BoxLayout, Calibration, Recipe
+from tasklib.recipe import Anchors, BoxLayout, Calibration, Recipe, WordPieceRules
 
 _ABOUT = {"name": 0, "description": 1, "version": 2, "author": 4, "license": 5}  # ModelMetadata
 _INPUTS, _OUTPUTS, _INPUT_UNITS, _CUSTOM = 2, 3, 5, 9  # SubGraphMetadata
@@ -43,6 +43,8 @@ def read_tflite(name: str, data: bytes) -> ModelFile:
             about = {key: text for key, field in _ABOUT.items() if (text := metadata.text(field))}
             for subgraph in metadata.children(3)[:1]:
                 recipe = _Metadata(subgraph, data).recipe() | recipe
+        if recipe.vocab and (length := (graph.signature.inputs[0].shape or [-1])[-1]) > 0:
+            recipe |= Recipe(max_length=length)
         if graph.signature.inputs[0].datatype == "UINT8":
             # By the Task Library's convention these take plain pixels, whatever their metadata says.
             recipe = replace(recipe, mean=None, std=None)
@@ -56,8 +58,8 @@ class _Metadata:
         self._outputs = subgraph.children(_OUTPUTS)
 
     def recipe(self) -> Recipe:
-        recipe = Recipe(output_order=self._output_order())
         inputs = self._subgraph.children(_INPUTS)
+        recipe = Recipe(output_order=self._output_order(), input_names=tuple(t.text(0) for t in inputs) or None)
         for unit in [
             *self._subgraph.children(_INPUT_UNITS),
             *(u for t in inputs for u in t.children(_UNITS)),
@@ -77,9 +79,9 @@ class _Metadata:
             return Recipe(mean=mean or None, std=std or None)
         if options and kind == _REGEX:
             vocab = parse_vocab(self._packed(options.child_at(1, 0)))
-            return Recipe(tokenizer="regex", delimiter=options.text(0), vocab=vocab)
+            return Recipe(delimiter=options.text(0), vocab=vocab)
         if options and kind == _BERT:
-            return Recipe(tokenizer="wordpiece", vocab=parse_vocab(self._packed(options.child_at(0, 0))))
+            return Recipe(wordpiece=WordPieceRules(), vocab=parse_vocab(self._packed(options.child_at(0, 0))))
         return Recipe()
 
     def _postprocessing(self, tensor: Node) -> Recipe:
@@ -141,4 +143,9 @@ def _anchor_recipe(detector: Node) -> Recipe:
         log_sizes=bool(decoding.number(10, "u1")),
     )
     activation: Final = "sigmoid" if decoding.number(11, "u1") else "none"
-    return Recipe(box_format="anchors", anchors=anchors, activation=activation, defaults={"iou_threshold": 0.3})
+    return Recipe(
+        box_format="anchors",
+        anchors=anchors,
+        activation=activation,
+        defaults={"iou_threshold": 0.3, "score_threshold": 0.3},
+    )

@@ -1,10 +1,7 @@
 """The graph of a .tflite file: its signature and its operators. Field numbers are those of schema.fbs."""
 
-from collections.abc import Mapping
 from functools import cached_property
 
-import flatbuffers
-import numpy as np
 from flatbuffers import flexbuffers
 
 from tasklib.formats.flatbuffer import Node
@@ -12,7 +9,7 @@ from tasklib.tensors import Quantization, Shape, Signature, TensorSpec
 
 _CODES, _SUBGRAPHS, _BUFFERS, _METADATA, _SIGNATURES = 1, 2, 4, 6, 7  # Model
 _TENSORS, _INPUTS, _OUTPUTS, _OPERATORS = 0, 1, 2, 3  # SubGraph
-_SHAPE, _TYPE, _BUFFER, _NAME, _QUANTIZATION, _SHAPE_SIGNATURE = 0, 1, 2, 3, 4, 7  # Tensor
+_SHAPE, _TYPE, _NAME, _QUANTIZATION, _SHAPE_SIGNATURE = 0, 1, 3, 4, 7  # Tensor
 _CODE_INDEX, _OPERANDS, _RESULTS, _CUSTOM_OPTIONS = 0, 1, 2, 5  # Operator
 
 _DATATYPES = (
@@ -34,13 +31,13 @@ class Graph:
     """The subgraph behind the model's first signature."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._model = Node.root(data)
-        self._exported = next(iter(self._model.children(_SIGNATURES)), None)
+        self.data = data
+        self.model = Node.root(data)
+        self._exported = next(iter(self.model.children(_SIGNATURES)), None)
         self.index = self._exported.number(4, "<u4") if self._exported else 0
-        self._graph = self._model.child_at(_SUBGRAPHS, self.index)
-        self.inputs: list[int] = self._graph.array(_INPUTS, "<i4").tolist()
-        self.outputs: list[int] = self._graph.array(_OUTPUTS, "<i4").tolist()
+        self.subgraph = self.model.child_at(_SUBGRAPHS, self.index)
+        self.inputs: list[int] = self.subgraph.array(_INPUTS, "<i4").tolist()
+        self.outputs: list[int] = self.subgraph.array(_OUTPUTS, "<i4").tolist()
 
     @cached_property
     def signature(self) -> Signature:
@@ -48,15 +45,15 @@ class Graph:
 
     @property
     def custom_operators(self) -> list[str]:
-        return [name for code in self._model.children(_CODES) if (name := code.text(1))]
+        return [name for code in self.model.children(_CODES) if (name := code.text(1))]
 
     def attachment(self, name: str) -> bytes | None:
         """One of the named blobs that tools store beside the graph."""
-        for entry in self._model.children(_METADATA):
+        for entry in self.model.children(_METADATA):
             if entry.text(0) == name:
-                buffer = self._model.child_at(_BUFFERS, entry.number(1, "<u4"))
+                buffer = self.model.child_at(_BUFFERS, entry.number(1, "<u4"))
                 start, size = buffer.number(1, "<u8"), buffer.number(2, "<u8")
-                return self._data[start : start + size] if size else buffer.array(0, "u1").tobytes()
+                return self.data[start : start + size] if size else buffer.array(0, "u1").tobytes()
         return None
 
     def ends_in_logits(self) -> bool:
@@ -86,28 +83,13 @@ class Graph:
                 return dict(zip(operator.array(_RESULTS, "<i4").tolist(), shapes, strict=True))
         return {}
 
-    def with_shapes(self, shapes: Mapping[int, Shape]) -> bytes:
-        """A copy of the file in which some tensors have other shapes.
-
-        Nothing in a flatbuffer can grow in place, so each gets a new table at the end.
-        """
-        patched = bytearray(self._data)
-        for index, shape in shapes.items():
-            table = _reshaped(self._graph.child_at(_TENSORS, index), shape)
-            patched += bytes(-len(patched) % 8)
-            pointer = self._graph.pointer_to(_TENSORS, index)
-            target = len(patched) + int.from_bytes(table[:4], "little")
-            patched[pointer : pointer + 4] = (target - pointer).to_bytes(4, "little")
-            patched += table
-        return bytes(patched)
-
     @cached_property
     def _operators(self) -> list[tuple[str, Node]]:
         kinds = [
             code.text(1) or _BUILTINS.get(max(code.number(0, "i1"), code.number(3, "<i4")), "")
-            for code in self._model.children(_CODES)
+            for code in self.model.children(_CODES)
         ]
-        return [(kinds[node.number(_CODE_INDEX, "<u4")], node) for node in self._graph.children(_OPERATORS)]
+        return [(kinds[node.number(_CODE_INDEX, "<u4")], node) for node in self.subgraph.children(_OPERATORS)]
 
     def _specs(self, indices: list[int], signature_field: int) -> tuple[TensorSpec, ...]:
         exported = self._exported.children(signature_field) if self._exported else []
@@ -115,7 +97,7 @@ class Graph:
         return tuple(self._spec(index, names.get(index)) for index in indices)
 
     def _spec(self, index: int, exported_name: str | None) -> TensorSpec:
-        tensor = self._graph.child_at(_TENSORS, index)
+        tensor = self.subgraph.child_at(_TENSORS, index)
         kind = tensor.number(_TYPE, "u1")
         shape = tensor.array(_SHAPE_SIGNATURE, "<i4").tolist() or tensor.array(_SHAPE, "<i4").tolist()
         return TensorSpec(
@@ -132,26 +114,3 @@ def _quantization(tensor: Node) -> Quantization | None:
         return None
     scales, zero_points = parameters.array(2, "<f4").tolist(), parameters.array(3, "<i8").tolist()
     return Quantization(scales[0], zero_points[0]) if len(scales) == 1 and scales[0] else None
-
-
-def _reshaped(tensor: Node, shape: Shape) -> bytes:
-    """A Tensor table like the given one but for its shape, as a flatbuffer of its own."""
-    builder = flatbuffers.Builder()
-    references = {
-        _SHAPE: builder.CreateNumpyVector(np.array(shape, "<i4")),
-        _NAME: builder.CreateString(tensor.text(_NAME)),
-    }
-    if quantization := _quantization(tensor):
-        scale = builder.CreateNumpyVector(np.array([quantization.scale], "<f4"))
-        zero_point = builder.CreateNumpyVector(np.array([quantization.zero_point], "<i8"))
-        builder.StartObject(4)
-        builder.PrependUOffsetTRelativeSlot(2, scale, 0)
-        builder.PrependUOffsetTRelativeSlot(3, zero_point, 0)
-        references[_QUANTIZATION] = builder.EndObject()
-    builder.StartObject(5)
-    for field, reference in references.items():
-        builder.PrependUOffsetTRelativeSlot(field, reference, 0)
-    builder.PrependInt8Slot(_TYPE, tensor.number(_TYPE, "i1"), 0)
-    builder.PrependUint32Slot(_BUFFER, tensor.number(_BUFFER, "<u4"), 0)
-    builder.Finish(builder.EndObject())
-    return bytes(builder.Output())

@@ -5,7 +5,7 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from tasklib.errors import DownloadError
+from tasklib.errors import DownloadError, ModelError
 from tasklib.host import host
 from tasklib.host.interface import OnProgress
 
@@ -29,6 +29,21 @@ def file_name(location: str) -> str:
         return "the data URL"
     name = PurePosixPath(unquote(urlsplit(location).path)).name if is_url(location) else Path(location).name
     return name or location
+
+
+def describe(source: Reference | bytes) -> str:
+    """What a message calls a file."""
+    return "the given bytes" if isinstance(source, bytes) else file_name(locate(source))
+
+
+def beside(location: str, name: str) -> str:
+    """A file that another names. A query carries over, as hosts that sign or route by it need."""
+    if name.startswith(("/", "\\")) or ":" in name or ".." in re.split(r"[/\\]", name):
+        raise ModelError(f"it names {name}, which is outside its folder. Keep a model's files together.")
+    if not is_url(location):
+        return str(Path(location).parent / name)
+    parts = urlsplit(location)
+    return parts._replace(path=f"{parts.path.rpartition('/')[0]}/{name}", fragment="").geturl()
 
 
 async def read(reference: Reference, on_progress: OnProgress | None = None) -> bytes:

@@ -26,7 +26,7 @@ async def _open_file(reference: files.Reference) -> Picture:
     except DownloadError as error:
         raise InputError(str(error)) from error
     except InputError as error:
-        raise InputError(f"{files.file_name(os.fspath(reference))}: {error}") from error
+        raise InputError(f"{files.describe(reference)}: {error}") from error
 
 
 def _colour_pixels(array: Array) -> Array:

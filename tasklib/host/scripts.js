@@ -19,12 +19,12 @@ export async function importModule(...parts) {
 /**
  * Run a CommonJS or UMD script for its exports, which leaves the page's globals alone.
  * @param {BlobPart} script
- * @param {Record<string, unknown>} [dependencies] what it may `require`
+ * @param {(name: string) => unknown} [require]
  * @returns {Promise<any>}
  */
-export async function importCommonJs(script, dependencies = {}) {
+export async function importCommonJs(script, require) {
   const { run } = await importModule("export function run(module, exports, require) {", script, "\n}");
   const module = { exports: {} };
-  run(module, module.exports, (/** @type {string} */ name) => dependencies[name]);
+  run(module, module.exports, require);
   return module.exports;
 }

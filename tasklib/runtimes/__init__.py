@@ -7,10 +7,19 @@ from tasklib.errors import BackendError, listed
 from tasklib.host import IN_BROWSER
 from tasklib.runtimes.engine import RuntimeModule
 
-_MODULES = {Runtime.TFLITE: "tflite_browser"} if IN_BROWSER else {Runtime.TFLITE: "tflite_native"}
+_BROWSER = {
+    Runtime.TFLITE: "tflite_browser",
+    Runtime.ONNX: "onnx_browser",
+    Runtime.TFJS: "tfjs",
+    Runtime.MEDIA_PIPE: "mediapipe",
+}
+_NATIVE = {Runtime.TFLITE: "tflite_native", Runtime.ONNX: "onnx_native"}
+_MODULES = _BROWSER if IN_BROWSER else _NATIVE
 
 
 def runtime_module(runtime: Runtime) -> RuntimeModule:
     if runtime not in _MODULES:
-        raise BackendError(f"{runtime} runs only in a browser. On CPython, use {listed(_MODULES, 'or')}.")
+        raise BackendError(
+            f"{runtime} runs only in a browser. On CPython, use {listed([*_MODULES, Runtime.REMOTE], 'or')}."
+        )
     return import_module(f"{__name__}.{_MODULES[runtime]}")

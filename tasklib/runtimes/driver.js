@@ -2,7 +2,7 @@
  * What the JavaScript half of a browser runtime provides. Its module exports a `Start`.
  *
  * @typedef {{url: string, bytes: Uint8Array<ArrayBuffer>}} Package
- * @typedef {(packages: Package[], backend: string, threads: number) => Promise<ReturnType<typeof served>>} Start
+ * @typedef {(scripts: Package[], binary: Package["bytes"], backend: string, threads: number) => Promise<object>} Start
  * @typedef {{open: (data: Uint8Array<ArrayBuffer>, settings: any) => Promise<Model>}} Driver
  *
  * @typedef {{name: string, datatype: string, shape: number[] | null}} Spec
@@ -19,12 +19,13 @@
  * @typedef {object} Output
  * @property {string} datatype
  * @property {number[]} shape
+ * @property {() => Promise<unknown>} [download] for one that lies on the GPU: called once, before `read`
  * @property {() => Uint8Array | string[]} read may be a view of the engine's memory, so copy it at once
  * @property {() => void} release
  */
 
 /** @type {Record<string, any>} */
-const ARRAYS = {
+export const ARRAYS = {
   BOOL: Uint8Array,
   UINT8: Uint8Array,
   UINT16: Uint16Array,
@@ -86,10 +87,40 @@ export const served = (driver) => ({
   /** @param {Parameters<Driver["open"]>} request */
   async open(...request) {
     const model = await inTurn(() => driver.open(...request));
+    /** @type {Set<Output>} */
+    const onGpu = new Set();
+
+    /** @type {(output: Output) => Output} */
+    function tracked(output) {
+      const { download, release } = output;
+      if (!download) return output;
+      /** @type {Promise<unknown> | undefined} */
+      let downloading;
+      const settle = () => {
+        onGpu.delete(output);
+        output.download = undefined;
+      };
+      output.download = () => (downloading ??= download().then(settle));
+      output.release = () => {
+        settle();
+        release();
+      };
+      onGpu.add(output);
+      return output;
+    }
+    const downloadAll = (/** @type {Iterable<Output>} */ outputs) =>
+      Promise.all(Array.from(outputs, (output) => output.download?.()));
+
     return {
       signature: model.signature,
-      run: (/** @type {any[]} */ ...parts) => inTurn(() => model.run(borrow(parts))),
-      close: () => void inTurn(model.close),
+      run: (/** @type {boolean} */ lazily, /** @type {any[]} */ ...parts) =>
+        inTurn(async () => {
+          const outputs = (await model.run(borrow(parts))).map(tracked);
+          if (!lazily) await downloadAll(outputs);
+          return outputs;
+        }),
+      // Unread outputs are brought home first, since they would go with the model.
+      close: () => void inTurn(() => downloadAll(onGpu).finally(model.close)),
     };
   },
 });

@@ -2,16 +2,16 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from tasklib.enums import Runtime, Task
-from tasklib.errors import BackendError, ModelError
+from tasklib.enums import Task
+from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile
 from tasklib.host.interface import OnProgress
 from tasklib.recipe import Recipe
-from tasklib.tensors import Array, Signature
+from tasklib.tensors import DTYPES, Array, Signature
 
 Reader = Callable[[], Array]
 """Copies one output out of the engine."""
@@ -24,6 +24,9 @@ class EngineOptions:
     version: str | None = None
     num_threads: int | None = None
     on_progress: OnProgress | None = None
+    headers: Mapping[str, str] | None = None
+    timeout: float | None = None
+    encoding: str | None = None
 
 
 class Engine(ABC):
@@ -83,6 +86,7 @@ def thread_count(options: EngineOptions, cores: int | None = None) -> int:
     return options.num_threads or min(4, cores or os.cpu_count() or 1)
 
 
-def require_cpu(runtime: Runtime, options: EngineOptions) -> None:
-    if options.backend not in (None, "cpu"):
-        raise BackendError(f"On CPython, {runtime} has no backend {options.backend!r}. What works here: cpu.")
+def require_datatypes(signature: Signature, engine: str, lacking: Collection[str] = ()) -> None:
+    for spec in (*signature.inputs, *signature.outputs):
+        if spec.datatype in lacking or spec.datatype not in DTYPES:
+            raise ModelError(f"{spec.name!r} is of type {spec.datatype}, which tasklib cannot pass through {engine}.")

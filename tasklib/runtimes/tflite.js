@@ -1,15 +1,26 @@
 /** The driver for LiteRT.js. */
 
+import { BackendError } from "../host/errors.js";
 import { importCommonJs, importModule, scriptBlob } from "../host/scripts.js";
-import { served } from "./driver.js";
+import { ARRAYS, served } from "./driver.js";
 
 /** @import {Output, Package, Spec, Start} from "./driver.js" */
 
+/**
+ * The engine has these types, and only its JavaScript's table of three lacks them. That table tells types
+ * apart by an array's class, so each gets a class of its own. The numbers are the engine's.
+ */
+const TAGGED = Object.fromEntries(
+  Object.entries({ INT64: 4, BOOL: 6, INT16: 7, INT8: 9, FP16: 10, FP64: 11, UINT64: 13, UINT32: 16, UINT16: 17 }).map(
+    ([datatype, elementType]) => [datatype, { array: class extends ARRAYS[datatype] {}, elementType }],
+  ),
+);
+
 /** @type {Start} */
-export async function start(packages, backend) {
+export async function start(scripts, binary, backend) {
   /** @type {string[]} */
   const log = [];
-  const litert = await load(packages, (line) => log.push(line));
+  const litert = await load(scripts, binary, backend, (line) => log.push(line));
   const { liteRtWasm: wasm } = litert.getGlobalLiteRt();
 
   /**
@@ -31,6 +42,7 @@ export async function start(packages, backend) {
   const output = (tensor, datatype) => ({
     datatype,
     shape: tensor.type.layout.dimensions,
+    download: tensor.accelerator === "wasm" ? undefined : async () => (tensor = await tensor.moveTo("wasm")),
     read() {
       // A view, because `toTypedArray` would copy what Python is about to copy again.
       const buffer = tensor.liteRtTensorBuffer;
@@ -47,13 +59,24 @@ export async function start(packages, backend) {
       const options = { accelerator: backend, cpuOptions: { numThreads: settings.threads } };
       /** @type {any} */
       const model = await explained(() => litert.loadAndCompile(data, options));
+      if (model.options.accelerator !== backend) {
+        model.delete();
+        const reason = "some of the model's operators need the CPU, and this browser lacks JSPI to mix the two";
+        throw new BackendError(`TFLite cannot run on '${backend}': ${reason}. What works here: wasm.`);
+      }
       return {
         async run(inputs) {
           /** @type {Record<string, any>} */
           const tensors = {};
           try {
             for (const [index, { name, datatype }] of settings.inputs.entries()) {
-              tensors[name] = new litert.Tensor(inputs[index].values(datatype), inputs[index].shape);
+              const { buffer, byteOffset, length } = inputs[index].values(datatype);
+              const values = new /** @type {any} */ (TAGGED[datatype]?.array ?? ARRAYS[datatype])(
+                buffer,
+                byteOffset,
+                length,
+              );
+              tensors[name] = new litert.Tensor(values, inputs[index].shape);
             }
             /** @type {any} */
             const results = await explained(() => model.run(tensors));
@@ -69,20 +92,27 @@ export async function start(packages, backend) {
 }
 
 /**
- * The package imports a loader that calls `importScripts`, which module workers lack, and that
- * cannot start threads from another origin. Ours takes its place.
- * @param {Package[]} packages
- * @param {(line: string) => void} print
+ * The package's source is pinned, and changed in three places as it loads. It imports a loader that calls
+ * `importScripts`, which module workers lack; it asks for a GPU whatever the backend; and it refuses most types.
+ * @param {Package[]} scripts
+ * @param {Uint8Array} wasmBinary
+ * @param {string} backend
+ * @param {(line: string) => void} printErr
  */
-async function load([library, glue, wasm], print) {
+async function load([library, glue], wasmBinary, backend, printErr) {
   const createModule = await importCommonJs(glue.bytes);
   const source = new TextDecoder()
     .decode(library.bytes)
-    .replace(/^import \{ createWasmLib \}.*$/m, "export const loader = {};")
-    .replace("return createWasmLib(", "return loader.create(");
+    .replace(/^import \{ createWasmLib \}.*$/m, "let createWasmLib; export const useLoader = (f) => createWasmLib = f;")
+    .replace("await Environment.create()", backend === "wasm" ? "new Environment({ webGpuDevice: null })" : "$&")
+    .replace("var DATATYPES = Object.freeze(", "export var DATATYPES = (");
   const litert = await importModule(source);
-  const settings = { wasmBinary: wasm.bytes, mainScriptUrlOrBlob: scriptBlob(glue.bytes), printErr: print };
-  litert.loader.create = async (/** @type {any} */ LiteRt) => new LiteRt(await createModule(settings));
+  for (const [dtype, { array, elementType }] of Object.entries(TAGGED)) {
+    litert.DATATYPES.unshift({ dtype, typedArrayConstructor: array, elementType });
+  }
+  // As a blob, the glue can start threads even when it came from another origin.
+  const settings = { wasmBinary, mainScriptUrlOrBlob: scriptBlob(glue.bytes), printErr };
+  litert.useLoader(async (/** @type {any} */ LiteRt) => new LiteRt(await createModule(settings)));
   await litert.loadLiteRt("");
   return litert;
 }

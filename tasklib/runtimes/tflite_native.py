@@ -3,37 +3,52 @@
 import asyncio
 import threading
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
-
-import numpy as np
+from weakref import WeakSet
 
 from tasklib.enums import Runtime
-from tasklib.errors import BackendError, ModelError
+from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.tflite_graph import Graph
-from tasklib.runtimes.engine import Engine, EngineOptions, require_cpu, thread_count
-from tasklib.tensors import Array
+from tasklib.runtimes.engine import Engine, EngineOptions, Reader, require_datatypes, thread_count
+from tasklib.runtimes.native import import_engine
+from tasklib.tensors import Array, as_bytes, strings
 
 
 async def prepare(options: EngineOptions) -> Any:
-    require_cpu(Runtime.TFLITE, options)
-    for package in ("ai_edge_litert", "tflite_runtime"):
-        if find_spec(package):
-            return await asyncio.to_thread(import_module, f"{package}.interpreter")
-    raise BackendError("No TFLite runtime is installed. Install tasklib with its extra: tasklib[tflite].")
+    modules = ("ai_edge_litert.interpreter", "tflite_runtime.interpreter")
+    return await import_engine(Runtime.TFLITE, options, *modules, extra="tflite")
 
 
 async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
+    require_datatypes(model.signature, "TFLite")
     return await asyncio.to_thread(_Interpreter, await prepare(options), model, thread_count(options))
+
+
+class _Output:
+    """An output that still lies in the interpreter, until it is read or the next run would overwrite it."""
+
+    def __init__(self, interpreter: Any, index: int, turn: "threading.RLock") -> None:
+        self._interpreter, self._index, self._turn = interpreter, index, turn
+        self._array: Array | None = None
+
+    def __call__(self) -> Array:
+        if self._array is None:
+            with self._turn:
+                if self._interpreter:
+                    array = self._interpreter.get_tensor(self._index)
+                    self._array = strings(array.flat, array.shape) if array.dtype.kind in "OS" else array
+                    self._interpreter = None
+        assert self._array is not None
+        return self._array
 
 
 class _Interpreter(Engine):
     def __init__(self, library: Any, model: ModelFile, threads: int) -> None:
+        super().__init__(model.name, "cpu", model.signature)
         self._graph = Graph(model.data)
-        super().__init__(model.name, "cpu", self._graph.signature)
-        self._turn = threading.Lock()
+        self._turn = threading.RLock()
+        self._unread: WeakSet[_Output] = WeakSet()
         try:
             self._interpreter = library.Interpreter(model_content=model.data, num_threads=threads)
             self._interpreter.allocate_tensors()
@@ -41,16 +56,23 @@ class _Interpreter(Engine):
             raise ModelError(f"TFLite cannot load it: {' '.join(str(error).split())}") from error
 
     async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
+        return [read() for read in await self._run_lazily(inputs)]
+
+    async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
         return await asyncio.to_thread(self._invoke, self._interpreter, inputs)
 
-    def _invoke(self, interpreter: Any, inputs: Sequence[Array]) -> list[Array]:
+    def _invoke(self, interpreter: Any, inputs: Sequence[Array]) -> list[_Output]:
         with self._turn:
+            for save in self._unread:
+                save()
             try:
                 self._feed(interpreter, inputs)
                 interpreter.invoke()
             except (ValueError, RuntimeError) as error:
                 raise ModelError(f"it failed to run: {error}") from error
-            return [np.asarray(interpreter.get_tensor(index)) for index in self._graph.outputs]
+            outputs = [_Output(interpreter, index, self._turn) for index in self._graph.outputs]
+            self._unread = WeakSet(outputs)
+            return outputs
 
     def _feed(self, interpreter: Any, inputs: Sequence[Array]) -> None:
         fed = list(zip(self._graph.inputs, self.signature.inputs, inputs, strict=True))
@@ -59,7 +81,7 @@ class _Interpreter(Engine):
                 interpreter.resize_tensor_input(index, array.shape)
             interpreter.allocate_tensors()
         for index, _, array in fed:
-            interpreter.set_tensor(index, array)
+            interpreter.set_tensor(index, as_bytes(array))
 
     def _release(self) -> None:
         self._interpreter = None

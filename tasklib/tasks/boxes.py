@@ -1,15 +1,16 @@
 """The ways in which detectors write their boxes, each read into one form, and non-maximum suppression."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
-from tasklib.errors import ModelError
+from tasklib.errors import ModelError, listed
 from tasklib.host.interface import Size
 from tasklib.recipe import BoxFormat, BoxLayout, Recipe
 from tasklib.tasks.scores import sigmoid
-from tasklib.tensors import Array, Shape
+from tasklib.tensors import Array, Shape, format_shape
 
 
 @dataclass(frozen=True)
@@ -20,16 +21,37 @@ class Candidates:
     scores: Array
 
 
-def recognise(shapes: Sequence[Shape]) -> BoxFormat | None:
+def recognise(shapes: Sequence[Shape], frame: Size | None) -> BoxFormat | None:
     """The format that outputs of these shapes are in, where they leave no doubt."""
     if sorted(map(len, shapes)) == [1, 2, 2, 3]:
         return "ssd"
+    if len(shapes) == 1 and len(shapes[0]) == 3 and frame:
+        # Both have a box for each cell of the three grids, and differ in which axis counts them.
+        cells = len(_grid(frame))
+        return "yolox" if shapes[0][1] == cells else "ultralytics" if shapes[0][2] == cells else None
     return None
+
+
+def implied(box_format: BoxFormat) -> Recipe:
+    """How the tools that write a format also feed their models."""
+    if box_format == "ssd":
+        return Recipe(box_format=box_format)
+    # Raw outputs are thousands of boxes, nearly all of them noise.
+    raw = Recipe(box_format=box_format, defaults={"score_threshold": 0.3, "iou_threshold": 0.45})
+    if box_format == "yolox":
+        return raw | Recipe(mean=(0,), std=(1,), channels="bgr", resize="letterbox-corner", padding=114)
+    if box_format == "ultralytics":
+        return raw | Recipe(mean=(0,), std=(255,), resize="letterbox", padding=114)
+    return raw
 
 
 def decode(outputs: Sequence[Array], recipe: Recipe, frame: Size) -> Candidates:
     assert recipe.box_format
-    return _DECODERS[recipe.box_format](outputs, recipe, np.array(frame * 2, np.float32))
+    try:
+        return _DECODERS[recipe.box_format](outputs, recipe, np.array(frame * 2, np.float32))
+    except (ValueError, IndexError) as error:
+        shapes = listed(format_shape(output.shape) for output in outputs)
+        raise ModelError(f"its outputs {shapes} are not in the `box_format` {recipe.box_format!r}.") from error
 
 
 def _ssd(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
@@ -53,7 +75,7 @@ def _anchors(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidat
     anchors = recipe.anchors
     assert anchors
     offsets, scores = (output[0] for output in outputs)
-    if scores.shape[1] != len(recipe.labels or ()):
+    if offsets.shape[1] < 4 or (scores.shape[1] == 4 != offsets.shape[1]):
         offsets, scores = scores, offsets
     if len(offsets) != len(anchors.boxes):
         raise ModelError(f"it gives {len(offsets)} boxes for {len(anchors.boxes)} anchors.")
@@ -61,6 +83,36 @@ def _anchors(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidat
     centres, sizes = anchors.boxes[:, :2], anchors.boxes[:, 2:]
     scaled = np.exp(np.minimum(offsets[:, 2:], 20)) if anchors.log_sizes else offsets[:, 2:]
     return _best_class(_around(centres + offsets[:, :2] * sizes, scaled * sizes) * frame, scores, recipe)
+
+
+def _corners(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
+    """Finished boxes and a score for each class, before suppression: TensorFlow.js's COCO-SSD."""
+    scores, boxes = sorted(outputs[:2], key=lambda output: (output.ndim, output.shape[-1] == 4))
+    return _best_class(boxes.reshape(-1, 4)[:, BoxLayout().order] * frame, scores[0], recipe)
+
+
+def _yolox(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
+    """For each cell: an offset, a log size, how likely an object is, and a score for each class."""
+    rows, grid = outputs[0][0], _grid((int(frame[0]), int(frame[1])))
+    cells, strides = grid[:, :2], grid[:, 2:]
+    corners = _around((cells + rows[:, :2]) * strides, np.exp(np.minimum(rows[:, 2:4], 20)) * strides)
+    found = _best_class(corners, rows[:, 5:], recipe)
+    return replace(found, scores=found.scores * rows[:, 4])
+
+
+def _ultralytics(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
+    """For each cell: a centre, a size and a score for each class. Its TFLite exports use fractions of the input."""
+    rows = outputs[0][0].T
+    corners = _around(rows[:, :2], rows[:, 2:4])
+    return _best_class(corners * frame if rows[:, :2].max() <= 2 else corners, rows[:, 4:], recipe)
+
+
+@lru_cache(maxsize=8)
+def _grid(frame: Size) -> Array:
+    """A row of x, y and stride for each cell of a YOLO's three grids."""
+    width, height = frame
+    levels = [np.mgrid[: height // s, : width // s, s : s + 1].reshape(3, -1).T[:, (1, 0, 2)] for s in (8, 16, 32)]
+    return np.concatenate(levels).astype(np.float32)
 
 
 def _around(centres: Array, sizes: Array) -> Array:
@@ -78,6 +130,9 @@ def _best_class(corners: Array, class_scores: Array, recipe: Recipe) -> Candidat
 _DECODERS: dict[BoxFormat, Callable[[Sequence[Array], Recipe, Array], Candidates]] = {
     "ssd": _ssd,
     "anchors": _anchors,
+    "corners": _corners,
+    "yolox": _yolox,
+    "ultralytics": _ultralytics,
 }
 
 

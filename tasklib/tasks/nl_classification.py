@@ -5,13 +5,14 @@ from typing import Any
 from tasklib.results import ClassificationResult
 from tasklib.tasks.scores import CHOICE, choose
 from tasklib.tasks.texts import TextPipeline
+from tasklib.tensors import Array
 
 
 class TextClassifier(TextPipeline[ClassificationResult]):
     DEFAULTS = CHOICE
 
-    async def predict(self, text: str, **choice: Any) -> ClassificationResult:
-        return choose(await self.scores(text), self.labels, **choice)
+    def result(self, scores: Array, **choice: Any) -> ClassificationResult:
+        return choose(scores, self.labels, **choice)
 
 
 PIPELINE = TextClassifier

@@ -11,16 +11,15 @@ from tasklib.tasks.scores import CHOICE, best_first, calibrate, permitted
 
 
 class ObjectDetector(PicturePipeline[DetectionResult]):
+    LOAD_OPTIONS = (*PicturePipeline.LOAD_OPTIONS, "box_format")
     DEFAULTS = CHOICE | {"iou_threshold": 0.5}
 
     def adopt(self, recipe: Recipe) -> Recipe:
         shapes = [output.shape or () for output in self.engine.signature.outputs]
-        box_format = recipe.box_format or boxes.recognise(shapes)
+        box_format = recipe.box_format or boxes.recognise(shapes, self.fixed_size or recipe.size)
         if box_format is None:
-            raise self.misfit("boxes and their scores as its outputs")
-        # Raw outputs are thousands of boxes, nearly all of them noise.
-        implied = Recipe(box_format=box_format, defaults={} if box_format == "ssd" else {"score_threshold": 0.3})
-        return implied | recipe
+            raise self.misfit("boxes and their scores as its outputs, in a known layout or one that `box_format` names")
+        return boxes.implied(box_format) | recipe
 
     async def predict(
         self,
@@ -42,7 +41,8 @@ class ObjectDetector(PicturePipeline[DetectionResult]):
         scores = calibrate(found.scores, found.classes, self.recipe.calibration)
         chosen = best_first(scores, allowed[found.classes] & (scores >= score_threshold))
         if self.recipe.box_format != "ssd":
-            chosen = chosen[boxes.suppress(found.corners[chosen], found.classes[chosen], iou_threshold, max_results)]
+            groups = found.classes[chosen] * (not self.recipe.suppress_across_classes)
+            chosen = chosen[boxes.suppress(found.corners[chosen], groups, iou_threshold, max_results)]
         chosen = chosen[:max_results]
 
         corners = placement.to_picture(found.corners[chosen])

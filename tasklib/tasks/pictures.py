@@ -1,6 +1,7 @@
 """From a picture to a model's input, and the geometry that leads back."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -53,7 +54,7 @@ class PicturePipeline(Pipeline[R_co]):
     """A task whose model takes one picture, as NHWC or NCHW."""
 
     INPUTS = ("image",)
-    LOAD_OPTIONS: tuple[str, ...] = ("labels", "mean", "std", "size", "resize", "channels", "activation")  # type: ignore[misc]
+    LOAD_OPTIONS: ClassVar[tuple[str, ...]] = ("labels", "mean", "std", "size", "resize", "channels", "activation")
 
     def __init__(self, engine: Engine, recipe: Recipe) -> None:
         super().__init__(engine, recipe)
@@ -64,16 +65,15 @@ class PicturePipeline(Pipeline[R_co]):
         self.channels_first = shape[3] not in (1, 3)
         self._channels, height, width = shape[1:] if self.channels_first else (shape[3], *shape[1:3])
         self._dtype = DTYPES[spec.datatype]
-        self.recipe = self.adopt(recipe)
-        self.defaults = {name: self.recipe.defaults.get(name, value) for name, value in self.DEFAULTS.items()}
+        self.fixed_size = (width, height) if min(width, height) > 0 else None
+        recipe = self.recipe = self.adopt(recipe)
 
-        fixed = (width, height) if min(width, height) > 0 else None
         needs_scaling = self._dtype.kind == "f" or self._dtype == np.int8
-        self.recipe.require("labels", *("mean", "std") * needs_scaling, *("size",) * (not fixed))
-        self._frame = fixed or self.recipe.size or (0, 0)
-        if fixed and self.recipe.resize == "contain":
-            raise ModelError(f'its input is always {width}x{height}, so `resize` cannot be "contain".')
-        self._gain, self._bias = _scaling(spec, self.recipe, self._channels)
+        recipe.require("labels", *("mean", "std") * needs_scaling, *("size",) * (not self.fixed_size))
+        self._frame = self.fixed_size or recipe.size or (0, 0)
+        if self.fixed_size and recipe.resize == "contain":  # Bars fill what the picture leaves of a fixed frame.
+            self.recipe |= Recipe(resize="letterbox-corner")
+        self._gain, self._bias = _scaling(spec, recipe, self._channels)
 
     def adopt(self, recipe: Recipe) -> Recipe:
         """Check the model's outputs, and add to the recipe what they imply."""

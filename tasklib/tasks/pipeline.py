@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from tasklib.errors import ModelError
@@ -27,7 +28,10 @@ class Pipeline(ABC, Generic[R_co]):
     def __init__(self, engine: Engine, recipe: Recipe) -> None:
         self.engine = engine
         self.recipe = recipe
-        self.defaults = {name: recipe.defaults.get(name, value) for name, value in self.DEFAULTS.items()}
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {name: self.recipe.defaults.get(name, value) for name, value in self.DEFAULTS.items()}
 
     @abstractmethod
     async def predict(self, *inputs: Any, **options: Any) -> R_co: ...

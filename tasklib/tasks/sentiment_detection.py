@@ -1,15 +1,18 @@
 """Sentiment detection: a yes, a no or no verdict on each label."""
 
+from typing import Any
+
 from tasklib.results import Sentiment, SentimentResult
 from tasklib.tasks.texts import TextPipeline
+from tasklib.tensors import Array
 
 
 class SentimentDetector(TextPipeline[SentimentResult]):
     DEFAULTS = {"threshold": 0.5}  # noqa: RUF012
 
-    async def predict(self, text: str, *, threshold: float) -> SentimentResult:
-        scores = zip(self.labels, (await self.scores(text)).tolist(), strict=True)
-        return SentimentResult({label: _verdict(yes, threshold) for label, yes in scores})
+    def result(self, scores: Array, **options: Any) -> SentimentResult:
+        labelled = zip(self.labels, scores.tolist(), strict=True)
+        return SentimentResult({label: _verdict(yes, options["threshold"]) for label, yes in labelled})
 
 
 def _verdict(yes: float, threshold: float) -> Sentiment:

@@ -1,69 +1,95 @@
-"""From a text to a score for each label."""
+"""From texts to a score for each label."""
 
-import re
-from collections.abc import Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError, ModelError
-from tasklib.recipe import Recipe
+from tasklib.recipe import Recipe, WordPieceRules
 from tasklib.runtimes.engine import Engine
 from tasklib.tasks.pipeline import Pipeline, R_co
+from tasklib.tasks.regex_tokenizer import RegexTokenizer
 from tasklib.tasks.scores import check_class_count, class_count, class_scores
-from tasklib.tensors import DTYPES, Array
+from tasklib.tasks.tokens import TokenFeed, Tokenizer, check_text, takes_tokens
+from tasklib.tasks.wordpiece import WordPiece
+from tasklib.tensors import Array, strings
 
-_MODEL_MAKER_DELIMITER = r"[^\w\']+"
+
+def tokenizer_of(recipe: Recipe) -> Tokenizer:
+    assert recipe.vocab is not None
+    if recipe.wordpiece or (recipe.delimiter is None and "[CLS]" in recipe.vocab):
+        return WordPiece(recipe.vocab, recipe.wordpiece or WordPieceRules())
+    return RegexTokenizer(recipe.vocab, recipe.delimiter)
+
+
+@dataclass(frozen=True)
+class Window:
+    """As much of a text as the model reads at once."""
+
+    text: str
+    ids: list[int]
 
 
 class TextPipeline(Pipeline[R_co]):
-    """A task whose model classifies a text."""
+    """A task whose model classifies a text. One that is too long is read in windows, and their scores pooled."""
 
     INPUTS = ("text",)
     LOAD_OPTIONS = ("labels", "vocab", "activation")
 
     def __init__(self, engine: Engine, recipe: Recipe) -> None:
         super().__init__(engine, recipe)
-        spec, *others = engine.signature.inputs
-        count = class_count(engine.signature)
-        if others or len(spec.shape or ()) != 2 or not spec.datatype.startswith("INT") or count is None:
-            raise self.misfit("token ids as its input, and a score for each class as its output")
-        recipe.require("labels", "vocab")
+        signature = engine.signature
+        takes_text = [spec.datatype for spec in signature.inputs] == ["BYTES"]
+        count = class_count(signature)
+        if count is None or not (takes_text or takes_tokens(signature)):
+            raise self.misfit("a text or its tokens as its input, and a score for each class as its output")
+        recipe.require("labels", *("vocab",) * (not takes_text))
         check_class_count(count, recipe)
-        assert recipe.vocab is not None
-        assert spec.shape
-        self._tokenizer = RegexTokenizer(recipe.vocab, recipe.delimiter or _MODEL_MAKER_DELIMITER)
-        self._length, self._dtype = spec.shape[1], DTYPES[spec.datatype]
+        self._tokenizer = tokenizer_of(recipe) if recipe.vocab else None
+        self._feed = (
+            TokenFeed(signature, recipe, self._tokenizer.padding) if self._tokenizer and not takes_text else None
+        )
+        self._length = self._feed.length if self._feed else recipe.max_length
 
-    async def scores(self, text: object) -> Array:
-        """A text that is too long for the model is read in windows, whose scores count by their length."""
-        if not isinstance(text, str):
-            raise InputError(f"Expected a text, got {type(text).__name__}. Pass a string.")
-        rows, weights = [], []
-        for window in self._tokenizer.windows(text, self._length):
-            ids = np.full((1, self._length), self._tokenizer.padding, self._dtype)
-            ids[0, : len(window)] = window
-            outputs = await self.infer(ids)
-            rows.append(class_scores(outputs[0], self.recipe))
-            weights.append(len(window) or 1)
-        return rows[0] if len(rows) == 1 else np.average(rows, axis=0, weights=weights)
+    @abstractmethod
+    def result(self, scores: Array, **options: Any) -> R_co: ...
 
+    async def predict(self, text: str, **options: Any) -> R_co:
+        return (await self.predict_batch([(text,)], **options))[0]
 
-class RegexTokenizer:
-    """Splits at a pattern and looks each piece up as it is, as the TFLite Task Library does."""
+    async def predict_batch(self, batch: Sequence[tuple[Any, ...]], **options: Any) -> Sequence[R_co]:
+        texts = [list(self._windows(check_text(text))) for (text,) in batch]
+        scores = iter(await self._scores([window for windows in texts for window in windows]))
+        return [self.result(self._pooled([next(scores) for _ in windows], windows), **options) for windows in texts]
 
-    def __init__(self, vocab: Mapping[str, int], delimiter: str) -> None:
-        try:
-            self._delimiter = re.compile(delimiter, re.ASCII)  # In that library's RE2, \w is ASCII.
-        except re.error as error:
-            raise ModelError(f"its tokenizer's pattern {delimiter!r} is not supported: {error}.") from error
-        self._vocab = vocab
-        self._start = [vocab["<START>"]] if "<START>" in vocab else []
-        self._unknown = vocab.get("<UNKNOWN>", 0)
-        self.padding = vocab.get("<PAD>", 0)
+    def _windows(self, text: str) -> Iterator[Window]:
+        if not self._tokenizer or not self._length:
+            yield Window(text, [])
+            return
+        start, end = self._tokenizer.start, self._tokenizer.end
+        tokens = self._tokenizer.encode(text)
+        room = max(1, self._length - len(start) - len(end))
+        for first in range(0, len(tokens) or 1, room):
+            part = tokens[first : first + room]
+            yield Window(text[part[0][1] : part[-1][2]] if part else text, [*start, *(t[0] for t in part), *end])
 
-    def windows(self, text: str, length: int) -> Iterator[list[int]]:
-        words = self._delimiter.split(text)[:: self._delimiter.groups + 1]
-        ids = [self._vocab.get(word, self._unknown) for word in words if word]
-        room = length - len(self._start)
-        for first in range(0, len(ids) or 1, room):
-            yield self._start + ids[first : first + room]
+    async def _scores(self, windows: Sequence[Window]) -> list[Array]:
+        rows: dict[int, Array] = {}
+        if self._feed:
+            for group in self._feed.batches([window.ids for window in windows]):
+                outputs = await self.infer(*self._feed.tensors([windows[index].ids for index in group]))
+                rows.update(zip(group, outputs[0].reshape(len(group), -1), strict=True))
+        else:
+            shape = [1] * len(self.engine.signature.inputs[0].shape or [1])
+            for index, window in enumerate(windows):
+                rows[index] = (await self.infer(strings([window.text], shape)))[0]
+        return [class_scores(rows[index], self.recipe) for index in range(len(windows))]
+
+    def _pooled(self, scores: list[Array], windows: Sequence[Window]) -> Array:
+        if len(scores) == 1:
+            return scores[0]
+        if self.recipe.activation == "sigmoid":  # Independent labels: one that holds anywhere holds for the text.
+            return np.asarray(np.max(scores, axis=0))
+        return np.asarray(np.average(scores, axis=0, weights=[len(window.ids) for window in windows]))

@@ -1,7 +1,12 @@
+import json
+import textwrap
+
 import pytest
 import pytest_pyodide
+from pytest_pyodide.fixture import selenium_common
 
 from scripts.chromium import chromium, flags
+from scripts.downloads import ROOT
 from scripts.loopback import DATA, serving
 from tests.conftest import DIST
 
@@ -51,3 +56,22 @@ def web_server_main(publishers_server):
     templates = pytest_pyodide.server.DefaultHandler.default_templates
     with serving({"/": DIST / "pyodide", **templates}) as site:
         yield "127.0.0.1", site.port, None
+
+
+@pytest.fixture(scope="module", params=["page", "worker"])
+def python(request, runtime, web_server_main, site_server):
+    """Runs the body of an async function in a plain Pyodide with our wheel, and returns its value through JSON."""
+
+    def run(body, **values):
+        main = f"async def main({', '.join(values)}):\n{textwrap.indent(textwrap.dedent(body), '    ')}"
+        source = f"import json\n{main}\njson.dumps(await main(**json.loads({json.dumps(values)!r})))"
+        return json.loads(selenium.run_js(f"return pyodide.runPythonAsync({json.dumps(source)})"))
+
+    with selenium_common(request, runtime, web_server_main, worker=request.param == "worker") as selenium:
+        selenium.set_script_timeout(110)
+        selenium.load_package("micropip")
+        wheel = f"{site_server.url}/dist/{next(DIST.glob('*.whl')).name}"
+        run("import micropip, os; await micropip.install(wheel); os.mkdir('tests')", wheel=wheel)
+        for path in (ROOT / "tests").glob("*_contract.py"):
+            run("with open(name, 'w') as file: file.write(text)", name=f"tests/{path.name}", text=path.read_text())
+        yield run

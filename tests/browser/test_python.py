@@ -1,42 +1,13 @@
 """Python in someone else's Pyodide: the plain wheel through micropip, and runtimes from jsDelivr."""
 
-import json
-import textwrap
-
 import pytest
 
-from scripts.downloads import ROOT
 from tests import goldens, host_contract
-from tests.conftest import DIST
-
-
-@pytest.fixture(scope="module", params=["page", "worker"])
-def python(request, runtime, web_server_main, site_server):
-    """Runs the body of an async function in Pyodide, and returns its value through JSON."""
-    from pytest_pyodide.fixture import selenium_common
-
-    def run(body, **values):
-        source = f"""
-import json
-async def main({", ".join(values)}):
-{textwrap.indent(textwrap.dedent(body), "    ")}
-json.dumps(await main(**json.loads({json.dumps(values)!r})))
-"""
-        return json.loads(selenium.run_js(f"return pyodide.runPythonAsync({json.dumps(source)})"))
-
-    with selenium_common(request, runtime, web_server_main, worker=request.param == "worker") as selenium:
-        selenium.set_script_timeout(110)
-        selenium.load_package("micropip")
-        wheel = f"{site_server.url}/dist/{next(DIST.glob('*.whl')).name}"
-        run("import micropip; await micropip.install(wheel)", wheel=wheel)
-        for path in (ROOT / "tests").glob("*_contract.py"):
-            run("import pathlib; pathlib.Path(name).write_text(text)", name=path.name, text=path.read_text())
-        yield run
 
 
 @pytest.mark.parametrize("check", host_contract.CHECKS)
 def test_host_contract(python, site, check):
-    python("import host_contract; await getattr(host_contract, check)(site)", check=check, site=site.url)
+    python("from tests import host_contract; await getattr(host_contract, check)(site)", check=check, site=site.url)
 
 
 @pytest.mark.parametrize("case", goldens.cases(whole_model=True))

@@ -1,0 +1,83 @@
+"""What an ONNX model says of itself, as .onnx (field numbers of onnx.proto) or as .ort (those of ort.fbs)."""
+
+from tasklib.enums import Runtime
+from tasklib.formats.flatbuffer import Node
+from tasklib.formats.model_file import ModelFile, parsing
+from tasklib.formats.protobuf import Message
+from tasklib.recipe import Recipe
+from tasklib.tensors import Signature, TensorSpec
+
+_DATATYPES = (
+    *("UNDEFINED", "FP32", "UINT8", "INT8", "UINT16", "INT16", "INT32", "INT64", "BYTES", "BOOL", "FP16", "FP64"),
+    *("UINT32", "UINT64", "COMPLEX64", "COMPLEX128", "BF16"),
+)
+_CONTAINERS = {4: "SEQUENCE", 5: "MAP", 8: "SPARSE", 9: "OPTIONAL"}  # TypeProto
+_GRAPH, _PROPERTIES = 7, 14  # ModelProto
+_NODES, _INITIALIZERS, _INPUTS, _OUTPUTS = 1, 5, 11, 12  # GraphProto
+_LINEAR = {"Gemm", "MatMul", "Conv", "QGemm", "QLinearMatMul", "QLinearConv"}
+_TRANSPARENT = {"Add", "QLinearAdd", "Reshape", "Flatten", "Squeeze", "Identity", "QuantizeLinear", "DequantizeLinear"}
+
+
+def datatype(number: int) -> str:
+    return _DATATYPES[number] if 0 <= number < len(_DATATYPES) else f"TYPE{number}"
+
+
+def is_onnx(data: bytes) -> bool:
+    # Protobuf has no magic number, but writers put the small ir_version first.
+    return data[4:8] == b"ORTM" or (len(data) > 2 and data[0] == 0x08 and data[1] < 0x20)
+
+
+def read_onnx(name: str, data: bytes) -> ModelFile:
+    with parsing("the ONNX model"):
+        if data[4:8] == b"ORTM":
+            return _read_ort(name, data)
+        model = Message(data)
+        graph = model.child(_GRAPH)
+        weights = {tensor.text(8) for tensor in graph.children(_INITIALIZERS)}  # Old files list these as inputs too.
+        inputs = tuple(spec for spec in map(_spec, graph.children(_INPUTS)) if spec.name not in weights)
+        signature = Signature(inputs, tuple(map(_spec, graph.children(_OUTPUTS))))
+        about = {"producer": f"{model.text(2)} {model.text(3)}".strip(), "description": model.text(6)}
+        about |= {entry.text(1): entry.text(2) for entry in model.children(_PROPERTIES)}
+        recipe = Recipe(logits=_ends_in_logits(graph, signature.outputs[0].name) or None)
+        return ModelFile(name, Runtime.ONNX, data, signature, recipe, {k: v for k, v in about.items() if v})
+
+
+def _spec(value: Message) -> TensorSpec:
+    kind = value.child(2)
+    for field, container in _CONTAINERS.items():
+        if kind.has(field):
+            return TensorSpec(value.text(1), container, None)
+    tensor = kind.child(1)
+    shape = tuple(size.integer(1, -1) for size in tensor.child(2).children(1)) if tensor.has(2) else None
+    return TensorSpec(value.text(1), datatype(tensor.integer(1)), shape)
+
+
+def _ends_in_logits(graph: Message, tensor: str) -> bool:
+    for node in map(Message, reversed(graph.blobs(_NODES)[-8:])):
+        if tensor in node.texts(2):
+            if node.text(4) not in _TRANSPARENT:
+                return node.text(4) in _LINEAR
+            tensor = node.texts(1)[0]
+    return False
+
+
+def _read_ort(name: str, data: bytes) -> ModelFile:
+    model = Node.root(data).required(1)
+    graph = model.required(7)
+    values = {value.text(0): value for value in graph.children(1)}
+    weights = {tensor.text(0) for tensor in graph.children(0)}
+    inputs, outputs = ([_ort_spec(values[key]) for key in graph.texts(field)] for field in (5, 6))
+    signature = Signature(tuple(spec for spec in inputs if spec.name not in weights), tuple(outputs))
+    about = {entry.text(0): entry.text(1) for entry in model.children(9)}
+    return ModelFile(name, Runtime.ONNX, data, signature, metadata=about)
+
+
+def _ort_spec(value: Node) -> TensorSpec:
+    kind = value.required(2)
+    if kind.number(1, "u1") != 1:
+        return TensorSpec(value.text(0), "SEQUENCE" if kind.number(1, "u1") == 2 else "MAP", None)
+    tensor = kind.required(2)
+    shape = tensor.child(1)
+    sizes = [size.child(0) for size in shape.children(0)] if shape else []
+    known = tuple(size.number(1, "<i8") if size and size.number(0, "u1") == 1 else -1 for size in sizes)
+    return TensorSpec(value.text(0), datatype(tensor.number(0, "<i4")), known if shape else None)

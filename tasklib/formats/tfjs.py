@@ -1,0 +1,103 @@
+"""A TensorFlow.js model: model.json, for a graph or Layers model, and the shards of weights beside it."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from tasklib.concurrency import together
+from tasklib.enums import Runtime
+from tasklib.errors import ModelError
+from tasklib.formats.model_file import ModelFile, parsing
+from tasklib.host import files
+from tasklib.host.interface import OnProgress
+from tasklib.recipe import Recipe
+from tasklib.tensors import Shape, Signature, TensorSpec
+
+# TFJS computes in float32 and int32 only, so a wider type is shown as what it really is.
+_DATATYPES = {"FLOAT": "FP32", "HALF": "FP32", "DOUBLE": "FP32", "BOOL": "BOOL", "STRING": "BYTES", "UINT8": "UINT8"}
+_ENUMERATED = {1: "FLOAT", 2: "DOUBLE", 4: "UINT8", 7: "STRING", 10: "BOOL", 19: "HALF"}
+_WEIGHT_BYTES = {"float32": 4, "int32": 4, "bool": 1, "uint8": 1, "uint16": 2, "float16": 2}
+
+
+def is_tfjs(data: bytes) -> bool:
+    return data[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b'"modelTopology"' in data
+
+
+def is_layers(description: Mapping[str, Any]) -> bool:
+    return "node" not in description["modelTopology"]
+
+
+async def read_tfjs(name: str, data: bytes, location: str | None, on_progress: OnProgress | None) -> ModelFile:
+    with parsing("the TFJS model", RecursionError):
+        description = json.loads(data)
+        signature = _layers_signature(description) if is_layers(description) else _graph_signature(description)
+        manifest = description.get("weightsManifest", [])
+        paths = [str(path) for group in manifest for path in group["paths"]]
+        least = sum(_size(weight) for group in manifest for weight in group["weights"])
+        about = {key: str(description[key]) for key in ("format", "generatedBy", "convertedBy") if description.get(key)}
+    if paths and location is None:
+        raise ModelError("its weights are in files beside it. Pass the URL or path of model.json.")
+    weights = b"".join(await together(*(files.read(files.beside(location or "", path), on_progress) for path in paths)))
+    if len(weights) < least:
+        raise ModelError(
+            f"its weights are cut off: {len(weights)} of {least} bytes. Get {paths[-1]} and the rest again."
+        )
+    return ModelFile(name, Runtime.TFJS, data, signature, Recipe(), about, weights)
+
+
+def _size(weight: Mapping[str, Any]) -> int:
+    stored = (weight.get("quantization") or weight)["dtype"]
+    return int(math.prod(weight["shape"])) * _WEIGHT_BYTES.get(stored, 0)
+
+
+def _graph_signature(description: Mapping[str, Any]) -> Signature:
+    nodes = description["modelTopology"]["node"]
+    declared = description.get("signature") or description.get("userDefinedMetadata", {}).get("signature") or {}
+    consumed = {_node(name) for node in nodes for name in node.get("input", [])}
+    inputs = _declared(declared.get("inputs", {})) or [_implied(n) for n in nodes if n["op"] == "Placeholder"]
+    ends = [node for node in nodes if node["name"] not in consumed and node["op"] not in ("Const", "Placeholder")]
+    return Signature(tuple(inputs), tuple(_declared(declared.get("outputs", {})) or map(_implied, ends)))
+
+
+def _node(tensor: str) -> str:
+    return tensor.lstrip("^").split(":")[0]
+
+
+def _declared(tensors: Mapping[str, Any]) -> list[TensorSpec]:
+    return [
+        TensorSpec(name.removesuffix(":0"), _datatype(tensor.get("dtype")), _shape(tensor.get("tensorShape")))
+        for name, tensor in tensors.items()
+    ]
+
+
+def _implied(node: Mapping[str, Any]) -> TensorSpec:
+    attributes = node.get("attr", {})
+    kinds = [attributes[key]["type"] for key in ("dtype", "output_type", "DstT", "T") if key in attributes]
+    return TensorSpec(node["name"], _datatype(*kinds[:1]), _shape(attributes.get("shape", {}).get("shape")))
+
+
+def _datatype(kind: str | int | None = None) -> str:
+    name = _ENUMERATED.get(kind, "") if isinstance(kind, int) else (kind or "FLOAT").removeprefix("DT_")
+    return _DATATYPES.get(name, "INT32")
+
+
+def _shape(shape: Mapping[str, Any] | None) -> Shape | None:
+    if shape is None or shape.get("unknownRank"):
+        return None
+    return tuple(int(size.get("size", 0)) for size in shape.get("dim", []))
+
+
+def _layers_signature(description: Mapping[str, Any]) -> Signature:
+    """As far as the file tells. The sizes of the outputs follow only from building the layers."""
+    topology = description["modelTopology"]
+    layers = [layer["config"] for layer in _layers(topology.get("model_config", topology))]
+    shape = next(layer[key] for layer in layers for key in ("batch_input_shape", "batch_shape") if layer.get(key))
+    first = TensorSpec(layers[0]["name"], "FP32", tuple(size or -1 for size in shape))
+    return Signature((first,), (TensorSpec(layers[-1]["name"], "FP32", None),))
+
+
+def _layers(model: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    config = model["config"]
+    for layer in config if isinstance(config, list) else config["layers"]:
+        yield from _layers(layer) if "layers" in layer["config"] else [layer]

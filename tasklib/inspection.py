@@ -1,0 +1,60 @@
+"""What `tasklib inspect` prints. A model is only read, so no runtime has to be installed or able to run it."""
+
+import reprlib
+import textwrap
+from collections.abc import Iterator
+
+from tasklib.enums import Runtime
+from tasklib.formats.reading import Source, read_model
+from tasklib.formats.tensor_files import load_tensor
+from tasklib.formats.tflite_graph import Graph
+from tasklib.host.files import file_name
+from tasklib.opening import is_served
+from tasklib.recipe import Recipe
+from tasklib.session import open_session
+from tasklib.tensors import Signature, format_tensor
+
+
+async def describe_file(location: str) -> list[str]:
+    if file_name(location).endswith((".npy", ".pb")):
+        return [format_tensor(await load_tensor(location))]
+    if is_served(location):
+        return [f"{file_name(location)}: {Runtime.REMOTE}", *_signature((await open_session(location)).signature)]
+    model = await read_model([Source(location)])
+    facts = {**model.metadata, **dict(_recipe(model.recipe))}
+    if model.format is Runtime.TFLITE and (custom := Graph(model.data).custom_operators):
+        facts["custom operators"] = ", ".join(custom)
+    lines = [
+        f"{model.name}: {model.format}, {len(model.data) + len(model.weights):,} bytes",
+        *_signature(model.signature),
+    ]
+    return (
+        lines + ["metadata"] * bool(facts) + [f"  {key}: {textwrap.shorten(text, 200)}" for key, text in facts.items()]
+    )
+
+
+def _signature(signature: Signature) -> Iterator[str]:
+    for title, specs in vars(signature).items():
+        yield title
+        for spec in specs:
+            sizes = [(spec.element_count, "elements"), (spec.byte_size, "bytes")]
+            notes = [f"{count:,} {unit}" for count, unit in sizes if count is not None]
+            if spec.quantization:
+                notes.append(f"scale {spec.quantization.scale:.6g}, zero point {spec.quantization.zero_point}")
+            yield f"  {spec}" + f" ({', '.join(notes)})" * bool(notes)
+
+
+def _recipe(recipe: Recipe) -> Iterator[tuple[str, str]]:
+    if recipe.labels:
+        yield "labels", f"{len(recipe.labels)} {reprlib.repr(recipe.labels)}"
+    if recipe.mean and recipe.std:
+        yield "normalisation", f"mean {list(recipe.mean)}, std {list(recipe.std)}"
+    if recipe.vocab:
+        yield (
+            "tokenizer",
+            f"{'WordPiece' if recipe.wordpiece else f'split at {recipe.delimiter}'}, {len(recipe.vocab)} tokens",
+        )
+    if recipe.calibration:
+        yield "score calibration", f"{len(recipe.calibration.sigmoids)} classes"
+    if recipe.anchors:
+        yield "anchors", str(len(recipe.anchors.boxes))

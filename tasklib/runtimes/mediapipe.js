@@ -1,0 +1,119 @@
+/** The driver for MediaPipe Tasks, which turns its results back into tensors. */
+
+import { importModule } from "../host/scripts.js";
+import { bytesOf, served } from "./driver.js";
+
+/**
+ * @import {Input, Output, Start} from "./driver.js"
+ * @typedef {(task: any, input: Input, labels: string[]) => Output[]} Run
+ */
+
+// Its boxes are whole pixels. Enlarging without smoothing leaves the network's input as it is, and makes them finer.
+const BOX_PRECISION = 4;
+
+/** @type {(shape: number[], values: ArrayLike<number>) => Output} */
+function floats(shape, values) {
+  const bytes = bytesOf(values instanceof Float32Array ? values : Float32Array.from(values));
+  return { datatype: "FP32", shape, read: () => bytes, release() {} };
+}
+
+/** @param {Input} input */
+function imageData({ shape: [, height, width], values }) {
+  const [rgb, image] = [values("UINT8"), new ImageData(width, height)];
+  const rgba = image.data.fill(255);
+  for (let from = 0, to = 0; from < rgb.length; to++) {
+    for (let channel = 0; channel < 3; channel++) rgba[to++] = rgb[from++];
+  }
+  return image;
+}
+
+/** @param {{classifications: {categories: {index: number, score: number}[]}[]}} result */
+function scores({ classifications: [{ categories }] }) {
+  const row = new Float32Array(categories.length);
+  for (const { index, score } of categories) row[index] = score;
+  return [floats([1, row.length], row)];
+}
+
+/** @type {Run} */
+function detect(task, input, labels) {
+  const image = imageData(input);
+  const small = new OffscreenCanvas(image.width, image.height);
+  small.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
+  const large = new OffscreenCanvas(image.width * BOX_PRECISION, image.height * BOX_PRECISION);
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    large.getContext("2d", { willReadFrequently: true })
+  );
+  context.imageSmoothingEnabled = false;
+  context.drawImage(small, 0, 0, large.width, large.height);
+
+  /** @type {{boundingBox: Record<string, number>, categories: any[]}[]} */
+  const found = task.detect(large).detections;
+  const corners = found.flatMap(({ boundingBox: { originX: x, originY: y, width, height } }) =>
+    [x, y, x + width, y + height].map((edge) => edge / BOX_PRECISION),
+  );
+  const best = found.map(({ categories }) => categories[0]);
+  const classes = best.map(({ index, categoryName }) => (index < 0 ? labels.indexOf(categoryName) : index));
+  const confidences = best.map(({ score }) => score);
+  const count = found.length;
+  return [
+    floats([1, count, 4], corners),
+    floats([1, count], classes),
+    floats([1, count], confidences),
+    floats([1], [count]),
+  ];
+}
+
+/** @type {Run} */
+function segment(task, input) {
+  const result = task.segment(imageData(input));
+  const masks = result.confidenceMasks;
+  const { width, height } = masks[0];
+  const grid = new Float32Array(width * height * masks.length);
+  for (let channel = 0; channel < masks.length; channel++) {
+    const plane = masks[channel].getAsFloat32Array();
+    for (let pixel = 0; pixel < plane.length; pixel++) grid[pixel * masks.length + channel] = plane[pixel];
+  }
+  result.close();
+  return [floats([1, height, width, masks.length], grid)];
+}
+
+/** @type {[kind: string, options: object, run: Run]} */
+const TEXT = [
+  "TextClassifier",
+  { scoreThreshold: -1e30 },
+  (task, { values }) => scores(task.classify(values("BYTES")[0])),
+];
+
+/** @type {Record<string, typeof TEXT>} Python applies the caller's limits, which can change with every call. */
+const TASKS = {
+  "image-classification": [
+    "ImageClassifier",
+    { scoreThreshold: -1e30 },
+    (task, input) => scores(task.classify(imageData(input))),
+  ],
+  "object-detection": ["ObjectDetector", { scoreThreshold: 0.05 }, detect],
+  "image-segmentation": ["ImageSegmenter", { outputConfidenceMasks: true }, segment],
+  "nl-classification": TEXT,
+  "sentiment-detection": TEXT,
+};
+
+/** @type {Start} */
+export async function start([library, glue], binary) {
+  const mediapipe = await importModule(library.bytes);
+  const { default: createModule } = await importModule(glue.bytes);
+
+  return served({
+    /** @param {{task: string, labels: string[]}} settings */
+    async open(modelAssetBuffer, settings) {
+      const [kind, options, run] = TASKS[settings.task];
+      // Each task consumes this global, and an empty loader path makes it take ours.
+      const ModuleFactory = () => createModule({ wasmBinary: binary, locateFile: String, print() {}, printErr() {} });
+      Object.assign(globalThis, { ModuleFactory });
+      const task = await mediapipe[kind].createFromOptions(
+        { wasmLoaderPath: "" },
+        { ...options, baseOptions: { modelAssetBuffer, delegate: "CPU" } },
+      );
+      return { run: async ([input]) => run(task, input, settings.labels), close: () => task.close() };
+    },
+  });
+}

@@ -1,0 +1,46 @@
+"""MediaPipe Tasks. It runs a whole task, which its driver gives back as tensors, so our tasks need not know."""
+
+from dataclasses import replace
+
+from tasklib.enums import Runtime, Task
+from tasklib.errors import BackendError, ModelError
+from tasklib.formats.model_file import ModelFile
+from tasklib.recipe import BoxLayout, Recipe
+from tasklib.runtimes import browser
+from tasklib.runtimes.browser_engine import BrowserEngine
+from tasklib.runtimes.engine import Engine, EngineOptions
+from tasklib.runtimes.packages import candidates
+from tasklib.tensors import Signature, TensorSpec
+
+_DETECTIONS = {"boxes": (1, -1, 4), "classes": (1, -1), "scores": (1, -1), "count": (1,)}
+
+
+async def prepare(options: EngineOptions) -> browser.Driver:
+    if options.task is None or not candidates(Runtime.MEDIA_PIPE, None, options.task):
+        raise BackendError(f"MediaPipe cannot run {options.task or 'raw tensors'}. Use the TFLite runtime.")
+    return await browser.start(Runtime.MEDIA_PIPE, "mediapipe.js", options)
+
+
+async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
+    driver = await prepare(options)
+    if not model.metadata:
+        raise ModelError("it has no metadata, which MediaPipe needs. Use the TFLite runtime.")
+    opened = await driver.open(model.data, task=str(options.task), labels=model.recipe.labels or ())
+    return _Task(model.name, driver.backend, opened, _signature(model.signature, options.task))
+
+
+def _signature(network: Signature, task: Task | None) -> Signature:
+    if task in (Task.NL_CLASSIFICATION, Task.SENTIMENT_DETECTION):
+        taken = TensorSpec("text", "BYTES", (1,))
+    else:  # Pictures come scaled to the network's size, so that few pixels pass through Python.
+        taken = TensorSpec("image", "UINT8", network.inputs[0].shape)
+    if task is Task.OBJECT_DETECTION:
+        return Signature((taken,), tuple(TensorSpec(name, "FP32", shape) for name, shape in _DETECTIONS.items()))
+    return Signature((taken,), (TensorSpec("scores", "FP32", network.outputs[0].shape),))
+
+
+class _Task(BrowserEngine):
+    def remaining(self, recipe: Recipe) -> Recipe:
+        finished = BoxLayout(order=(0, 1, 2, 3), in_pixels=True)
+        decoded = replace(recipe, box_format="ssd", box_layout=finished, output_order=(0, 1, 2, 3))
+        return replace(decoded, mean=None, std=None, calibration=None)

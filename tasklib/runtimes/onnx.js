@@ -1,0 +1,51 @@
+/** The driver for onnxruntime-web. */
+
+import { importModule, scriptBlob } from "../host/scripts.js";
+import { bytesOf, served } from "./driver.js";
+
+/** @import {Output, Spec, Start} from "./driver.js" */
+
+/** @param {string} datatype */
+const typeOf = (datatype) => (datatype === "BYTES" ? "string" : datatype.replace("FP", "float").toLowerCase());
+
+/** @type {Start} */
+export async function start([library, glue], binary, backend, threads) {
+  const ort = await importModule(library.bytes);
+  // Its threads start from the glue's address, which must be of the page's origin.
+  ort.env.wasm.wasmPaths = { mjs: URL.createObjectURL(scriptBlob(glue.bytes)), wasm: "given as bytes" };
+  ort.env.wasm.wasmBinary = binary;
+  ort.env.wasm.numThreads = threads;
+  ort.env.logLevel = "error";
+
+  /** @type {(tensor: any, datatype: string) => Output} */
+  const output = (tensor, datatype) => ({
+    datatype,
+    shape: tensor.dims,
+    download: tensor.location === "cpu" ? undefined : () => tensor.getData(true),
+    read: () => (datatype === "BYTES" ? tensor.data : bytesOf(tensor.data)),
+    release: () => tensor.dispose(),
+  });
+
+  return served({
+    /** @param {{inputs: Spec[], outputs: Spec[]}} settings */
+    async open(data, settings) {
+      const onGpu = backend === "webgpu" ? settings.outputs.filter(({ datatype }) => datatype === "FP32") : [];
+      const session = await ort.InferenceSession.create(data, {
+        executionProviders: [backend],
+        preferredOutputLocation: Object.fromEntries(onGpu.map(({ name }) => [name, "gpu-buffer"])),
+        logSeverityLevel: 3,
+      });
+      return {
+        async run(inputs) {
+          const feeds = settings.inputs.map(({ name, datatype }, index) => {
+            const { values, shape } = inputs[index];
+            return [name, new ort.Tensor(typeOf(datatype), values(datatype).slice(), shape)];
+          });
+          const results = await session.run(Object.fromEntries(feeds));
+          return settings.outputs.map(({ name, datatype }) => output(results[name], datatype));
+        },
+        close: () => session.release(),
+      };
+    },
+  });
+}

@@ -1,0 +1,46 @@
+"""ONNX on CPython, through onnxruntime."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from tasklib.enums import Runtime
+from tasklib.errors import ModelError
+from tasklib.formats.model_file import ModelFile
+from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes, thread_count
+from tasklib.runtimes.native import import_engine
+from tasklib.tensors import Array, as_text
+
+
+async def prepare(options: EngineOptions) -> Any:
+    return await import_engine(Runtime.ONNX, options, "onnxruntime", extra="onnx")
+
+
+async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
+    require_datatypes(model.signature, "onnxruntime")
+    return await asyncio.to_thread(_Session, await prepare(options), model, thread_count(options))
+
+
+class _Session(Engine):
+    """onnxruntime's errors share no base class but Exception."""
+
+    def __init__(self, library: Any, model: ModelFile, threads: int) -> None:
+        super().__init__(model.name, "cpu", model.signature)
+        library.disable_telemetry_events()
+        settings = library.SessionOptions()
+        settings.intra_op_num_threads = threads
+        settings.log_severity_level = 4  # What it would print, it also raises.
+        try:
+            self._session = library.InferenceSession(model.data, settings, ["CPUExecutionProvider"])
+        except Exception as error:
+            raise ModelError(f"ONNX cannot load it: {error}") from error
+
+    async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
+        feeds = {spec.name: as_text(array) for spec, array in zip(self.signature.inputs, inputs, strict=True)}
+        try:
+            return list(await asyncio.to_thread(self._session.run, None, feeds))
+        except Exception as error:
+            raise ModelError(f"it failed to run: {error}") from error
+
+    def _release(self) -> None:
+        self._session = None

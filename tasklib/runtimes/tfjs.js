@@ -1,0 +1,158 @@
+/** The driver for TensorFlow.js, whose one backend is global to all of its models. */
+
+import { BackendError } from "../host/errors.js";
+import { importCommonJs } from "../host/scripts.js";
+import { bytesOf, inTurn, served } from "./driver.js";
+
+/** @import {Input, Output, Package, Spec, Start} from "./driver.js" */
+
+/** @type {Record<string, string>} */
+const DATATYPES = { float32: "FP32", int32: "INT32", bool: "BOOL", string: "BYTES" };
+/** @type {Record<string, string>} */
+const DTYPES = { FP32: "float32", INT32: "int32", UINT8: "int32", BOOL: "bool", BYTES: "string" };
+
+/** @type {Map<string, Promise<any>>} Backends share the core, and each registers itself with it only once. */
+const evaluated = new Map();
+/** @type {string | undefined} */
+let coreUrl;
+
+/** @type {(script: Package, tf?: unknown) => Promise<any>} */
+function evaluate({ url, bytes }, tf) {
+  const name = url.replace(/.*\//, "");
+  const require = (/** @type {string} */ id) => (id.startsWith("@tensorflow/tfjs-core") ? tf : undefined);
+  const exports = evaluated.get(name) ?? importCommonJs(bytes, require);
+  evaluated.set(name, exports);
+  exports.catch(() => evaluated.delete(name));
+  return exports;
+}
+
+/** @type {Start} */
+export async function start([core, ...scripts], binary, backend) {
+  const release = (/** @type {string} */ url) => url.match(/.*@([^/]+)/)?.[1];
+  if (coreUrl && release(coreUrl) !== release(core.url)) {
+    throw new BackendError(
+      `TFJS ${release(coreUrl)} already runs here, and two releases cannot. Pass one \`version\`.`,
+    );
+  }
+  coreUrl = core.url;
+  const tf = await evaluate(core);
+  const plugins = await Promise.all(scripts.map((script) => evaluate(script, tf)));
+  if (binary && !tf.findBackend("wasm")) {
+    // Its threaded build would need a second download, and never used more than one thread in a worker.
+    tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
+    plugins[0].setWasmPath(URL.createObjectURL(new Blob([binary], { type: "application/wasm" })));
+  }
+
+  /** Called in turn, so that no other model's call can come between this and the work. */
+  async function ensureBackend() {
+    // `setBackend` reports failure by returning false, and leaves no working backend behind.
+    if (tf.engine().backendInstance && tf.getBackend() === backend) return;
+    if (!(await tf.setBackend(backend))) throw new Error(`its ${backend} backend failed to start`);
+  }
+  await inTurn(ensureBackend);
+
+  /** @type {(input: Input, spec: Spec) => unknown} */
+  const tensor = ({ shape, values }, { datatype }) =>
+    tf.tensor(
+      datatype === "UINT8" ? Int32Array.from(values(datatype)) : values(datatype).slice(),
+      shape,
+      DTYPES[datatype],
+    );
+
+  /** @type {(tensor: any, declared?: string) => Output} */
+  function output(tensor, declared) {
+    /** @type {any} */
+    let values;
+    const download = async () => (values = await tensor.data());
+    const isBytes = declared === "UINT8" && tensor.dtype === "int32";
+    return {
+      datatype: isBytes ? declared : (DATATYPES[tensor.dtype] ?? tensor.dtype),
+      shape: tensor.shape,
+      download: backend.startsWith("webg") ? download : undefined,
+      read() {
+        if (tensor.dtype === "string") return tensor.dataSync();
+        values ??= tensor.dataSync();
+        return isBytes ? new Uint8Array(values) : bytesOf(values);
+      },
+      release: () => tensor.dispose(),
+    };
+  }
+
+  return served({
+    /** @param {{loader: Package, weights: Uint8Array, inputs: Spec[], outputs: Spec[]}} settings */
+    async open(data, settings) {
+      const loader = await evaluate(settings.loader, tf);
+      const { weightsManifest = [], ...description } = JSON.parse(new TextDecoder().decode(data));
+      const weightSpecs = weightsManifest.flatMap((/** @type {any} */ group) => group.weights);
+      const files = { load: async () => ({ ...description, weightSpecs, weightData: settings.weights.buffer }) };
+      await ensureBackend();
+      const {
+        inputs: specs,
+        execute,
+        ...model
+      } = await (loader.loadLayersModel ? layers : graph)(loader, files, settings);
+      return {
+        ...model,
+        async run(inputs) {
+          await ensureBackend();
+          const tensors = inputs.map((input, index) => tensor(input, specs[index]));
+          try {
+            // Clones, because an output can be an input or a weight, or stand in the list twice.
+            const results = [await execute(tensors)].flat();
+            const outputs = results.map((result, index) => output(tf.clone(result), settings.outputs[index]?.datatype));
+            tf.dispose(results.filter((result) => !result.kept));
+            return outputs;
+          } finally {
+            tf.dispose(tensors);
+          }
+        },
+      };
+    },
+  });
+}
+
+/** @type {(loader: any, files: unknown, settings: {inputs: Spec[], outputs: Spec[]}) => Promise<any>} */
+async function graph(loader, files, { inputs, outputs }) {
+  const model = await loader.loadGraphModel(files);
+  /** @type {(side: string, name: string) => string} */
+  const node = (side, name) => {
+    const declared = model.modelSignature?.[side];
+    return (declared?.[name] ?? declared?.[`${name}:0`])?.name?.replace(/:0$/, "") ?? name;
+  };
+  const wanted = outputs.map(({ name }) => node("outputs", name));
+  let hasControlFlow = false;
+  return {
+    inputs,
+    close: () => model.dispose(),
+    execute(/** @type {unknown[]} */ tensors) {
+      const named = Object.fromEntries(inputs.map(({ name }, index) => [node("inputs", name), tensors[index]]));
+      // `execute` refuses a graph with control flow, and `executeAsync` complains of one without.
+      try {
+        if (!hasControlFlow) return model.execute(named, wanted);
+      } catch (error) {
+        if (!String(error).includes("executeAsync")) throw error;
+        hasControlFlow = true;
+      }
+      return model.executeAsync(named, wanted);
+    },
+  };
+}
+
+/** @type {(loader: any, files: unknown) => Promise<any>} */
+async function layers(loader, files) {
+  const model = await loader.loadLayersModel(files);
+  /** @type {(tensors: any[], names: string[]) => Spec[]} */
+  const specs = (tensors, names) =>
+    tensors.map(({ dtype, shape }, index) => ({
+      name: names[index],
+      datatype: DATATYPES[dtype],
+      shape: shape.map((/** @type {number | null} */ size) => size ?? -1),
+    }));
+  const signature = [specs(model.inputs, model.inputNames), specs(model.outputs, model.outputNames)];
+  return {
+    inputs: signature[0],
+    signature: signature.map((side) => side.map(Object.values)),
+    close: () => model.dispose(),
+    execute: (/** @type {unknown[]} */ tensors) => model.predictOnBatch(tensors),
+  };
+}

@@ -1,0 +1,30 @@
+"""The tokenizer of TFLite's small text models."""
+
+import re
+from collections.abc import Mapping
+
+from tasklib.errors import ModelError
+from tasklib.tasks.tokens import Token
+
+_MODEL_MAKER_DELIMITER = r"[^\w\']+"
+
+
+class RegexTokenizer:
+    """Splits at a pattern and looks each piece up as it is, as the TFLite Task Library does."""
+
+    def __init__(self, vocab: Mapping[str, int], delimiter: str | None) -> None:
+        try:
+            # In that library's RE2, \w is ASCII.
+            self._delimiter = re.compile(delimiter or _MODEL_MAKER_DELIMITER, re.ASCII)
+        except re.error as error:
+            raise ModelError(f"its tokenizer's pattern {delimiter!r} is not supported: {error}.") from error
+        self._vocab = vocab
+        self._unknown = vocab.get("<UNKNOWN>", 0)
+        self.start = [vocab["<START>"]] if "<START>" in vocab else []
+        self.end: list[int] = []
+        self.padding = vocab.get("<PAD>", 0)
+
+    def encode(self, text: str) -> list[Token]:
+        edges = [0, *(edge for gap in self._delimiter.finditer(text) for edge in gap.span()), len(text)]
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        return [(self._vocab.get(text[start:end], self._unknown), start, end) for start, end in spans if end > start]

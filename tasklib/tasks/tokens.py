@@ -1,0 +1,84 @@
+"""From token ids to the inputs of a text model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from tasklib.errors import InputError
+from tasklib.recipe import Recipe
+from tasklib.tensors import DTYPES, Array, Signature
+
+Token = tuple[int, int, int]
+"""An id, and where in the text it starts and ends."""
+
+MAX_CHARACTERS = 500_000
+_USUAL_LENGTH = 512
+_BATCH_TOKENS = 2048  # Attention's memory grows with a batch, and a CPU gains nothing from larger ones.
+
+
+class Tokenizer(Protocol):
+    start: list[int]
+    """The ids that go before a text."""
+    end: list[int]
+    """Those that go after it, and between two."""
+    padding: int
+
+    def encode(self, text: str) -> list[Token]: ...
+
+
+def check_text(text: object, what: str = "text") -> str:
+    if not isinstance(text, str):
+        raise InputError(f"Expected a {what}, got {type(text).__name__}. Pass a string.")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"The {what} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
+    return text
+
+
+def takes_tokens(signature: Signature) -> bool:
+    ranks = [len(spec.shape) for spec in signature.inputs if spec.shape is not None]
+    return set(ranks) <= {0, 2} and 1 <= len(signature.inputs) - ranks.count(0) <= 3
+
+
+class TokenFeed:
+    """Fills a model's ids, mask and segments, which it tells apart by their names or else by that order."""
+
+    def __init__(self, signature: Signature, recipe: Recipe, padding: int) -> None:
+        self._specs = signature.inputs
+        self._padding = padding
+        names = recipe.input_names or [spec.name for spec in self._specs]
+        self._roles = [
+            _role(name) if spec.shape != () else "step" for name, spec in zip(names, self._specs, strict=False)
+        ]
+        if self._roles.count("ids") != 1:
+            self._roles = ["ids", "mask", "segments"][: len(self._specs)]
+        batch, length = self._specs[self._roles.index("ids")].shape or (-1, -1)
+        self._fixed_length = max(length, 0)
+        self._batches = batch == -1 and (length > 0 or "mask" in self._roles)
+        self.length = self._fixed_length or recipe.max_length or _USUAL_LENGTH
+        """The most tokens that the model reads at once."""
+
+    def batches(self, rows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+        """The rows' indices in groups of similar length, which need little padding."""
+        order = sorted(range(len(rows)), key=lambda index: -len(rows[index]))
+        at = 0
+        while at < len(order):
+            width = self._fixed_length or len(rows[order[at]])
+            count = max(1, _BATCH_TOKENS // max(width, 1)) if self._batches else 1
+            yield order[at : at + count]
+            at += count
+
+    def tensors(self, rows: Sequence[Sequence[int]], second_segment: int | None = None) -> list[Array]:
+        lengths = np.array([[len(row)] for row in rows])
+        places = np.arange(self._fixed_length or lengths.max())
+        mask = places < lengths
+        ids = np.full(mask.shape, self._padding)
+        ids[mask] = [token for row in rows for token in row]
+        segments = mask & (places >= (second_segment or len(places)))
+        filled = {"ids": ids, "mask": mask, "segments": segments, "step": np.array(1)}
+        return [filled[role].astype(DTYPES[spec.datatype]) for role, spec in zip(self._roles, self._specs, strict=True)]
+
+
+def _role(name: str) -> str:
+    return "mask" if "mask" in name else "segments" if re.search("segment|type", name) else "ids"

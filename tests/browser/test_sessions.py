@@ -1,0 +1,81 @@
+"""Raw sessions from Python in a page and in a worker, on every runtime and backend."""
+
+import onnxruntime
+import pytest
+
+from tasklib.tensors import DTYPES
+from tests import conformance_contract, session_contract
+
+TFJS_TYPES = {"BOOL", "UINT8", "INT32", "FP32", "BYTES"}
+TARGETS = [
+    *((".tflite", backend) for backend in ("wasm", "webgpu")),
+    *((".onnx", backend) for backend in ("wasm", "webgpu")),
+    *(("/model.json", backend) for backend in ("cpu", "wasm", "webgl", "webgpu")),
+    ("?only=binary", "remote"),
+    ("?only=json", "remote"),
+]
+
+
+def address(request, site, ending):
+    base = request.getfixturevalue("kserve") if "?" in ending else f"{site.url}/tiny"
+    return f"{base}/{{}}{ending}"
+
+
+@pytest.mark.parametrize("check", session_contract.CHECKS)
+@pytest.mark.parametrize(("ending", "backend"), TARGETS)
+def test_contract(request, python, tiny, site, ending, backend, check):
+    python(
+        "from tests import session_contract; await getattr(session_contract, check)(address, options)",
+        check=check,
+        address=address(request, site, ending),
+        options={"backend": backend},
+    )
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [(".tflite", set(DTYPES) - {"BYTES"}), (".onnx", set(DTYPES)), ("/model.json", TFJS_TYPES), ("?", set(DTYPES))],
+)
+def test_datatypes(request, python, tiny, site, ending, expected):
+    carried = python(
+        "from tests import session_contract; return await session_contract.carried_datatypes(address, {})",
+        address=address(request, site, ending),
+    )
+    assert set(carried) == expected
+
+
+@pytest.mark.parametrize("ending", [".tflite", ".onnx", "/model.json"])
+def test_an_output_stays_on_the_gpu_until_it_is_asked_for(python, tiny, site, ending):
+    reads = python(
+        """
+        import js, tasklib
+        from tests.session_contract import A, B
+        js.eval('''{
+          const map = (globalThis.realMap ??= GPUBuffer.prototype.mapAsync);
+          GPUBuffer.prototype.mapAsync = function (...all) { globalThis.reads++; return map.apply(this, all); };
+          globalThis._tfengine?.ENV.set("WEBGPU_CPU_FORWARD", false);
+        }''')
+        async with await tasklib.open_session(url, backend="webgpu") as session:
+            js.reads = 0
+            outputs = await session.run({"a": A, "b": B})
+            return [js.reads, *(outputs[name].size and js.reads for name in ("sum", "sum", "difference"))]
+        """,
+        url=f"{site.url}/tiny/arithmetic{ending}",
+    )
+    assert reads == [0, 1, 1, 2]
+
+
+def test_onnx_conformance_and_ort_format(python, conformance, tiny, site):
+    settings = onnxruntime.SessionOptions()
+    settings.optimized_model_filepath = str(tiny / "free.ort")
+    onnxruntime.InferenceSession(tiny / "free.onnx", settings)
+    python(
+        """
+        from tests import conformance_contract, session_contract
+        for case in cases:
+            await conformance_contract.check_case(f"{site}/conformance/{case}")
+        await session_contract.check_free_sizes(site + "/tiny/{}.ort", {})
+        """,
+        site=site.url,
+        cases=conformance_contract.CASES,
+    )
