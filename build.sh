@@ -40,9 +40,9 @@ install() {
 build() {
   "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "Python 3.11 or newer is needed. Set PYTHON to one."
   node -e 'process.exit(+(parseInt(process.versions.node) < 20))' || fail "Node 20 or newer is needed."
-  once .venv/.build install "$PYTHON" .venv --editable . --group build
-  once node_modules/.installed npm ci --no-audit --no-fund --loglevel=error
-  .venv/bin/python -m scripts.build
+  once .venv/.build install "$PYTHON" .venv --editable .
+  [[ -f dist/hashes.json ]] || rm -rf dist
+  TASKLIB_CACHE=build/cache .venv/bin/tasklib vendor dist --playground
 }
 
 find_browser() {
@@ -59,6 +59,7 @@ find_browser() {
 
 prepare_tests() {
   build
+  once node_modules/.installed npm ci --no-audit --no-fund --loglevel=error
   once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx]' --group test
   once build/venv-kserve/.test install "$PYTHON" build/venv-kserve --group kserve
   find_browser
@@ -69,6 +70,7 @@ lint() {
   .venv/bin/ruff format --check .
   .venv/bin/mypy
   node_modules/.bin/biome ci --error-on-warnings
+  .venv/bin/python -m scripts.lint_inputs
   node_modules/.bin/tsc
 }
 
@@ -93,7 +95,7 @@ build)
   ;;
 serve)
   build
-  exec .venv/bin/python -m scripts.serve "${@:2}"
+  exec .venv/bin/tasklib serve dist --port "${2:-8000}"
   ;;
 test)
   prepare_tests

@@ -1,7 +1,7 @@
 """Servers for the tests and benchmarks. All bind loopback, and one stands in for the publishers' hosts."""
 
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import ThreadingHTTPServer
@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 import trustme
 
 from scripts.downloads import ROOT, npm_package
-from scripts.serve import ISOLATION, Handler
+from tasklib.vendoring.server import ISOLATION, Handler
 
 DATA = ROOT.parent / "shared/data"
 """Real models, photos and published results, which are not part of the repository."""
@@ -22,7 +22,9 @@ DATA = ROOT.parent / "shared/data"
 PUBLISHERS = ("cdn.jsdelivr.net", "storage.googleapis.com", "huggingface.co", "tfhub.dev")
 AUTHORITY = trustme.CA()
 
-Routes = dict[str, Path | bytes | int]
+Target = Path | bytes | int | Callable[[Handler], None]
+"""A folder, a file, a body, an error status, or a function that answers."""
+Routes = dict[str, Target]
 
 
 @dataclass
@@ -32,10 +34,11 @@ class Site:
     url: str = ""
     port: int = 0
     routes: Routes = field(default_factory=dict)
-    """From the start of a path to a folder, a file, a body or an error status. The longest match wins."""
+    """From the start of a path to what is served. The longest match wins."""
     requests: list[str] = field(default_factory=list)
+    headers: dict[str, str] = field(default_factory=dict)
 
-    def find(self, path: str) -> Path | bytes | int:
+    def find(self, path: str) -> Target:
         for start in sorted(self.routes, key=len, reverse=True):
             if path.startswith(start):
                 target = self.routes[start]
@@ -46,17 +49,21 @@ class Site:
 @contextmanager
 def serving(routes: Routes, *, isolated: bool = False, as_publishers: bool = False) -> Iterator[Site]:
     """With `as_publishers` it speaks HTTPS for their names, and paths start with the host."""
-    site = Site(routes=dict(routes))
+    site = Site(routes=dict(routes), headers={"Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"})
+    site.headers |= ISOLATION if isolated else {}
 
     class SiteHandler(Handler):
         def extra_headers(self) -> dict[str, str]:
-            return {"Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"} | (ISOLATION if isolated else {})
+            return site.headers
 
         def send_head(self) -> BinaryIO | None:
             path = (self.headers["Host"] if as_publishers else "") + unquote(urlsplit(self.path).path)
             if self.command == "GET":
                 site.requests.append(path)
             found = site.find(path)
+            if callable(found):
+                found(self)
+                return None
             if isinstance(found, Path):
                 found = found.read_bytes() if found.is_file() else 404
             if isinstance(found, int):

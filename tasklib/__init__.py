@@ -4,21 +4,27 @@ model = await tasklib.ObjectDetection.CocoSsd.TFLite.load()
 result = await model.predict("street.jpg", max_results=5)
 """
 
+from tasklib.cache import clear_cache, list_cache
 from tasklib.catalog import (
     ImageClassification,
     ImageSegmentation,
     NLClassification,
     ObjectDetection,
+    QuestionAndAnswer,
     SentimentDetection,
+    SuperResolution,
 )
+from tasklib.drawing import Drawing, draw
 from tasklib.entry import Entry
 from tasklib.enums import Runtime, Task
 from tasklib.errors import BackendError, DownloadError, InputError, ModelError, TasklibError
 from tasklib.formats.tensor_files import load_tensor
-from tasklib.host.interface import Progress
+from tasklib.host.interface import CachedFile, Progress
 from tasklib.model import Model
 from tasklib.registry import list_models, load
 from tasklib.results import (
+    Answer,
+    AnswerResult,
     BoundingBox,
     Category,
     ClassificationResult,
@@ -28,6 +34,7 @@ from tasklib.results import (
     SegmentationResult,
     Sentiment,
     SentimentResult,
+    SuperResolutionResult,
 )
 from tasklib.runtimes.packages import dependency_packages
 from tasklib.session import Outputs, Session, open_session
@@ -37,14 +44,18 @@ from tasklib.tensors import Signature, TensorSpec
 __version__ = "0.1.0"
 
 __all__ = [
+    "Answer",
+    "AnswerResult",
     "BackendError",
     "BoundingBox",
+    "CachedFile",
     "Category",
     "ClassificationResult",
     "Color",
     "DetectedObject",
     "DetectionResult",
     "DownloadError",
+    "Drawing",
     "Entry",
     "ImageClassification",
     "ImageSegmentation",
@@ -55,6 +66,7 @@ __all__ = [
     "ObjectDetection",
     "Outputs",
     "Progress",
+    "QuestionAndAnswer",
     "Runtime",
     "SegmentationResult",
     "Sentiment",
@@ -62,11 +74,16 @@ __all__ = [
     "SentimentResult",
     "Session",
     "Signature",
+    "SuperResolution",
+    "SuperResolutionResult",
     "Task",
     "TasklibError",
     "TensorSpec",
+    "clear_cache",
     "configure",
     "dependency_packages",
+    "draw",
+    "list_cache",
     "list_models",
     "load",
     "load_tensor",

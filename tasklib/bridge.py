@@ -6,6 +6,7 @@ import math
 import re
 import traceback
 from collections.abc import Coroutine
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -13,12 +14,17 @@ import numpy as np
 from pyodide.ffi import JsProxy, jsnull
 
 from tasklib import registry
+from tasklib.enums import Runtime, Task
 from tasklib.errors import InputError, TasklibError
 from tasklib.host.javascript import to_js
 from tasklib.model import Model
-from tasklib.results import ClassificationResult, camel_case, respell
+from tasklib.opening import fetch_rules
+from tasklib.results import Answer, AnswerResult, ClassificationResult, camel_case, respell
+from tasklib.runtimes import runtime_module
+from tasklib.runtimes.engine import EngineOptions
 from tasklib.session import Session, open_session
 from tasklib.settings import settings
+from tasklib.tasks import pipeline_class
 from tasklib.tensors import Array, as_text, format_shape
 
 
@@ -66,10 +72,19 @@ class Bridge:
             name: {"shape": array.shape, "data": _data(array)} for name, array in (await session.run(inputs)).items()
         }
 
+    async def preload(self, request: Any) -> None:
+        options = _load_options(request)
+        task = Task(request.task) if request.task else None
+        if task:
+            pipeline_class(task)
+        if (runtime := options.get("runtime")) and Runtime(runtime) is not Runtime.REMOTE:
+            wanted = EngineOptions(task, fetch_rules(options), options.get("backend"))
+            await runtime_module(Runtime(runtime)).prepare(wanted)
+
     async def predict(self, request: Any) -> object:
         batch = [tuple(map(_value, inputs)) for inputs in request.batch]
         results = await self._models[request.handle]._predict(batch, _options(request.options))
-        return [_columns(result) if isinstance(result, ClassificationResult) else result for result in results]
+        return list(map(_for_javascript, results, batch))
 
     async def sampling(self, request: Any) -> object:
         return self._models[request.handle]._pipeline.sampling((request.width, request.height))
@@ -102,10 +117,20 @@ async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
     reply(answer, to_js(arrays))
 
 
-def _columns(result: ClassificationResult) -> object:
-    """A thousand classes cross far faster as two columns than as a thousand objects."""
-    names = "\0".join(category.class_name for category in result.classes)
-    return {"names": names, "scores": np.array([category.score for category in result.classes], np.float64)}
+def _for_javascript(result: object, inputs: tuple[Any, ...]) -> object:
+    if isinstance(result, ClassificationResult):  # A thousand cross far faster as two columns than as objects.
+        names = "\0".join(category.class_name for category in result.classes)
+        return {"names": names, "scores": np.array([category.score for category in result.classes], np.float64)}
+    if isinstance(result, AnswerResult):
+        return AnswerResult([_in_utf16(answer, inputs[1]) for answer in result.answers])
+    return result
+
+
+def _in_utf16(answer: Answer, context: str) -> Answer:
+    start, end = (
+        len(context[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in (answer.start_index, answer.end_index)
+    )
+    return replace(answer, start_index=start, end_index=end)
 
 
 # JavaScript has no typed array for these, so they travel as the integers of their width.
@@ -131,10 +156,7 @@ def _data(array: Array) -> object:
 
 def _load_options(request: Any) -> dict[str, Any]:
     settings.cdn = request.cdn or None
-    options = _options(request.options)
-    if report := options.get("on_progress"):
-        options["on_progress"] = lambda progress: report(to_js(vars(progress)))
-    return options
+    return _options(request.options)
 
 
 def _value(value: Any) -> Any:
@@ -146,4 +168,6 @@ def _options(options: JsProxy) -> dict[str, Any]:
     for name in given:
         if "_" in name.strip("_"):
             raise InputError(f"{name} is Python's spelling. In JavaScript, write `{name}`.")
+    if report := given.get("onProgress"):
+        given["onProgress"] = lambda progress: report(to_js(vars(progress)))
     return {re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", k): _value(v) for k, v in given.items()}

@@ -9,7 +9,14 @@ from tasklib.entry import Entry, Variant, index
 from tasklib.enums import Task
 from tasklib.formats.reading import Source
 from tasklib.recipe import Anchors, Recipe
-from tasklib.results import ClassificationResult, DetectionResult, SegmentationResult, SentimentResult
+from tasklib.results import (
+    AnswerResult,
+    ClassificationResult,
+    DetectionResult,
+    SegmentationResult,
+    SentimentResult,
+    SuperResolutionResult,
+)
 from tasklib.runtimes.packages import NpmFile
 from tasklib.runtimes.script_data import ScriptData
 
@@ -19,6 +26,8 @@ _VISION = f"{_ASSETS}/tasks/testdata/vision"
 _TFJS = f"{_GCS}/tfjs-models"
 _TF_HUB = "https://tfhub.dev"
 _POLARITY = Recipe(labels=("negative", "positive"))
+_QUANTISED = "onnx/model_quantized.onnx"
+_MOBILEBERT_TFJS = f"{_TF_HUB}/tensorflow/tfjs-model/mobilebert/1"
 _OWN = "A model of your own"
 
 
@@ -72,6 +81,15 @@ def _face_anchors() -> Anchors:
     boxes = np.ones((896, 4), np.float32)
     boxes[:, :2] = np.concatenate(grids)
     return Anchors(boxes, scale=(128,) * 4, order=(0, 1, 2, 3), log_sizes=False)
+
+
+_DEEPLAB = _mediapipe(
+    "image_segmenter/deeplab_v3/float32/1/deeplab_v3.tflite",
+    "ImageSegmenter-DeepLab-V3",
+    "739202fd92e4a822ba439afe91bdf69254227d94",
+    "deeplab_v3.tflite",
+    "ff36e24d40547fe9e645e2f4e8745d1876d6e38b332d39a82f0bf0f5d1d561b3",
+)
 
 
 @index(Task.IMAGE_CLASSIFICATION)
@@ -217,21 +235,11 @@ class ImageSegmentation:
                 Source(
                     f"{_ASSETS}/deeplabv3.tflite?generation=1661875711618421",
                     "9711334db2b01d5894feb8ed0f5cb3e97d125b8d229f8d8692f625801818f5ef",
-                )
+                ),
+                *_DEEPLAB.mirrors,
             ),
         )
-        MediaPipe = Entry[SegmentationResult](
-            "DeepLab v3: the 20 kinds of object in Pascal VOC",
-            [
-                _mediapipe(
-                    "image_segmenter/deeplab_v3/float32/1/deeplab_v3.tflite",
-                    "ImageSegmenter-DeepLab-V3",
-                    "739202fd92e4a822ba439afe91bdf69254227d94",
-                    "deeplab_v3.tflite",
-                    "ff36e24d40547fe9e645e2f4e8745d1876d6e38b332d39a82f0bf0f5d1d561b3",
-                )
-            ],
-        )
+        MediaPipe = Entry[SegmentationResult]("DeepLab v3: the 20 kinds of object in Pascal VOC", [_DEEPLAB])
         TFJS = Entry[SegmentationResult](
             "DeepLab v3: the classes of Pascal VOC, Cityscapes or ADE20K",
             [_deeplab_tfjs(base, size) for base in ("pascal", "cityscapes", "ade20k") for size in (2, 1, 4)],
@@ -290,6 +298,28 @@ class SentimentDetection:
             _POLARITY,
         )
 
+    class DistilBert:
+        ONNX = Entry[SentimentResult](
+            "DistilBERT, trained on English film reviews (SST-2)",
+            _only(Source("hf:Xenova/distilbert-base-uncased-finetuned-sst-2-english", file=_QUANTISED)),
+            _POLARITY,
+        )
+
+    class Toxicity:
+        TFJS = Entry[SentimentResult](
+            "Insults, threats and five other kinds of toxic comment, in English",
+            [
+                Variant(
+                    [
+                        Source(f"{_TFJS}/savedmodel/toxicity/model.json"),
+                        Source(f"{_TF_HUB}/tensorflow/tfjs-model/toxicity/1/default/1/model.json?tfjs-format=file"),
+                    ],
+                    options={"vocab": f"{_TFJS}/savedmodel/universal_sentence_encoder/vocab.json"},
+                )
+            ],
+            Recipe(defaults={"threshold": 0.85}),
+        )
+
     class CustomModel:
         TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[SentimentResult](_OWN)
 
@@ -298,5 +328,71 @@ class SentimentDetection:
 class NLClassification:
     """Which classes does this text belong to?"""
 
+    class ZeroShot:
+        ONNX = Entry[ClassificationResult](
+            "MiniLM: any `labels` that you name, in English, with no training",
+            _only(
+                Source(
+                    "hf:Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9",
+                    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+                    _QUANTISED,
+                )
+            ),
+            Recipe(max_length=256),
+        )
+
     class CustomModel:
         TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[ClassificationResult](_OWN)
+
+
+@index(Task.QUESTION_AND_ANSWER)
+class QuestionAndAnswer:
+    """Where in this passage is the answer?"""
+
+    class DistilBert:
+        ONNX = Entry[AnswerResult](
+            "DistilBERT, trained on English questions (SQuAD)",
+            _only(Source("hf:Xenova/distilbert-base-cased-distilled-squad", file=_QUANTISED)),
+        )
+
+    class BertQA:
+        TFLite = Entry[AnswerResult](
+            "MobileBERT, trained on English questions (SQuAD)",
+            _only(
+                Source(
+                    f"{_GCS}/download.tensorflow.org/models/tflite/task_library/bert_qa/android/"
+                    "models_tflite_task_library_bert_qa_lite-model_mobilebert_1_metadata_1.tflite"
+                ),
+                Source(f"{_TF_HUB}/tensorflow/lite-model/mobilebert/1/metadata/1?lite-format=tflite"),
+            ),
+        )
+        TFJS = Entry[AnswerResult](
+            "MobileBERT, trained on English questions (SQuAD)",
+            [
+                Variant(
+                    [Source(f"{_MOBILEBERT_TFJS}/model.json?tfjs-format=file")],
+                    options={"vocab": f"{_MOBILEBERT_TFJS}/processed_vocab.json?tfjs-format=file"},
+                )
+            ],
+        )
+
+    class CustomModel:
+        TFLite = TFJS = ONNX = Remote = Entry[AnswerResult](_OWN)
+
+
+@index(Task.SUPER_RESOLUTION)
+class SuperResolution:
+    """The same picture, larger."""
+
+    class Esrgan:
+        TFJS = Entry[SuperResolutionResult](
+            "A slim ESRGAN from UpscalerJS: 2, 3, 4 or 8 times the size",
+            [
+                Variant([NpmFile("@upscalerjs/esrgan-slim", "1.0.0", f"models/x{scale}/model.json")], {"scale": scale})
+                for scale in (2, 3, 4, 8)
+            ],
+            Recipe(mean=(0,), std=(1,)),
+        )
+
+    class CustomModel:
+        TFLite = TFJS = ONNX = Remote = Entry[SuperResolutionResult](_OWN)

@@ -27,8 +27,8 @@ class Variant:
     choice: Mapping[str, object] = field(default_factory=dict)
     recipe: Recipe = field(default_factory=Recipe)
     """What holds for these files alone, and not for a `model` that the caller puts in their place."""
-    options: Mapping[str, ScriptData] = field(default_factory=dict)
-    """Load options whose values have to be fetched."""
+    options: Mapping[str, ScriptData | str] = field(default_factory=dict)
+    """Load options that go with these files, and are URLs or have to be fetched."""
 
     @property
     def sources(self) -> list[Source]:
@@ -57,7 +57,8 @@ class Entry(Generic[R_co]):
         options |= loading.check_load_options(self.task, self.runtime, release, {})
         if variant.options:
             runtime_module(self.runtime)  # Where it cannot run, say that first.
-            fetched = {name: await data.read() for name, data in variant.options.items() if name not in options}
+            missing = {name: value for name, value in variant.options.items() if name not in options}
+            fetched = {name: v if isinstance(v, str) else await v.read() for name, v in missing.items()}
             options |= loading.check_load_options(self.task, self.runtime, fetched, {})
         recipe = self._recipe if "model" in options else self._recipe | variant.recipe
         return await loading.load_model(self.task, self.runtime, variant.sources, recipe, options)

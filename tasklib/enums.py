@@ -28,6 +28,8 @@ class Task(_Named):
     IMAGE_SEGMENTATION = "image-segmentation"
     SENTIMENT_DETECTION = "sentiment-detection"
     NL_CLASSIFICATION = "nl-classification"
+    QUESTION_AND_ANSWER = "question-and-answer"
+    SUPER_RESOLUTION = "super-resolution"
 
 
 class Runtime(_Named):

@@ -14,6 +14,11 @@ class TasklibError(Exception):
 class DownloadError(TasklibError):
     """A model, a package or a server could not be reached or read."""
 
+    def __init__(self, message: str, *, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        """The server's answer, or 0 when none came. A path that is not there is a 404."""
+
 
 class ModelError(TasklibError):
     """A model is damaged, closed, made for another task, or does not say how to use it."""

@@ -9,6 +9,7 @@ from tasklib.formats.reading import Source, read_model
 from tasklib.formats.tensor_files import load_tensor
 from tasklib.formats.tflite_graph import Graph
 from tasklib.host.files import file_name
+from tasklib.host.interface import Fetch
 from tasklib.opening import is_served
 from tasklib.recipe import Recipe
 from tasklib.session import open_session
@@ -20,7 +21,7 @@ async def describe_file(location: str) -> list[str]:
         return [format_tensor(await load_tensor(location))]
     if is_served(location):
         return [f"{file_name(location)}: {Runtime.REMOTE}", *_signature((await open_session(location)).signature)]
-    model = await read_model([Source(location)])
+    model = await read_model([Source(location)], Fetch())
     facts = {**model.metadata, **dict(_recipe(model.recipe))}
     if model.format is Runtime.TFLITE and (custom := Graph(model.data).custom_operators):
         facts["custom operators"] = ", ".join(custom)

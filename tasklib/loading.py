@@ -1,18 +1,26 @@
 """From a model's location and the caller's options to a task that is ready to run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tasklib.enums import Runtime, Task
 from tasklib.errors import blaming
-from tasklib.formats.labels import labels_from, parse_labels, parse_vocab
+from tasklib.formats.labels import labels_from, parse_labels
+from tasklib.formats.model_file import parsing
 from tasklib.formats.reading import Source
+from tasklib.formats.vocabulary import read_vocab, vocab_from
 from tasklib.host import files
 from tasklib.model import Model
-from tasklib.opening import engine_option_names, open_engine
+from tasklib.opening import engine_option_names, fetch_rules, open_engine
 from tasklib.options import Check, check_options
 from tasklib.recipe import Recipe
 from tasklib.tasks import pipeline_class
+
+_DESCRIPTIONS: dict[str, tuple[Callable[[bytes], Recipe], Callable[[Any], Recipe]]] = {
+    "labels": (lambda data: Recipe(labels=parse_labels(data)), lambda value: Recipe(labels=labels_from(value))),
+    "vocab": (read_vocab, vocab_from),
+}
+"""The options that may be a file or a value, and how to read each."""
 
 
 def check_load_options(
@@ -45,14 +53,15 @@ async def load_model(
 async def _given_recipe(task: Task, options: Mapping[str, Any]) -> Recipe:
     pipeline = pipeline_class(task)
     parts = {name: options[name] for name in pipeline.LOAD_OPTIONS if name in options}
-    for name, parse in (("labels", parse_labels), ("vocab", parse_vocab)):
-        value = parts.get(name)
-        if isinstance(value, bytes):
-            parts[name] = parse(value)
-        elif isinstance(value, (list, tuple, Mapping)):
-            parts[name] = labels_from(value) if name == "labels" else value
+    # While loading, `on_progress` is told of downloads. It is not kept for `predict`.
+    kept = set(pipeline.DEFAULTS).difference(parts, ["on_progress"])
+    recipe = Recipe(defaults={name: options[name] for name in kept if name in options})
+    for name, (from_file, from_value) in _DESCRIPTIONS.items():
+        if isinstance(value := parts.pop(name, None), (list, tuple, Mapping)):
+            with parsing(f"`{name}`"):
+                recipe |= from_value(value)
         elif value is not None:
-            with blaming(files.describe(value)):
-                parts[name] = parse(await files.read(value, options.get("on_progress")))
-    defaults = {name: options[name] for name in pipeline.DEFAULTS if name in options and name not in parts}
-    return Recipe(**parts, defaults=defaults)
+            data = await files.read(value, fetch_rules(options))
+            async with files.judging(files.describe(value), None if isinstance(value, bytes) else files.locate(value)):
+                recipe |= from_file(data)
+    return recipe | Recipe(**parts)

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from typing import Any, Generic, Self
 
 from tasklib.errors import InputError, blaming, listed
+from tasklib.host import host
 from tasklib.options import PREDICT_CHECKS, check_options
 from tasklib.tasks.pipeline import Pipeline, R_co
 from tasklib.tensors import Signature
@@ -41,7 +42,8 @@ class Model(Generic[R_co]):
         return await self._predict([self._arguments(item) for item in inputs], options)
 
     async def stream(self, inputs: Iterable[Any] | AsyncIterable[Any], **options: Any) -> AsyncIterator[R_co]:
-        """Yield a result for each input as it comes."""
+        """Yield a result for each input as it comes. In a browser, that may be each frame of a video or camera."""
+        inputs = await host.frames(inputs) or inputs
         _check_many(inputs, Iterable, AsyncIterable)
         if isinstance(inputs, AsyncIterable):
             async for item in inputs:

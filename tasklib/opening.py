@@ -11,13 +11,15 @@ from tasklib.enums import Runtime, Task
 from tasklib.errors import InputError, ModelError, blaming
 from tasklib.formats.reading import Source, read_model
 from tasklib.host import files
+from tasklib.host.interface import Fetch
 from tasklib.recipe import Recipe
 from tasklib.runtimes import runtime_module
 from tasklib.runtimes.engine import Engine, EngineOptions
 
-_COMMON = ("backend", "on_progress")
-_FOR_FILES = ("sha256", "num_threads")
-_FOR_SERVERS = ("headers", "timeout", "encoding")
+_COMMON = ("backend", "on_progress", "timeout")
+_FOR_FILES = ("file", "sha256", "num_threads")
+_FOR_SERVERS = ("headers", "encoding")
+_FORMATS: dict[Runtime | None, Runtime] = {Runtime.MEDIA_PIPE: Runtime.TFLITE}
 _SERVED_MODEL = re.compile(r"https?://[^?]*/v2/models/[^/.?]+(/versions/[^/?]+)?/?(\?.*)?")
 
 
@@ -32,6 +34,10 @@ def engine_option_names(runtime: Runtime | None) -> tuple[str, ...]:
     return ("model", *_COMMON, *(_FOR_SERVERS if runtime is Runtime.REMOTE else own.get(runtime, _FOR_FILES)))
 
 
+def fetch_rules(options: Mapping[str, Any]) -> Fetch:
+    return Fetch(**{name: options[name] for name in ("on_progress", "timeout") if name in options})
+
+
 async def open_engine(
     runtime: Runtime | None, mirrors: Sequence[Source], options: Mapping[str, Any], task: Task | None = None
 ) -> tuple[Engine, Recipe]:
@@ -40,11 +46,14 @@ async def open_engine(
         mirrors = [Source(options["model"])]
     if not mirrors:
         raise InputError("There is no built-in file to load. Pass `model`: a URL, a path or bytes.")
-    if "sha256" in options:
-        mirrors = [replace(source, sha256=options["sha256"]) for source in mirrors]
-    settings = EngineOptions(task, **{name: options[name] for name in vars(EngineOptions()) if name in options})
+    overrides = {name: options[name] for name in ("sha256", "file") if name in options}
+    if "file" in overrides:  # The catalog's hash is that of another file.
+        overrides.setdefault("sha256", None)
+    mirrors = [replace(source, **overrides) for source in mirrors]
+    given = {name: options[name] for name in vars(EngineOptions()) if name in options}
+    settings = EngineOptions(task, fetch_rules(options), **given)
     first = mirrors[0]
-    location = "" if isinstance(first.location, bytes) else files.locate(first.location)
+    location = first.address
 
     if runtime is Runtime.REMOTE or (runtime is None and is_served(location)):
         _check_belong(options, Runtime.REMOTE)
@@ -56,11 +65,11 @@ async def open_engine(
     if expected := runtime or first.likely_runtime:
         _check_belong(options, expected)
     preparations = [runtime_module(expected).prepare(settings)] if expected else []
-    *_, model = await together(*preparations, read_model(mirrors, settings.on_progress))
+    *_, model = await together(*preparations, read_model(mirrors, settings.fetch, _FORMATS.get(runtime, runtime)))
     runtime = runtime or model.format
     _check_belong(options, runtime)
     with blaming(model.name):
-        if model.format is not (Runtime.TFLITE if runtime is Runtime.MEDIA_PIPE else runtime):
+        if model.format is not _FORMATS.get(runtime, runtime):
             raise ModelError(
                 f"its format is {model.format}, which {runtime} cannot run. Use the {model.format} runtime."
             )

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from tasklib.errors import ModelError, listed
+from tasklib.host.interface import Smoothing
 from tasklib.tensors import Array
 
-Resize = Literal["stretch", "contain", "crop", "letterbox", "letterbox-corner"]
+Resize = Literal["stretch", "contain", "short-side", "crop", "letterbox", "letterbox-corner"]
 Activation = Literal["softmax", "sigmoid", "none"]
-BoxFormat = Literal["ssd", "anchors", "corners", "yolox", "ultralytics"]
+BoxFormat = Literal["ssd", "anchors", "corners", "yolox", "ultralytics", "detr"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,9 @@ class Recipe:
     size: tuple[int, int] | None = None
     """Width and height, for a model that leaves them free."""
     resize: Resize | None = None
+    crop_fraction: float | None = None
+    """How much of each side is kept, around the centre."""
+    smoothing: Smoothing | None = None
     padding: int | None = None
     """The grey of a letterbox's bars."""
     channels: Literal["rgb", "bgr"] | None = None
@@ -85,10 +89,15 @@ class Recipe:
     wordpiece: WordPieceRules | None = None
     delimiter: str | None = None
     """The pattern that the regex tokenizer splits at."""
+    piece_scores: tuple[float, ...] | None = None
+    """By id, for a unigram tokenizer."""
+    foreign_tokenizer: str | None = None
+    """The name of one that tasklib lacks."""
     max_length: int | None = None
     """The most tokens that the network reads at once."""
     input_names: tuple[str, ...] | None = None
-    """What the model's description calls its inputs, where the graph's own names may say nothing."""
+    output_names: tuple[str, ...] | None = None
+    """What the model's description calls them, where the graph's own names may say nothing."""
 
     activation: Activation | None = None
     logits: bool | None = None

@@ -1,11 +1,17 @@
 """What `predict` returns. One type per task, whatever the runtime."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, is_dataclass
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tasklib.display import Row, html
+
+_NOTEBOOK_ROWS = 12
 
 
 class Result:
@@ -13,10 +19,16 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result in JavaScript's spelling, as plain lists and dicts: ready for `json.dumps`."""
-        return {
-            name: value.ravel().tolist() if isinstance(value, np.ndarray) else value
-            for name, value in respell(self).items()
-        }
+        return {name: _plain(value) for name, value in respell(self).items()}
+
+    def _rows(self) -> Iterator[Row]:
+        return iter(())
+
+    def _picture(self) -> NDArray[np.uint8] | None:
+        return None
+
+    def _repr_html_(self) -> str:
+        return html(islice(self._rows(), _NOTEBOOK_ROWS), self._picture())
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,9 @@ class ClassificationResult(Result):
     """The classes of a picture or a text, best first."""
 
     classes: list[Category]
+
+    def _rows(self) -> Iterator[Row]:
+        return (Row(found.score, found.class_name) for found in self.classes)
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,11 @@ class DetectionResult(Result):
 
     objects: list[DetectedObject]
 
+    def _rows(self) -> Iterator[Row]:
+        for found in self.objects:
+            left, top, width, height = map(round, vars(found.bounding_box).values())
+            yield Row(found.score, f"{found.class_name}, {width}x{height} at ({left}, {top})")
+
 
 @dataclass(frozen=True)
 class Color:
@@ -75,6 +95,17 @@ class SegmentationResult(Result):
     mask: NDArray[np.uint8 | np.uint16] = field(repr=False)
     """height x width, an index into `labels`."""
     labels: list[str]
+    confidence: dict[str, NDArray[np.float32]] | None = field(default=None, repr=False)
+    """height x width probabilities, for each class that was asked for."""
+
+    def _rows(self) -> Iterator[Row]:
+        shares = (np.bincount(self.mask.ravel()) / self.mask.size).tolist()
+        for share, label in sorted(zip(shares, self.labels, strict=False), reverse=True):
+            if share:
+                yield Row(share, label, "rgb({r},{g},{b})".format_map(vars(self.legend[label])))
+
+    def _picture(self) -> NDArray[np.uint8]:
+        return self.segmentation_map
 
 
 @dataclass(frozen=True)
@@ -90,6 +121,49 @@ class SentimentResult(Result):
     """A verdict on each label that the model knows."""
 
     sentiment_labels: dict[str, Sentiment]
+
+    def _rows(self) -> Iterator[Row]:
+        words = {True: "yes", False: "no", None: "unsure"}
+        return (Row(it.probabilities[1], f"{label}: {words[it.result]}") for label, it in self.sentiment_labels.items())
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`context[start_index:end_index]` is its text."""
+
+    text: str
+    start_index: int
+    end_index: int
+    score: float
+
+
+@dataclass(frozen=True)
+class AnswerResult(Result):
+    """Parts of the passage that do not overlap, best first."""
+
+    answers: list[Answer]
+
+    def _rows(self) -> Iterator[Row]:
+        return (Row(answer.score, answer.text) for answer in self.answers)
+
+
+@dataclass(frozen=True, eq=False)
+class SuperResolutionResult(Result):
+    """The larger picture."""
+
+    width: int
+    height: int
+    data: NDArray[np.uint8] = field(repr=False)
+    """height x width x RGBA."""
+
+    def _picture(self) -> NDArray[np.uint8]:
+        return self.data
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value.ravel().tolist() if isinstance(value, np.ndarray) else value
 
 
 @cache

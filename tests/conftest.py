@@ -22,6 +22,13 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """Each test has an empty one."""
+    monkeypatch.setenv("TASKLIB_CACHE", str(folder := tmp_path_factory.mktemp("cache")))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def data():
     if not DATA.is_dir():
@@ -42,10 +49,10 @@ def site_server():
 
 
 def _afresh(site):
-    routes = dict(site.routes)
+    routes, headers = dict(site.routes), dict(site.headers)
     site.requests.clear()
     yield site
-    site.routes = routes
+    site.routes, site.headers = routes, headers
 
 
 @pytest.fixture

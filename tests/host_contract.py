@@ -7,6 +7,7 @@ import numpy as np
 
 from tasklib import DownloadError, InputError
 from tasklib.host import files, host
+from tasklib.host.interface import Fetch
 from tasklib.host.pictures import open_picture
 
 
@@ -20,7 +21,7 @@ async def failure(work):
 
 async def check_downloads(site):
     reports = []
-    data = await files.read(f"{site}/dist/samples/astronaut.png", reports.append)
+    data = await files.read(f"{site}/dist/samples/astronaut.png", Fetch(reports.append))
     assert data.startswith(b"\x89PNG")
     assert (reports[-1].loaded, reports[-1].total) == (len(data), len(data))
     kind, message = await failure(files.read(f"{site}/absent.bin"))

@@ -1,27 +1,34 @@
 /** The public object: the index, generated from the Python registry, and the functions beside it. */
 
-import manifest from "#manifest" with { type: "json" };
+import manifest from "#manifest/api" with { type: "json" };
+import { clearCache, listCache } from "../tasklib/host/cache.js";
+import { draw } from "../tasklib/host/draw.js";
 import * as errors from "../tasklib/host/errors.js";
 import { Connection } from "./connection.js";
+import { Handle } from "./handle.js";
 import { checkOptions, Model } from "./model.js";
 import { absolute, spelling } from "./names.js";
 import { Session } from "./session.js";
 
-const { version, entries, Task, Runtime, packages, jsdelivr } = manifest.api;
+const { version, entries, Task, Runtime, packages, jsdelivr, base } = manifest;
 const FILE_OPTIONS = ["model", "labels", "vocab"];
 
-/** @param {string} here the URL of a file in dist/ */
-export function createApi(here) {
+/**
+ * @param {string} script the URL of a file in the folder
+ * @param {Record<string, string>} [assets] where a bundler put the folder's files
+ */
+export function createApi(script, assets) {
+  const here = new URL(".", script).href;
   /** @type {{context: "worker" | "page", cdn?: string}} */
   const settings = { context: "worker" };
   /** @type {Map<string, Connection>} */
   const connections = new Map();
 
-  function connect() {
-    let connection = connections.get(settings.context);
+  function connect(context = settings.context) {
+    let connection = connections.get(context);
     if (!connection || connection.failure) {
-      connection = new Connection(new URL("python.mjs", here).href, settings.context);
-      connections.set(settings.context, connection);
+      connection = new Connection({ here, assets }, context);
+      connections.set(context, connection);
     }
     return connection;
   }
@@ -31,7 +38,6 @@ export function createApi(here) {
    * @param {Record<string, any>} given
    */
   async function load({ entry, task }, { signal, onProgress, ...options }) {
-    if (onProgress && typeof onProgress !== "function") throw new errors.InputError("`onProgress` must be a function.");
     for (const name of FILE_OPTIONS) {
       const value = options[name];
       if (value instanceof Blob) options[name] = await value.arrayBuffer();
@@ -39,10 +45,14 @@ export function createApi(here) {
       else if (typeof value === "string" && !(task && name === "model" && isBuiltIn(value)))
         options[name] = absolute(value);
     }
-    const connection = connect();
-    const request = { entry, task, options, cdn: settings.cdn, wantsProgress: Boolean(onProgress) };
-    const loaded = await connection.call(entry || task ? "load" : "open", request, { signal, onProgress });
-    return entry || task ? new Model(connection, loaded) : new Session(connection, loaded);
+    const [request, context] = [{ entry, task, options, cdn: settings.cdn }, settings.context];
+    /** @param {import("./connection.js").Extras} [extras] */
+    async function open(extras) {
+      const connection = connect(context);
+      return { connection, ...(await connection.call(entry || task ? "load" : "open", request, extras)) };
+    }
+    const loaded = await open({ signal, onProgress });
+    return new (entry || task ? Model : Session)(new Handle(loaded, open), loaded);
   }
 
   const loaders = entries.map((row) => ({
@@ -71,6 +81,18 @@ export function createApi(here) {
     version,
     Task,
     Runtime,
+    draw,
+    listCache,
+    clearCache,
+
+    /** @param {unknown} [options] */
+    async preload(options) {
+      const { signal, onProgress, task, runtime, backend, ...unknown } = checkOptions(options);
+      for (const name in unknown) throw new errors.InputError(`\`${name}\` is not an option of preload.`);
+      const wanted = { runtime: runtime && member(Runtime, "runtime", runtime), backend };
+      const request = { task: task && member(Task, "task", task), options: wanted, cdn: settings.cdn, isBare: true };
+      await connect().call("preload", request, { signal, onProgress });
+    },
 
     /** @type {(task: string, model?: unknown, options?: unknown) => Promise<unknown>} */
     async load(task, model, options) {
@@ -101,7 +123,7 @@ export function createApi(here) {
       if (!groups) throw new errors.BackendError(`${runtime} has no backend "${backend}".`);
       const url = (/** @type {string} */ file) => {
         const wanted = release ? file.replace(/@\d[^/]*/, `@${release}`) : file;
-        return (settings.cdn ?? (wanted === file ? new URL("npm/", here) : jsdelivr)) + wanted;
+        return (settings.cdn ?? (wanted === file ? new URL(base, here) : jsdelivr)) + wanted;
       };
       return groups.map((group) => group.map(url));
     },

@@ -3,7 +3,7 @@
 import { classOf, openNow, Picture } from "../tasklib/host/pictures.js";
 import { absolute } from "./names.js";
 
-/** @typedef {[region: [number, number, number, number], size: [number, number]]} Sampling */
+/** @typedef {[region: [number, number, number, number], size: [number, number], smoothing: string]} Sampling */
 
 const REMEMBERED_SIZES = 64;
 
@@ -37,7 +37,7 @@ export class Capturer {
       const { width, height } = picture;
       const sampling = this.#sampling(width, height);
       if (sampling) {
-        const shrunk = picture.resample(...sampling[0], ...sampling[1]);
+        const shrunk = picture.resample(...sampling[0], ...sampling[1], sampling[2]);
         transfer.push(shrunk.buffer);
         return { width, height, shrunk };
       }

@@ -6,8 +6,11 @@ import { scriptBlob } from "../tasklib/host/scripts.js";
 /**
  * @import {Progress} from "./types.js"
  * @typedef {{signal?: AbortSignal, onProgress?: (progress: Progress) => void, transfer?: Transferable[]}} Extras
+ * @typedef {{here: string, assets?: Record<string, string>}} Home the folder, and where a bundler put its files
  * @typedef {Extras & {resolve: (value: any) => void, reject: (reason: unknown) => void}} Call
  */
+
+let failedImports = 0;
 
 export class Connection {
   /** @type {Error | undefined} Once set, the connection is of no more use. */
@@ -20,28 +23,41 @@ export class Connection {
   #worker;
 
   /**
-   * @param {string} url of python.mjs
+   * @param {Home} home
    * @param {"worker" | "page"} context
    */
-  constructor(url, context) {
+  constructor(home, context) {
+    const url = home.assets?.["python.mjs"] ?? `${home.here}python.mjs`;
     const { port1, port2 } = new MessageChannel();
     this.#port = port1;
     port1.onmessage = ({ data }) => this.#receive(data);
-    const lost = (/** @type {{message?: string}} */ { message }) =>
-      this.#fail(
-        new errors.DownloadError(
-          `Could not run ${url}${message ? ` (${message})` : ""}. Serve the whole of dist/, with CORS if from another origin.`,
-        ),
-      );
+    const unreachable = (/** @type {{message?: string}} */ { message }) => {
+      const advice = "Serve the whole folder, as JavaScript and with CORS, and check the Content-Security-Policy.";
+      this.#fail(new errors.DownloadError(`Could not run ${url}${message ? ` (${message})` : ""}. ${advice}`));
+    };
     if (context === "page") {
-      import(url).then(({ serve }) => serve(port2), lost);
+      // A browser remembers a module that failed, unless its address differs.
+      const fresh = failedImports ? `${url}?${failedImports}` : url;
+      import(/* @vite-ignore */ /* webpackIgnore: true */ fresh).then(
+        ({ serve }) => serve(port2, home),
+        (error) => ++failedImports && unreachable(error),
+      );
       return;
     }
     // A worker's own script must be of the page's origin, which a blob is. What it imports need not be.
-    const script = `import { serve } from ${JSON.stringify(url)}; onmessage = ({ ports }) => serve(ports[0]);`;
+    // A worker that is killed sends no event, but it does let go of its locks.
+    const script = `import { serve } from ${JSON.stringify(url)};
+      onmessage = ({ data, ports }) => {
+        const lock = "tasklib " + Math.random();
+        navigator.locks?.request(lock, () => new Promise(() => postMessage(lock))).catch(() => {});
+        serve(ports[0], data);
+      };`;
+    const died = (/** @type {string} */ reason) =>
+      this.#fail(new errors.BackendError(`Python's worker died (${reason}). Call again, and it starts afresh.`));
     this.#worker = new Worker(URL.createObjectURL(scriptBlob(script)), { type: "module", name: "tasklib" });
-    this.#worker.onerror = lost;
-    this.#worker.postMessage(null, [port2]);
+    this.#worker.onerror = (event) => (event.message ? died(event.message) : unreachable(event));
+    this.#worker.onmessage = ({ data }) => navigator.locks.request(data, () => died("it was stopped"));
+    this.#worker.postMessage(home, [port2]);
   }
 
   /**
@@ -60,7 +76,7 @@ export class Connection {
       if (this.failure) throw this.failure;
       signal?.throwIfAborted();
       try {
-        this.#port.postMessage({ number, kind, request }, transfer);
+        this.#port.postMessage({ number, kind, request, wantsProgress: Boolean(onProgress) }, transfer);
       } catch (cause) {
         throw new errors.InputError(`An input or option is not plain data. ${cause}`, { cause });
       }
@@ -87,6 +103,7 @@ export class Connection {
 
   /** @param {Error} failure */
   #fail(failure) {
+    if (this.failure) return;
     this.failure = failure;
     this.#worker?.terminate();
     for (const call of this.#calls.values()) call.reject(failure);

@@ -1,30 +1,29 @@
 /** A loaded model, as the page sees it. */
 
-import { InputError, ModelError } from "../tasklib/host/errors.js";
+import { InputError } from "../tasklib/host/errors.js";
+import { frames } from "../tasklib/host/frames.js";
+import { classOf } from "../tasklib/host/pictures.js";
 import { Capturer } from "./capture.js";
 import { modernise, paint } from "./legacy.js";
 
 /**
- * @import {Connection} from "./connection.js"
+ * @import {Handle} from "./handle.js"
  * @import {Signature} from "./types.js"
  */
 
 export class Model {
-  #connection;
   #handle;
   #inputs;
   #capturer;
-  #closed = false;
 
   /**
-   * @param {Connection} connection
-   * @param {{handle: number, inputs: string[], backend: string, signature: Signature, labels: string[]}} loaded
+   * @param {Handle} handle
+   * @param {{inputs: string[], backend: string, signature: Signature, labels: string[]}} loaded
    */
-  constructor(connection, { handle, inputs, backend, signature, labels }) {
-    this.#connection = connection;
+  constructor(handle, { inputs, backend, signature, labels }) {
     this.#handle = handle;
     this.#inputs = inputs;
-    this.#capturer = new Capturer((size) => connection.call("sampling", { handle, ...size }));
+    this.#capturer = new Capturer((size) => handle.call("sampling", size));
     this.backend = backend;
     this.signature = signature;
     this.labels = labels;
@@ -42,25 +41,44 @@ export class Model {
    */
   async predictBatch(inputs, options) {
     checkMany(inputs, Symbol.iterator);
-    const results = [];
     if (this.#inputs[0] !== "image") return this.#predict(Array.from(inputs, this.#spread, this), options);
-    // One by one, so that a thousand photos are never all decoded at once.
+    const results = [];
     for await (const result of this.stream(inputs, options)) results.push(result);
     return results;
   }
 
   /**
-   * @param {Iterable<any> | AsyncIterable<any>} inputs
+   * @param {any} inputs a video, a camera's stream, or any iterable
    * @param {any} [options]
    */
   async *stream(inputs, options) {
+    const predict = async (/** @type {any} */ item) => (await this.#predict([this.#spread(item)], options))[0];
+    if (["HTMLVideoElement", "MediaStream"].includes(classOf(inputs))) {
+      try {
+        for await (const video of frames(inputs, options?.signal)) yield await predict(video);
+      } catch (error) {
+        if (!options?.signal?.aborted) throw error; // That is how a live stream is meant to end.
+      }
+      return;
+    }
     checkMany(inputs, Symbol.iterator, Symbol.asyncIterator);
-    for await (const item of inputs) yield (await this.#predict([this.#spread(item)], options))[0];
+    if (!Array.isArray(inputs)) {
+      for await (const item of inputs) yield await predict(item);
+      return;
+    }
+    // The next picture is read while this one runs, and a thousand photos are still never all decoded at once.
+    let running;
+    for (const item of inputs) {
+      const next = predict(item);
+      next.catch(() => {});
+      if (running) yield await running;
+      running = next;
+    }
+    if (running) yield await running;
   }
 
   close() {
-    if (!this.#closed) this.#connection.call("close", { handle: this.#handle }).catch(() => {});
-    this.#closed = true;
+    this.#handle.close();
   }
 
   cleanUp() {
@@ -78,24 +96,15 @@ export class Model {
    * @returns {Promise<any[]>}
    */
   async #predict(batch, given) {
-    this.#checkOpen();
-    const { signal, canvas, ...options } = checkOptions(given);
+    this.#handle.checkOpen();
+    const { signal, onProgress, canvas, ...options } = checkOptions(given);
     /** @type {Transferable[]} */
     const transfer = [];
     if (this.#inputs[0] === "image") batch = [[await this.#capturer.capture(batch[0][0], transfer)]];
-    this.#checkOpen();
-    const results = await this.#connection.call(
-      "predict",
-      { handle: this.#handle, batch, options },
-      { signal, transfer },
-    );
+    const results = await this.#handle.call("predict", { batch, options }, { signal, onProgress, transfer });
     const unpacked = results.map(unpack);
     if (canvas) paint(canvas, unpacked[0]);
     return unpacked;
-  }
-
-  #checkOpen() {
-    if (this.#closed) throw new ModelError("The model is closed. Load it again.");
   }
 }
 
@@ -106,7 +115,9 @@ function unpack(result) {
     return { classes: Array.from(result.scores, (score, index) => ({ className: names[index], score })) };
   }
   // ImageData takes no other kind of array.
-  if (result.segmentationMap) result.segmentationMap = new Uint8ClampedArray(result.segmentationMap.buffer);
+  for (const name of ["segmentationMap", "data"]) {
+    if (result[name]) result[name] = new Uint8ClampedArray(result[name].buffer);
+  }
   return result;
 }
 
@@ -121,6 +132,7 @@ export function checkOptions(options) {
   }
   const copy = modernise(options ?? {});
   if (copy.signal && !(copy.signal instanceof AbortSignal)) throw new InputError("`signal` must be an AbortSignal.");
+  if (typeof (copy.onProgress ?? String) !== "function") throw new InputError("`onProgress` must be a function.");
   return copy;
 }
 

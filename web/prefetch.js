@@ -1,29 +1,30 @@
 /** Starting the downloads that a load will need while Python is still booting. A wrong guess only costs bytes. */
 
-import manifest from "#manifest" with { type: "json" };
+import manifest from "#manifest/prefetch" with { type: "json" };
 import { has } from "../tasklib/host/features.js";
 import { download } from "../tasklib/host/network.js";
 import { spelling } from "./names.js";
 
 /**
- * @typedef {{task: string, runtime: string, names: string[], variants: {choice: object, file: string}[]}} Row
+ * @typedef {{task: string, runtime: string, names: string[], variants: {choice: object, file: string, sha256?: string}[]}} Row
  * @typedef {{backend: string, automatic: boolean, needs: string[], serves: string[], files: string[]}} Build
  */
 
 /** @type {{rows: Row[], builds: Record<string, Build[]>, suffixes: Record<string, string>}} */
-const { rows, builds, suffixes } = manifest.prefetch;
+const { rows, builds, suffixes } = manifest;
 
 /**
- * @param {{entry?: string, task?: string, cdn?: string, options: Record<string, any>}} request
+ * @param {{entry?: string, task?: string, cdn?: string, isBare?: boolean, options: Record<string, any>}} request
  * @param {string} bundled where dist/ keeps its packages
  * @param {Parameters<typeof download>[1]} client
  */
-export async function prefetch({ entry, task, cdn, options }, bundled, client) {
-  const fetchSoon = (/** @type {string} */ file, keep = false) =>
-    download(/^\w+:/.test(file) ? file : (cdn ?? bundled) + file, { ...client, keep }).catch(() => {});
+export async function prefetch({ entry, task, cdn, isBare, options }, bundled, client) {
+  /** @type {(file: string, rules: {keep?: boolean, sha256?: string}) => unknown} */
+  const fetchSoon = (file, rules) =>
+    download(/^\w+:/.test(file) ? file : (cdn ?? bundled) + file, { ...client, ...rules }).catch(() => {});
 
   const url = typeof options.model === "string" && /^https?:/.test(options.model) ? options.model : undefined;
-  const row = rows.find((row) =>
+  const row = (isBare ? [] : rows).find((row) =>
     entry
       ? row.names.includes(entry.toLowerCase())
       : spelling(row.task) === spelling(task) &&
@@ -37,14 +38,16 @@ export async function prefetch({ entry, task, cdn, options }, bundled, client) {
   const suffix = Object.keys(suffixes).find((suffix) => url?.split("?")[0].endsWith(suffix));
   const runtime = row?.runtime ?? options.runtime ?? suffixes[suffix ?? ""];
 
-  if (file && Object.hasOwn(builds, runtime)) fetchSoon(file);
+  const sha256 = options.sha256?.toLowerCase?.() ?? (url ? undefined : variant?.sha256);
+  const isFolder = options.file || url?.split("?")[0].endsWith("/");
+  if (file && !isFolder && Object.hasOwn(builds, runtime)) fetchSoon(file, { sha256 });
   for (const build of Object.hasOwn(builds, runtime) ? builds[runtime] : []) {
     if (options.backend ? build.backend !== options.backend : !build.automatic) continue;
     if (build.serves.length && !build.serves.map(spelling).includes(spelling(row?.task ?? task))) continue;
     if ((await Promise.all(build.needs.map(has))).includes(false)) continue;
     // Another release of the runtime is Python's to find.
     if (client.signal.aborted || typeof options.version === "string") return;
-    for (const file of build.files) fetchSoon(file, true);
+    for (const file of build.files) fetchSoon(file, { keep: true });
     return;
   }
 }

@@ -1,19 +1,28 @@
-/** The far end of a connection, in a worker or the page: it boots Pyodide and hands requests to bridge.py. */
+/** The far end of a connection, in a worker or the page: it hands requests to bridge.py. */
 
-import manifest from "#manifest" with { type: "json" };
-import { DownloadError } from "../tasklib/host/errors.js";
-import * as network from "../tasklib/host/network.js";
+import manifest from "#manifest/python" with { type: "json" };
+import { whereabouts } from "../tasklib/host/network.js";
+import { boot } from "./boot.js";
 import { prefetch } from "./prefetch.js";
 
-/** @import {Progress} from "../tasklib/host/network.js" */
+/**
+ * @import {Progress} from "../tasklib/host/network.js"
+ * @import {Home} from "./connection.js"
+ */
 
-const here = new URL(".", import.meta.url).href;
+/** @type {{boot: string[], packages: string} & Record<"moved" | "hashes" | "pins", Record<string, string>>} */
+const { boot: bootFiles, packages, moved, hashes, pins } = manifest;
 
 /** @type {Promise<any> | undefined} */
 let booting;
 
-/** @param {MessagePort} port */
-export function serve(port) {
+/**
+ * @param {MessagePort} port
+ * @param {Home} home
+ */
+export function serve(port, { here, assets }) {
+  whereabouts.of = (url) => locate(url, { here, assets });
+  const local = (/** @type {string} */ path) => new URL(path, here).href;
   /** @type {Map<number, () => void>} For each request under way, how to free what it holds. */
   const running = new Map();
   /** @type {any} */
@@ -25,20 +34,24 @@ export function serve(port) {
     running.delete(number);
   }
 
+  /** @param {Error} error */
+  function giveUp({ name, message }) {
+    booting = undefined;
+    port.postMessage({ fatal: { name, message } });
+  }
+
   /** @type {(number: number, request: any) => Promise<void>} */
   async function beginLoad(number, request) {
     const downloads = new AbortController();
     running.set(number, () => downloads.abort());
-    if (request.wantsProgress) {
-      request.options.onProgress = advancing((progress) => port.postMessage({ number, progress }));
-    }
-    const { onProgress } = request.options;
-    booting ??= boot(onProgress);
-    prefetch(request, `${here}npm/`, { signal: downloads.signal, onProgress });
+    const { onProgress, timeout } = request.options;
+    const client = { onProgress, timeout: timeout > 0 ? timeout : undefined };
+    booting ??= boot(bootFiles.map(local), local(packages), client, giveUp);
+    prefetch(request, local(packages), { ...client, signal: downloads.signal });
     bridge = await booting;
   }
 
-  port.onmessage = async ({ data: { number, kind, request } }) => {
+  port.onmessage = async ({ data: { number, kind, request, wantsProgress } }) => {
     /** @type {(json: string, arrays: Uint8Array[]) => void} */
     const reply = (json, arrays) => {
       const buffers = arrays.map((array) => array.buffer);
@@ -50,15 +63,26 @@ export function serve(port) {
         bridge?.cancel(number);
         return finish(number);
       }
+      if (wantsProgress) request.options.onProgress = advancing((progress) => port.postMessage({ number, progress }));
       if ("handle" in request) running.set(number, () => request.batch?.[0]?.[0]?.close?.());
       else await beginLoad(number, request);
       if (running.has(number)) bridge.start(number, kind, request, reply);
     } catch (error) {
-      booting = undefined;
-      const { name, message } = /** @type {Error} */ (error);
-      port.postMessage({ number, fatal: { name, message } });
+      giveUp(/** @type {Error} */ (error));
     }
   };
+}
+
+/**
+ * Where a file really is, and its hash: a vendored model is in the folder, and a bundler renames the folder's files.
+ * @type {(url: string, home: Home) => {url: string, sha256?: string}}
+ */
+function locate(url, { here, assets }) {
+  const folder = Object.keys(moved).find((start) => start.endsWith("/") && url.startsWith(start));
+  const vendored = moved[url] ?? (folder && moved[folder] + url.slice(folder.length));
+  const path = vendored ?? (url.startsWith(here) ? url.slice(here.length) : "");
+  const pinned = Object.keys(pins).find((name) => url.endsWith(`/${name}`));
+  return { url: assets?.[path] ?? (path ? here + path : url), sha256: hashes[path] ?? pins[pinned ?? ""] };
 }
 
 /**
@@ -73,43 +97,4 @@ function advancing(report) {
     latest.set(file, `${loaded}/${total}`);
     report({ file, loaded, total });
   };
-}
-
-/** @param {((progress: Progress) => void) | undefined} onProgress */
-async function boot(onProgress) {
-  const indexURL = `${here}pyodide/`;
-  const scope = new AbortController();
-  try {
-    const [pyodide, , ...wheels] = await Promise.all([
-      import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL })),
-      checkWasm(`${indexURL}pyodide.asm.wasm`),
-      ...manifest.wheels.map((name) => network.download(indexURL + name, { signal: scope.signal, onProgress })),
-    ]);
-    const extractDir = pyodide.pyimport("site").getsitepackages()[0];
-    for (const wheel of wheels) pyodide.unpackArchive(wheel, "zip", { extractDir });
-    pyodide.registerJsModule("_tasklib_web", {
-      network,
-      importModule: (/** @type {string} */ url) => import(url),
-    });
-    return pyodide.pyimport("tasklib.bridge").Bridge(`${here}npm/`);
-  } catch (cause) {
-    if (cause instanceof DownloadError) throw cause;
-    const reason = /** @type {Error} */ (cause).message.trim().split("\n").at(-1);
-    throw new DownloadError(`Python could not start from ${indexURL}: ${reason}. Serve the whole of dist/.`);
-  } finally {
-    scope.abort();
-  }
-}
-
-/**
- * Pyodide waits for ever on an interpreter that it cannot get.
- * @param {string} url
- */
-async function checkWasm(url) {
-  const { ok, status, headers } = await fetch(url, { method: "HEAD" });
-  if (!ok && status !== 405)
-    throw new DownloadError(`Could not download ${url}: HTTP ${status}. Serve the whole of dist/.`);
-  if (ok && headers.get("content-type") !== "application/wasm") {
-    throw new DownloadError(`${url} is served as ${headers.get("content-type")}. Serve it as application/wasm.`);
-  }
 }

@@ -60,6 +60,20 @@ export interface SegmentationResult {
   /** For each pixel, an index into `labels`. */
   mask: Uint8Array | Uint16Array;
   labels: string[];
+  /** A probability for each pixel, for each class that `confidence` asked for. */
+  confidence: Record<string, Float32Array> | null;
+}
+
+export interface AnswerResult {
+  /** Best first. `context.slice(startIndex, endIndex)` is the text. */
+  answers: { text: string; startIndex: number; endIndex: number; score: number }[];
+}
+
+export interface SuperResolutionResult {
+  width: number;
+  height: number;
+  /** RGBA, ready for `new ImageData(data, width, height)`. */
+  data: Uint8ClampedArray<ArrayBuffer>;
 }
 
 export interface SentimentResult {
@@ -78,7 +92,7 @@ export interface Model<Inputs extends unknown[], Options, Result> {
   predict(...inputs: [...Inputs, options?: Options & Abortable]): Promise<Result>;
   predictBatch(inputs: Iterable<Item<Inputs>>, options?: Options & Abortable): Promise<Result[]>;
   stream(
-    inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>>,
+    inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>> | HTMLVideoElement | MediaStream,
     options?: Options & Abortable,
   ): AsyncGenerator<Result>;
   /** Free the model. `cleanUp` is the same. */
@@ -113,6 +127,28 @@ export function dependencyPackages(runtime: string, backend?: string, version?: 
 
 /** Holds for models that are loaded afterwards. */
 export function configure(options: { context?: "worker" | "page"; cdn?: string | URL | null }): void;
+
+/** Start Python, and a runtime if one is named, before the first model is needed. */
+export function preload(
+  options?: {
+    task?: string;
+    runtime?: string;
+    backend?: string;
+    onProgress?: (progress: Progress) => void;
+  } & Abortable,
+): Promise<void>;
+
+/** With a picture, the canvas takes its size and shows it underneath. Without, the result goes over what is there. */
+export function draw(
+  canvas: HTMLCanvasElement | OffscreenCanvas,
+  result: ClassificationResult | DetectionResult | SegmentationResult | SuperResolutionResult,
+  picture?: CanvasImageSource,
+): void;
+
+export function listCache(): Promise<{ url: string; size: number }[]>;
+
+/** Remove one file, or all. */
+export function clearCache(url?: string): Promise<void>;
 
 export interface Tensor {
   shape: number[];

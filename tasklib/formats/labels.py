@@ -1,11 +1,11 @@
-"""Label and vocabulary files, as people and tools save them."""
+"""Label files, as people and tools save them."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from tasklib.errors import ModelError
+from tasklib.formats.text_files import decode, lines_of, parse_json
 
 UNUSED = "???"
 """The name of a class that a numbered list skips, as TensorFlow's own label files have it."""
@@ -15,10 +15,10 @@ _MAX_CLASSES = 1_000_000
 
 def parse_labels(data: bytes) -> tuple[str, ...]:
     """Read a name a line, with or without a leading index, or a JSON list or map."""
-    text = _text(data, "labels")
+    text = decode(data, "labels")
     if re.match(r'\s*(\[\s*"|\{)', text):
-        return labels_from(_json(text, "labels"))
-    lines = [line.strip() for line in _lines(text.rstrip())]
+        return labels_from(parse_json(text, "labels"))
+    lines = [line.strip() for line in lines_of(text.rstrip())]
     return _numbered(lines) or labels_from([line or UNUSED for line in lines] if any(lines) else [])
 
 
@@ -35,21 +35,6 @@ def labels_from(value: Any) -> tuple[str, ...]:
     if isinstance(value, (list, tuple)) and value and all(isinstance(name, str) for name in value):
         return tuple(map(str, value))
     raise ModelError("the `labels` must be a list of class names, or a map from each index to its name.")
-
-
-def parse_vocab(data: bytes) -> dict[str, int]:
-    """Read a token a line, each with its id or else numbered by its line, or a JSON map."""
-    text = _text(data, "vocab")
-    if re.match(r'\s*\{\s*"', text):
-        vocab = _json(text, "vocab")
-        if not all(isinstance(index, int) for index in vocab.values()):
-            raise ModelError("the `vocab` must map each token to its id.")
-        return dict(vocab)
-    lines = _lines(text.rstrip("\r\n"))
-    pairs = [re.fullmatch(r"(.*?)[ \t]+(\d+)\s*", line) for line in lines if line.strip()]
-    if all(pairs):
-        return {pair[1]: int(pair[2]) for pair in pairs if pair}
-    return {line.rstrip(" \t"): index for index, line in enumerate(lines)}
 
 
 def _numbered(lines: list[str]) -> tuple[str, ...] | None:
@@ -69,22 +54,3 @@ def _by_index(names: Mapping[int, str]) -> tuple[str, ...]:
     if max(names) > _MAX_CLASSES:
         raise ModelError(f"the `labels` name class {max(names)}, and the limit is {_MAX_CLASSES}.")
     return tuple(names.get(index, UNUSED) for index in range(max(names) + 1))
-
-
-def _lines(text: str) -> list[str]:
-    # `splitlines` also breaks at separators that vocabularies hold as tokens.
-    return re.split(r"\r\n|\n|\r", text)
-
-
-def _text(data: bytes, option: str) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ModelError(f"the file of `{option}` is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def _json(text: str, option: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ModelError(f"the file of `{option}` is not valid JSON: {error}.") from error

@@ -24,6 +24,10 @@ class ModelFile:
     weights: bytes = field(default=b"", repr=False)
     """For a format that keeps them apart from the graph."""
 
+    def __post_init__(self) -> None:
+        if not self.signature.outputs:
+            raise ModelError("it has no outputs, so it is damaged or cut off. Get the file again.")
+
 
 @contextmanager
 def parsing(what: str, *also: type[Exception]) -> Iterator[None]:
@@ -34,7 +38,8 @@ def parsing(what: str, *also: type[Exception]) -> Iterator[None]:
         ValueError,
         TypeError,
         AttributeError,
-        OverflowError,
+        ArithmeticError,
+        RecursionError,
         *also,
     )
     try:

@@ -1,6 +1,7 @@
 """What an ONNX model says of itself, as .onnx (field numbers of onnx.proto) or as .ort (those of ort.fbs)."""
 
 from tasklib.enums import Runtime
+from tasklib.formats import ultralytics
 from tasklib.formats.flatbuffer import Node
 from tasklib.formats.model_file import ModelFile, parsing
 from tasklib.formats.protobuf import Message
@@ -38,7 +39,9 @@ def read_onnx(name: str, data: bytes) -> ModelFile:
         signature = Signature(inputs, tuple(map(_spec, graph.children(_OUTPUTS))))
         about = {"producer": f"{model.text(2)} {model.text(3)}".strip(), "description": model.text(6)}
         about |= {entry.text(1): entry.text(2) for entry in model.children(_PROPERTIES)}
-        recipe = Recipe(logits=_ends_in_logits(graph, signature.outputs[0].name) or None)
+        recipe = Recipe(logits=_ends_in_logits(graph, signature.outputs[0].name) or None) | ultralytics.read_recipe(
+            about
+        )
         return ModelFile(name, Runtime.ONNX, data, signature, recipe, {k: v for k, v in about.items() if v})
 
 
@@ -69,7 +72,7 @@ def _read_ort(name: str, data: bytes) -> ModelFile:
     inputs, outputs = ([_ort_spec(values[key]) for key in graph.texts(field)] for field in (5, 6))
     signature = Signature(tuple(spec for spec in inputs if spec.name not in weights), tuple(outputs))
     about = {entry.text(0): entry.text(1) for entry in model.children(9)}
-    return ModelFile(name, Runtime.ONNX, data, signature, metadata=about)
+    return ModelFile(name, Runtime.ONNX, data, signature, ultralytics.read_recipe(about), about)
 
 
 def _ort_spec(value: Node) -> TensorSpec:

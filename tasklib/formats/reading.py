@@ -1,20 +1,27 @@
-"""Getting a model's files, and telling their format by their content."""
+"""Getting a model's files, from a file or a folder, and telling their format by their content."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from tasklib.concurrency import together
 from tasklib.enums import Runtime
-from tasklib.errors import DownloadError, ModelError, blaming
+from tasklib.errors import DownloadError, ModelError
+from tasklib.formats import hub, teachable_machine
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.onnx import is_onnx, read_onnx
 from tasklib.formats.tfjs import is_tfjs, read_tfjs
 from tasklib.formats.tflite import is_tflite, read_tflite
 from tasklib.host import files
-from tasklib.host.interface import OnProgress
+from tasklib.host.interface import Fetch
 
 SUFFIXES = {".tflite": Runtime.TFLITE, ".onnx": Runtime.ONNX, ".ort": Runtime.ONNX, ".json": Runtime.TFJS}
 """The runtime that a file's name suggests, so that it can download beside the file."""
+
+_USUAL_NAMES = (
+    *("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"),
+    *("model.json", "model.tflite", "model_unquant.tflite"),
+)
 
 
 @dataclass(frozen=True)
@@ -23,23 +30,33 @@ class Source:
 
     location: files.Reference | bytes
     sha256: str | None = None
+    file: str | None = None
+    """Where the location is a folder: the model's path in it."""
 
     @property
     def name(self) -> str:
         return files.describe(self.location)
 
     @property
+    def address(self) -> str:
+        """The URL or path of the location, if it is not bytes."""
+        return "" if isinstance(self.location, bytes) else hub.folder_url(self.location) or files.locate(self.location)
+
+    @property
     def likely_runtime(self) -> Runtime | None:
-        return next((runtime for suffix, runtime in SUFFIXES.items() if self.name.lower().endswith(suffix)), None)
+        return _runtime_of(self.file or self.name)
 
 
-async def read_model(mirrors: Sequence[Source], on_progress: OnProgress | None = None) -> ModelFile:
-    """Read the first copy that can be had."""
+def _runtime_of(name: str) -> Runtime | None:
+    return next((runtime for suffix, runtime in SUFFIXES.items() if name.lower().endswith(suffix)), None)
+
+
+async def read_model(mirrors: Sequence[Source], fetch: Fetch, wanted: Runtime | None = None) -> ModelFile:
+    """Read the first copy that can be had. In a folder with several formats, `wanted` chooses."""
     failures = []
     for source in mirrors:
         try:
-            with blaming(source.name):
-                return await _read(source, on_progress)
+            return await _read(source, fetch, wanted)
         except DownloadError as error:
             if len(mirrors) == 1:
                 raise
@@ -47,27 +64,71 @@ async def read_model(mirrors: Sequence[Source], on_progress: OnProgress | None =
     raise DownloadError(" ".join(failures))
 
 
-async def _read(source: Source, on_progress: OnProgress | None) -> ModelFile:
-    data = source.location if isinstance(source.location, bytes) else await files.read(source.location, on_progress)
-    if source.sha256 and (found := hashlib.sha256(data).hexdigest()) != source.sha256:
-        raise DownloadError(f"{source.name} has the sha256 {found}, not {source.sha256}. It was changed or damaged.")
-    if is_tflite(data):
-        return read_tflite(source.name, data)
-    if is_onnx(data):
-        return read_onnx(source.name, data)
-    if is_tfjs(data):
-        location = None if isinstance(source.location, bytes) else files.locate(source.location)
-        return await read_tfjs(source.name, data, location, on_progress)
-    raise ModelError(_what_instead(data))
+async def _read(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFile:
+    address, checked = source.address, replace(fetch, sha256=source.sha256)
+    if isinstance(source.location, bytes):
+        return await _parse(source.name, await files.read(source.location, checked), None, fetch)
+    if source.file or files.is_folder(address):
+        if model := await _read_folder(source, fetch, wanted):
+            return model
+        raise _no_model_in(source, wanted)
+    if address.startswith("http") and not source.likely_runtime:  # It may be a folder that lacks its slash.
+        if data := await files.read_if_there(address, checked):
+            return await _parse(source.name, data, address, fetch)
+        if model := await _read_folder(source, fetch, wanted):
+            return model
+    return await _parse(source.name, await files.read(address, checked), address, fetch)
+
+
+async def _read_folder(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFile | None:
+    async def network() -> ModelFile | None:
+        read = files.read if source.file else files.read_if_there
+        for name in [source.file] if source.file else _candidates(source.address, wanted):
+            path = files.within(source.address, name)
+            if (data := await read(path, replace(fetch, sha256=source.sha256))) is not None:
+                return await _parse(source.name, data, path, fetch)
+        return None
+
+    model: ModelFile | None
+    model, described = await together(network(), hub.read_recipe(source.address, fetch))
+    return model and replace(model, recipe=model.recipe | described)
+
+
+def _candidates(folder: str, wanted: Runtime | None) -> list[str]:
+    present = [] if files.is_url(folder) else [path.name for path in Path(folder).expanduser().iterdir()]
+    others = [name for name in present if _runtime_of(name) not in (None, Runtime.TFJS)]
+    return [name for name in (*_USUAL_NAMES, *others * (len(others) == 1)) if wanted in (None, _runtime_of(name))]
+
+
+def _no_model_in(source: Source, wanted: Runtime | None) -> DownloadError:
+    names = ", ".join(name for name in _USUAL_NAMES if wanted in (None, _runtime_of(name)))
+    return DownloadError(
+        f"{source.name} is absent or private, or has none of {names}. Name another with `file`, "
+        "or make one from a Hugging Face checkpoint with: tasklib convert."
+    )
+
+
+async def _parse(name: str, data: bytes, location: str | None, fetch: Fetch) -> ModelFile:
+    async with files.judging(name, location):
+        if is_tflite(data):
+            model = read_tflite(name, data)
+        elif is_onnx(data):
+            model = read_onnx(name, data)
+        elif is_tfjs(data):
+            model = await read_tfjs(name, data, location, fetch)
+        else:
+            raise ModelError(_what_instead(data))
+    if teachable_machine.made(model):
+        return replace(model, recipe=await teachable_machine.read_recipe(model, location, fetch) | model.recipe)
+    return model
 
 
 def _what_instead(data: bytes) -> str:
-    start = data[:64].lstrip().lower()
     if not data:
         return "the file is empty. Get it again."
-    if start.startswith((b"<!doctype", b"<html")):
+    if files.is_web_page(data):
         return "this is a web page, not a model. Use the address of the file itself."
-    if start.startswith(b"version https://git-lfs"):
+    if data.startswith(b"version https://git-lfs"):
         return "this is a Git LFS pointer, not a model. Run `git lfs pull`."
     return (
         f"this is not a model in a known format: it starts with {data[:8]!r}. "

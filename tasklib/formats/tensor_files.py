@@ -9,6 +9,7 @@ from tasklib.formats import onnx
 from tasklib.formats.model_file import parsing
 from tasklib.formats.protobuf import Message
 from tasklib.host import files
+from tasklib.host.interface import Fetch
 from tasklib.tensors import DTYPES, Array, strings
 
 _DIMS, _TYPE, _FLOATS, _INT32S, _STRINGS, _INT64S, _RAW, _DOUBLES, _UINT64S, _EXTERNAL = 1, 2, 4, 5, 6, 7, 9, 10, 11, 13
@@ -16,7 +17,7 @@ _DIMS, _TYPE, _FLOATS, _INT32S, _STRINGS, _INT64S, _RAW, _DOUBLES, _UINT64S, _EX
 
 async def load_tensor(source: files.Reference | bytes) -> Array:
     """Read an array from a .npy or an ONNX TensorProto (.pb) file: a URL, a path or its bytes."""
-    data = source if isinstance(source, bytes) else await files.read(source)
+    data = await files.read(source, Fetch(cached=False))
     try:
         with parsing("the tensor", EOFError):
             return np.load(BytesIO(data), allow_pickle=False) if data.startswith(b"\x93NUMPY") else _from_proto(data)

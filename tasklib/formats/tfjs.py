@@ -2,6 +2,7 @@
 
 import json
 import math
+import reprlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,8 +10,8 @@ from tasklib.concurrency import together
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile, parsing
-from tasklib.host import files
-from tasklib.host.interface import OnProgress
+from tasklib.host import files, host
+from tasklib.host.interface import Fetch
 from tasklib.recipe import Recipe
 from tasklib.tensors import Shape, Signature, TensorSpec
 
@@ -28,21 +29,24 @@ def is_layers(description: Mapping[str, Any]) -> bool:
     return "node" not in description["modelTopology"]
 
 
-async def read_tfjs(name: str, data: bytes, location: str | None, on_progress: OnProgress | None) -> ModelFile:
-    with parsing("the TFJS model", RecursionError):
+async def read_tfjs(name: str, data: bytes, location: str | None, fetch: Fetch) -> ModelFile:
+    with parsing("the TFJS model"):
         description = json.loads(data)
         signature = _layers_signature(description) if is_layers(description) else _graph_signature(description)
         manifest = description.get("weightsManifest", [])
         paths = [str(path) for group in manifest for path in group["paths"]]
         least = sum(_size(weight) for group in manifest for weight in group["weights"])
         about = {key: str(description[key]) for key in ("format", "generatedBy", "convertedBy") if description.get(key)}
+        if len(set(paths)) < len(paths):
+            raise ValueError("it names a file of weights twice")
     if paths and location is None:
         raise ModelError("its weights are in files beside it. Pass the URL or path of model.json.")
-    weights = b"".join(await together(*(files.read(files.beside(location or "", path), on_progress) for path in paths)))
+    shards = [files.beside(location or "", path) for path in paths]
+    weights = b"".join(await together(*(files.read(shard, fetch) for shard in shards)))
     if len(weights) < least:
-        raise ModelError(
-            f"its weights are cut off: {len(weights)} of {least} bytes. Get {paths[-1]} and the rest again."
-        )
+        await together(*(host.clear_cache(shard) for shard in shards))
+        names = reprlib.repr(paths)
+        raise ModelError(f"its weights are cut off: {len(weights)} of {least} bytes. Get {names} again.")
     return ModelFile(name, Runtime.TFJS, data, signature, Recipe(), about, weights)
 
 

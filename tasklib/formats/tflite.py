@@ -1,19 +1,22 @@
 """What a .tflite file says of its own use. Field numbers are those of metadata_schema.fbs."""
 
+import json
 import zlib
 from dataclasses import replace
 from io import BytesIO
 from typing import Final
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError
+from tasklib.formats import ultralytics
 from tasklib.formats.flatbuffer import Node
-from tasklib.formats.labels import parse_labels, parse_vocab
+from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import ModelFile, parsing
 from tasklib.formats.tflite_graph import Graph
+from tasklib.formats.vocabulary import read_vocab
 from tasklib.recipe import Anchors, BoxLayout, Calibration, Recipe, WordPieceRules
 
 _ABOUT = {"name": 0, "description": 1, "version": 2, "author": 4, "license": 5}  # ModelMetadata
@@ -26,7 +29,7 @@ _BOUNDING_BOX = 3  # ContentProperties
 _TRANSFORMS: Final = ("identity", "log", "logit")
 _BOX_KINDS: Final = ("corners", "corners", "corner-size", "centre-size")
 _DETECTOR_OUTPUTS = (("location",), ("categor", "class"), ("score",), ("num",))
-_MAX_PACKED_BYTES = 64 << 20
+_MAX_PACKED_BYTES = 16 << 20
 
 
 def is_tflite(data: bytes) -> bool:
@@ -37,12 +40,13 @@ def read_tflite(name: str, data: bytes) -> ModelFile:
     with parsing("the TFLite model", BadZipFile, zlib.error, EOFError, RuntimeError):
         graph = Graph(data)
         recipe = Recipe(logits=graph.ends_in_logits() or None, output_order=graph.detection_order())
-        about = {}
+        about, yolo = {}, _yolo_recipe(data)
         if blob := graph.attachment("TFLITE_METADATA"):
             metadata = Node.root(blob)
             about = {key: text for key, field in _ABOUT.items() if (text := metadata.text(field))}
-            for subgraph in metadata.children(3)[:1]:
+            for subgraph in metadata.children(3)[:1] if not yolo.labels else ():
                 recipe = _Metadata(subgraph, data).recipe() | recipe
+        recipe |= yolo
         if recipe.vocab and (length := (graph.signature.inputs[0].shape or [-1])[-1]) > 0:
             recipe |= Recipe(max_length=length)
         if graph.signature.inputs[0].datatype == "UINT8":
@@ -59,7 +63,11 @@ class _Metadata:
 
     def recipe(self) -> Recipe:
         inputs = self._subgraph.children(_INPUTS)
-        recipe = Recipe(output_order=self._output_order(), input_names=tuple(t.text(0) for t in inputs) or None)
+        recipe = Recipe(
+            output_order=self._output_order(),
+            input_names=tuple(tensor.text(0) for tensor in inputs) or None,
+            output_names=tuple(tensor.text(0) for tensor in self._outputs) or None,
+        )
         for unit in [
             *self._subgraph.children(_INPUT_UNITS),
             *(u for t in inputs for u in t.children(_UNITS)),
@@ -78,10 +86,11 @@ class _Metadata:
             mean, std = (tuple(options.array(field, "<f4").tolist()) for field in (0, 1))
             return Recipe(mean=mean or None, std=std or None)
         if options and kind == _REGEX:
-            vocab = parse_vocab(self._packed(options.child_at(1, 0)))
-            return Recipe(delimiter=options.text(0), vocab=vocab)
+            return read_vocab(self._packed(options.child_at(1, 0))) | Recipe(delimiter=options.text(0))
         if options and kind == _BERT:
-            return Recipe(wordpiece=WordPieceRules(), vocab=parse_vocab(self._packed(options.child_at(0, 0))))
+            return read_vocab(self._packed(options.child_at(0, 0))) | Recipe(wordpiece=WordPieceRules())
+        if kind == _SENTENCEPIECE:
+            return Recipe(foreign_tokenizer="SentencePiece")
         return Recipe()
 
     def _postprocessing(self, tensor: Node) -> Recipe:
@@ -104,12 +113,27 @@ class _Metadata:
         return order if sorted(order) == [0, 1, 2, 3] else None
 
     def _packed(self, file: Node) -> bytes:
-        """A file from the zip archive that follows the flatbuffer."""
-        with ZipFile(BytesIO(self._data)) as archive, archive.open(file.text(0)) as packed:
+        return _unpack(self._data, file.text(0))
+
+
+def _unpack(data: bytes, name: str) -> bytes:
+    """A file from the zip archive that follows the flatbuffer."""
+    with ZipFile(BytesIO(data)) as archive:
+        if archive.getinfo(name).compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others expand all at once.
+            raise ValueError(f"{name} is compressed in an unusual way")
+        with archive.open(name) as packed:
             content = packed.read(_MAX_PACKED_BYTES + 1)
-        if len(content) > _MAX_PACKED_BYTES:
-            raise ModelError(f"its packed file {file.text(0)} is over {_MAX_PACKED_BYTES >> 20} MB.")
-        return content
+    if len(content) > _MAX_PACKED_BYTES:
+        raise ModelError(f"its packed file {name} is over {_MAX_PACKED_BYTES >> 20} MB.")
+    return content
+
+
+def _yolo_recipe(data: bytes) -> Recipe:
+    """Ultralytics packs one file: JSON today, and a Python literal in earlier releases."""
+    for name, parse in (("metadata.json", json.loads), ("temp_meta.txt", ultralytics.literal)):
+        if name.encode() in data[-1024:]:
+            return ultralytics.read_recipe(parse(_unpack(data, name).decode()))
+    return Recipe()
 
 
 def _box_layout(tensor: Node) -> BoxLayout | None:

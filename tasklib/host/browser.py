@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ import numpy as np
 from pyodide.ffi import JsProxy, create_proxy
 
 from tasklib.errors import DownloadError, InputError
-from tasklib.host.interface import OnProgress, Picture, Progress, Region, Response, Size
+from tasklib.host.interface import CachedFile, Fetch, Picture, Region, Response, Size, Smoothing
 from tasklib.host.javascript import import_glue, to_js, translating
+from tasklib.host.pins import with_pin
 from tasklib.tensors import Array
 
 
@@ -25,23 +26,31 @@ def locate(reference: str) -> str:
     return str(js.URL.new(reference, base).href)
 
 
-async def download(url: str, on_progress: OnProgress | None) -> bytes:
-    data: bytes = (await download_to_js(url, on_progress)).to_bytes()
+async def download(url: str, fetch: Fetch) -> bytes:
+    data: bytes = (await download_to_js(url, fetch)).to_bytes()
     return data
 
 
-async def download_to_js(url: str, on_progress: OnProgress | None, *, keep: bool = False) -> Any:
+async def download_to_js(url: str, fetch: Fetch, *, keep: bool = False) -> Any:
     """Get a file as a Uint8Array, for code that never needs it in Python. `keep` fetches it only once."""
-    network = await import_glue("host/network.js")
+    network, fetch = await import_glue("host/network.js"), with_pin(url, fetch)
     with ExitStack() as stack, translating(DownloadError):
         controller = js.AbortController.new()
-        options = {"keep": keep, "signal": controller.signal}
-        if on_progress:
-            listener = create_proxy(lambda at: on_progress(Progress(url, at.loaded, at.total or None)))
-            stack.callback(listener.destroy)
-            options["onProgress"] = listener
+        listener = create_proxy(lambda at: fetch.report(url, at.loaded, at.total or None))
+        stack.callback(listener.destroy)
         stack.callback(controller.abort)  # Only matters when this task is cancelled.
-        return await asyncio.shield(network.download(url, to_js(options)))
+        rules = {"sha256": fetch.sha256, "timeout": fetch.timeout, "cached": fetch.cached, "keep": keep}
+        client = {"signal": controller.signal, "onProgress": fetch.on_progress and listener}
+        return await asyncio.shield(network.download(url, to_js(rules | client)))
+
+
+async def list_cache() -> list[CachedFile]:
+    network = await import_glue("host/network.js")
+    return [CachedFile(file.url, file.size) for file in await network.listCache()]
+
+
+async def clear_cache(url: str | None) -> None:
+    await (await import_glue("host/network.js")).clearCache(url)
 
 
 async def request(url: str, body: bytes | None, headers: Mapping[str, str], timeout: float) -> Response:
@@ -49,6 +58,23 @@ async def request(url: str, body: bytes | None, headers: Mapping[str, str], time
     with translating(DownloadError):
         answer = await network.request(url, to_js(body), to_js(dict(headers)), timeout)
     return Response(answer.status, answer.headers.to_py(), answer.body.to_bytes())
+
+
+async def frames(source: object) -> AsyncIterator[object] | None:
+    is_live = isinstance(source, JsProxy) and (hasattr(source, "videoWidth") or hasattr(source, "getVideoTracks"))
+    return _frames(source) if is_live else None
+
+
+async def _frames(source: object) -> AsyncIterator[object]:
+    controller = js.AbortController.new()
+    shown = (await import_glue("host/frames.js")).frames(source, controller.signal)
+    try:
+        with translating(InputError):
+            async for video in shown:
+                yield video
+    finally:
+        controller.abort()
+        await shown.aclose()
 
 
 async def open_picture(source: object) -> Picture:
@@ -61,6 +87,15 @@ async def open_picture(source: object) -> Picture:
     pictures = await import_glue("host/pictures.js")
     with translating(InputError):
         return _CanvasPicture(await pictures.open(_drawable(source)))
+
+
+async def draw(pixels: Array, result: Mapping[str, Any]) -> Array:
+    height, width, _ = pixels.shape
+    context = js.OffscreenCanvas.new(width, height).getContext("2d")
+    context.putImageData(_drawable(pixels), 0, 0)
+    flat = {name: value.ravel() if isinstance(value, np.ndarray) else value for name, value in result.items()}
+    (await import_glue("host/draw.js")).draw(context.canvas, to_js(flat))
+    return _pixels(context.getImageData(0, 0, width, height).data, (width, height))
 
 
 def _drawable(source: object) -> Any:
@@ -91,9 +126,13 @@ class _CanvasPicture:
         self._picture = picture
         self.size: Size = (picture.width, picture.height)
 
-    def resample(self, region: Region, size: Size) -> Array:
+    def resample(self, region: Region, size: Size, smoothing: Smoothing = "none") -> Array:
         with translating(InputError):
-            return _pixels(self._picture.resample(*region, *size), size)
+            return _pixels(self._picture.resample(*region, *size, smoothing), size)
+
+    def rgba(self) -> Array:
+        with translating(InputError):
+            return _pixels(self._picture.rgba(), self.size)
 
     def close(self) -> None:
         self._picture.close()
@@ -106,8 +145,11 @@ class _ShrunkPicture:
         self._data = picture.shrunk
         self.size: Size = (picture.width, picture.height)
 
-    def resample(self, region: Region, size: Size) -> Array:
+    def resample(self, region: Region, size: Size, smoothing: Smoothing = "none") -> Array:
         return _pixels(self._data, size)
+
+    def rgba(self) -> Array:
+        raise NotImplementedError("A task that needs every pixel names no sampling, so nothing is shrunk for it.")
 
     def close(self) -> None:
         """Nothing is held but memory."""

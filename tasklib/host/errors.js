@@ -6,6 +6,8 @@ export class TasklibError extends Error {
 
 export class DownloadError extends TasklibError {
   name = "DownloadError";
+  /** @type {number | undefined} The server's answer, or 0 when none came. */
+  status;
 }
 
 export class ModelError extends TasklibError {

@@ -2,18 +2,25 @@
 
 import os
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from tasklib.errors import DownloadError, ModelError
+from tasklib.errors import DownloadError, ModelError, blaming
 from tasklib.host import host
-from tasklib.host.interface import OnProgress
+from tasklib.host.interface import Fetch, verify
+from tasklib.host.pins import with_pin
 
 Reference = str | os.PathLike[str]
 
 
 def is_url(location: str) -> bool:
     return re.match(r"(https?://|blob:|data:)", location, re.IGNORECASE) is not None
+
+
+def is_folder(location: str) -> bool:
+    return location.partition("?")[0].endswith("/") if is_url(location) else Path(location).expanduser().is_dir()
 
 
 def locate(reference: Reference) -> str:
@@ -33,12 +40,15 @@ def file_name(location: str) -> str:
 
 def describe(source: Reference | bytes) -> str:
     """What a message calls a file."""
+    if isinstance(source, str) and source.startswith("hf:"):
+        return source
     return "the given bytes" if isinstance(source, bytes) else file_name(locate(source))
 
 
 def beside(location: str, name: str) -> str:
     """A file that another names. A query carries over, as hosts that sign or route by it need."""
-    if name.startswith(("/", "\\")) or ":" in name or ".." in re.split(r"[/\\]", name):
+    plain = unquote(name)
+    if plain.startswith(("/", "\\")) or ":" in plain or ".." in re.split(r"[/\\]", plain):
         raise ModelError(f"it names {name}, which is outside its folder. Keep a model's files together.")
     if not is_url(location):
         return str(Path(location).parent / name)
@@ -46,14 +56,53 @@ def beside(location: str, name: str) -> str:
     return parts._replace(path=f"{parts.path.rpartition('/')[0]}/{name}", fragment="").geturl()
 
 
-async def read(reference: Reference, on_progress: OnProgress | None = None) -> bytes:
-    location = locate(reference)
-    return await host.download(location, on_progress) if is_url(location) else _read_path(location)
+def within(folder: str, name: str) -> str:
+    path, mark, query = folder.partition("?") if is_url(folder) else (folder, "", "")
+    return beside(f"{path.rstrip('/')}/_{mark}{query}", name)
 
 
-def _read_path(path: str) -> bytes:
+async def read(source: Reference | bytes, fetch: Fetch | None = None) -> bytes:
+    fetch = fetch or Fetch()
+    if isinstance(source, bytes):
+        return verify(describe(source), source, fetch.sha256)
+    location = locate(source)
+    fetch = with_pin(location, fetch)
+    if is_url(location):
+        return await host.download(location, fetch)
+    return verify(location, _read_path(location), fetch.sha256)
+
+
+def _read_path(location: str) -> bytes:
     try:
-        return Path(path).expanduser().read_bytes()
+        return Path(location).expanduser().read_bytes()
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
-        raise DownloadError(f"Could not read {path}: {reason}. Check the path.") from error
+        status = 404 if isinstance(error, (FileNotFoundError, NotADirectoryError, IsADirectoryError)) else None
+        raise DownloadError(f"Could not read {location}: {reason}. Check the path.", status=status) from error
+
+
+async def read_if_there(location: str, fetch: Fetch) -> bytes | None:
+    """Some hosts say 401 or 403 for a file that they lack, and those of single-page apps send their page."""
+    try:
+        data = await read(location, fetch)
+    except DownloadError as error:
+        if error.status in (401, 403, 404):
+            return None
+        raise
+    return None if is_web_page(data) else data
+
+
+def is_web_page(data: bytes) -> bool:
+    return data[:64].lstrip().lower().startswith((b"<!doctype", b"<html"))
+
+
+@asynccontextmanager
+async def judging(name: str, location: str | None) -> AsyncIterator[None]:
+    """Name a file in the `ModelError`s of its reader, and take one that it refuses out of the cache."""
+    try:
+        with blaming(name):
+            yield
+    except ModelError:
+        if location and is_url(location):
+            await host.clear_cache(location)
+        raise

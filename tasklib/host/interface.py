@@ -1,9 +1,11 @@
 """The contract that `browser` and `native` both keep."""
 
-from collections.abc import Callable, Mapping
+import hashlib
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Literal, Protocol
 
+from tasklib.errors import DownloadError, InputError
 from tasklib.tensors import Array
 
 Size = tuple[int, int]
@@ -11,6 +13,12 @@ Size = tuple[int, int]
 
 Region = tuple[float, float, float, float]
 """Left, top, width and height."""
+
+Smoothing = Literal["none", "bilinear", "bicubic"]
+"""How a picture is averaged as it shrinks. "none" is plain bilinear sampling, which most publishers use."""
+
+MAX_PIXELS = 80_000_000
+"""pictures.js has the same limit."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,28 @@ OnProgress = Callable[[Progress], object]
 
 
 @dataclass(frozen=True)
+class Fetch:
+    """How to get a file."""
+
+    on_progress: OnProgress | None = None
+    timeout: float = 30
+    """For how many seconds the server may send nothing."""
+    sha256: str | None = None
+    cached: bool = True
+
+    def report(self, file: str, loaded: int, total: int | None) -> None:
+        if self.on_progress:
+            self.on_progress(Progress(file, loaded, total))
+
+
+@dataclass(frozen=True)
+class CachedFile:
+    url: str
+    size: int
+    """In bytes."""
+
+
+@dataclass(frozen=True)
 class Response:
     status: int
     headers: Mapping[str, str]
@@ -40,8 +70,11 @@ class Picture(Protocol):
     @property
     def size(self) -> Size: ...
 
-    def resample(self, region: Region, size: Size) -> Array:
-        """Scale a region by plain bilinear sampling, over white: height x width x RGB(A), as uint8."""
+    def resample(self, region: Region, size: Size, smoothing: Smoothing = "none") -> Array:
+        """Scale a region, over white: height x width x RGB(A), as uint8."""
+
+    def rgba(self) -> Array:
+        """Every pixel, with its transparency."""
 
     def close(self) -> None: ...
 
@@ -50,11 +83,33 @@ class Host(Protocol):
     def locate(self, reference: str) -> str:
         """Say which URL or path a reference without a scheme stands for."""
 
-    async def download(self, url: str, on_progress: OnProgress | None) -> bytes:
-        """Get a whole file, or raise `DownloadError`."""
+    async def download(self, url: str, fetch: Fetch) -> bytes:
+        """Get a whole file, from the cache if that is still right, or raise `DownloadError`."""
+
+    async def list_cache(self) -> list[CachedFile]: ...
+
+    async def clear_cache(self, url: str | None) -> None:
+        """Remove one file, or all."""
 
     async def request(self, url: str, body: bytes | None, headers: Mapping[str, str], timeout: float) -> Response:
         """GET, or POST a body. Any status is a response; no answer in time is a `DownloadError`."""
 
+    async def frames(self, source: object) -> AsyncIterator[object] | None:
+        """The frames of one of the host's own videos or cameras, or None for anything else."""
+
     async def open_picture(self, source: object) -> Picture:
         """Open a file's bytes, uint8 RGB(A) pixels or one of the host's own objects, or raise `InputError`."""
+
+    async def draw(self, pixels: Array, result: Mapping[str, Any]) -> Array:
+        """A result, in JavaScript's spelling, over a picture's pixels: height x width x RGBA."""
+
+
+def verify(name: str, data: bytes, sha256: str | None) -> bytes:
+    if sha256 and hashlib.sha256(data).hexdigest() != sha256:
+        raise DownloadError(f"{name} ({len(data)} bytes) does not have the sha256 {sha256}. It was changed or damaged.")
+    return data
+
+
+def check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MAX_PIXELS:
+        raise InputError(f"The picture is {width}x{height}, and must have 1 to {MAX_PIXELS:,} pixels. Scale it first.")

@@ -1,7 +1,8 @@
 """The border with JavaScript: importing the package's own .js files, passing values, translating errors."""
 
+import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -48,12 +49,23 @@ def to_js(value: object) -> Any:
     return ffi.to_js(value, dict_converter=js.Object.fromEntries, create_pyproxies=False)
 
 
+async def settled(promise: "asyncio.Future[Any]", discard: Callable[[Any], object]) -> Any:
+    """Wait for JavaScript, which cannot be cancelled. If this is, `discard` frees what comes too late."""
+    try:
+        return await asyncio.shield(promise)
+    except asyncio.CancelledError:
+        promise.add_done_callback(lambda _: promise.exception() or discard(promise.result()))
+        raise
+
+
 @contextmanager
 def translating(kind: type[errors.TasklibError], context: str = "") -> Iterator[None]:
     """Raise a JavaScript error as the kind of ours that it names, or else as `kind`."""
     try:
         yield
     except ffi.JsException as error:
+        if error.name == "DownloadError":
+            raise errors.DownloadError(error.message, status=getattr(error, "status", None)) from error
         if own := getattr(errors, error.name, None):
             raise own(error.message) from error
         raise kind(context + error.message) from error

@@ -1,83 +1,159 @@
-/** Downloads that are shared by all who ask for them, and single requests. */
+/** Downloads and requests in a browser. native_network.py keeps the same rules on CPython. */
 
+import * as cache from "./cache.js";
 import { DownloadError } from "./errors.js";
 
+export { clearCache, listCache } from "./cache.js";
+
 /**
+ * @import {Stored} from "./cache.js"
  * @typedef {{file: string, loaded: number, total: number | null}} Progress
  * @typedef {{onProgress?: (progress: Progress) => void}} Client
+ * @typedef {Client & {signal: AbortSignal, sha256?: string, timeout?: number, cached?: boolean}} Fetch
  * @typedef {{bytes: Promise<Uint8Array<ArrayBuffer>>, clients: Set<Client>, abort: () => void}} Transfer
  */
+
+const PAUSES = [250, 750];
+
+/** The script tag knows the hashes of its folder's files, and which URLs have a copy there. */
+export const whereabouts = {
+  /** @type {(url: string) => {url: string, sha256?: string}} */
+  of: (url) => ({ url }),
+};
 
 /** @type {Map<string, Transfer>} */
 const transfers = new Map();
 
 /**
- * Get a whole file. Everyone who asks for a URL shares one transfer until the last of their signals
+ * Get a whole file. Everyone who asks for it shares one transfer until the last of their signals
  * aborts, so a signal also says for how long finished bytes are held. `keep` holds them for good.
  * A failure is never held.
- * @param {string} url
- * @param {Client & {signal: AbortSignal, keep?: boolean}} options
+ * @param {string} file its URL
+ * @param {Fetch & {keep?: boolean}} options
  */
-export function download(url, { signal, keep, onProgress }) {
-  const transfer = transfers.get(url) ?? start(url);
-  const client = { onProgress };
+export function download(file, { signal, keep, onProgress, ...rules }) {
+  const { url, sha256 } = whereabouts.of(file);
+  rules.sha256 ??= sha256;
+  const key = `${rules.sha256 ?? ""} ${url}`;
+  const transfer = transfers.get(key) ?? start(key, url, rules);
+  /** @type {Client} */
+  const client = { onProgress: onProgress && ((progress) => onProgress({ ...progress, file })) };
   transfer.clients.add(client);
+  let isKept = false;
+  transfer.bytes.then(() => (isKept = Boolean(keep)), transfer.abort);
   signal.addEventListener("abort", () => {
     client.onProgress = undefined;
-    if (!keep && transfer.clients.delete(client) && transfer.clients.size === 0) transfer.abort();
+    if (!isKept && transfer.clients.delete(client) && transfer.clients.size === 0) transfer.abort();
   });
   return transfer.bytes;
 }
 
-/** @param {string} url */
-function start(url) {
+/** @type {(key: string, url: string, rules: Omit<Fetch, "signal">) => Transfer} */
+function start(key, url, rules) {
   const controller = new AbortController();
+  /** @param {Progress} progress */
+  const onProgress = (progress) => {
+    for (const client of transfer.clients) client.onProgress?.(progress);
+  };
   /** @type {Transfer} */
   const transfer = {
     clients: new Set(),
-    bytes: receive(url, controller.signal, (progress) => {
-      for (const client of transfer.clients) client.onProgress?.(progress);
-    }),
+    bytes: obtain(url, { ...rules, signal: controller.signal, onProgress }),
     abort() {
       controller.abort();
-      if (transfers.get(url) === transfer) transfers.delete(url);
+      if (transfers.get(key) === transfer) transfers.delete(key);
     },
   };
-  transfer.bytes.catch(transfer.abort);
-  transfers.set(url, transfer);
+  transfers.set(key, transfer);
   return transfer;
 }
 
-/**
- * @param {string} file
- * @param {AbortSignal} signal
- * @param {(progress: Progress) => void} report
- */
-async function receive(file, signal, report) {
-  const response = await fetch(file, { signal }).catch(unreachable(file));
-  if (!response.ok) {
-    throw new DownloadError(`Could not download ${file}: HTTP ${response.status}. Check the address.`);
+/** @type {(url: string, options: Fetch) => Transfer["bytes"]} */
+async function obtain(url, options) {
+  const { sha256, onProgress } = options;
+  const [key, cached] = [sha256 ?? url, options.cached !== false && url.startsWith("http")];
+  const known = cached ? await cache.get(key) : undefined;
+  const stored = known && sha256 ? known : await persist(url, options, known);
+  const { bytes } = stored;
+  if (cached && stored !== known && (bytes ? bytes.length : !sha256)) cache.put(key, stored);
+  if (!bytes) throw refused(url, 404);
+  onProgress?.({ file: url, loaded: bytes.length, total: bytes.length });
+  return bytes;
+}
+
+/** @type {(url: string, options: Fetch, known?: Stored) => Promise<Stored>} */
+async function persist(url, options, known) {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await receive(url, options, known);
+    } catch (error) {
+      const { status = 200 } = /** @type {DownloadError} */ (error);
+      const isPassing = [0, 408, 429].includes(status) || status >= 500;
+      if (isPassing && known) return known;
+      if (!isPassing || attempt === PAUSES.length || options.signal.aborted) throw error;
+      await new Promise((resolve) => setTimeout(resolve, PAUSES[attempt]));
+    }
   }
-  const length = Number(response.headers.get("content-length"));
+}
+
+/** @type {(url: string, options: Fetch, known?: Stored) => Promise<Stored>} */
+async function receive(url, { signal, onProgress, sha256 = "", timeout = 30 }, known) {
+  const stall = new AbortController();
+  /**
+   * @template T
+   * @param {Promise<T>} step
+   */
+  function inTime(step) {
+    const timer = setTimeout(() => stall.abort(), timeout * 1000);
+    return step.finally(() => clearTimeout(timer)).catch(failure(url, stall.signal, timeout));
+  }
+
+  // A conditional header of our own would need the server's consent (CORS), so the browser's cache asks for us.
+  const response = await inTime(fetch(url, { signal: AbortSignal.any([signal, stall.signal]), cache: "no-cache" }));
+  if (response.status === 404) return { url, bytes: null, sha256: "", validator: "" };
+  if (!response.ok) throw refused(url, response.status);
+  const [tag, date, length] = ["etag", "last-modified", "content-length"].map((name) => response.headers.get(name));
+  // A date counts seconds, so a file that has only just changed may change again under the same one.
+  const validator = tag ?? (Date.parse(date ?? "") < Date.now() - 60_000 ? `${date} ${length}` : "");
+  if (validator && validator === known?.validator) {
+    stall.abort();
+    return known;
+  }
+
   const reader = (response.body ?? new Blob().stream()).getReader();
   const chunks = [];
   let loaded = 0;
   for (;;) {
-    const { value } = await reader.read().catch(unreachable(file));
-    if (!value) break;
-    chunks.push(value);
-    loaded += value.length;
+    const { value: chunk } = await inTime(reader.read());
+    if (!chunk) break;
+    chunks.push(chunk);
+    loaded += chunk.length;
     // The length of a compressed response is not the file's, and soon falls behind.
-    if (loaded !== length) report({ file, loaded, total: loaded < length ? length : null });
+    const total = Number(length);
+    if (loaded !== total) onProgress?.({ file: url, loaded, total: loaded < total ? total : null });
   }
-  report({ file, loaded, total: loaded });
   const bytes = new Uint8Array(loaded);
   let offset = 0;
   for (const chunk of chunks) {
     bytes.set(chunk, offset);
     offset += chunk.length;
   }
-  return bytes;
+  if (sha256 && !(await hasHash(bytes, sha256))) {
+    const got = `${loaded} bytes of ${response.headers.get("content-type")}`;
+    throw new DownloadError(`${url} (${got}) does not have the sha256 ${sha256}. It was changed or damaged.`);
+  }
+  return { url, bytes, sha256, validator };
+}
+
+/** @type {(bytes: Uint8Array<ArrayBuffer>, sha256: string) => Promise<boolean>} */
+async function hasHash(bytes, sha256) {
+  if (isSecureContext) return (await cache.digest(bytes)) === sha256;
+  // A page on plain HTTP has no `crypto.subtle`, but fetch still checks integrity there.
+  const integrity = `sha256-${btoa(sha256.replace(/../g, (pair) => String.fromCharCode(Number(`0x${pair}`))))}`;
+  const url = URL.createObjectURL(new Blob([bytes]));
+  return fetch(url, { integrity })
+    .then(Boolean, () => false)
+    .finally(() => URL.revokeObjectURL(url));
 }
 
 /**
@@ -96,18 +172,19 @@ export async function request(url, body, headers, seconds) {
     const bytes = new Uint8Array(await response.arrayBuffer());
     return { status: response.status, headers: Object.fromEntries(response.headers), body: bytes };
   } catch (error) {
-    if (!signal.aborted) return unreachable(url)(/** @type {Error} */ (error));
-    throw new DownloadError(`${url} did not answer within ${seconds} s. Raise \`timeout\`.`);
+    return failure(url, signal, seconds)(/** @type {Error} */ (error));
   }
 }
 
-/**
- * @param {string} url
- * @returns {(cause: Error) => never}
- */
-function unreachable(url) {
-  return (cause) => {
-    const advice = "Check the address and the network, and that the server allows this page (CORS).";
-    throw new DownloadError(`Could not reach ${url}: ${cause.message}. ${advice}`, { cause });
-  };
-}
+/** @type {(url: string, status: number) => DownloadError} */
+const refused = (url, status) =>
+  Object.assign(new DownloadError(`Could not download ${url}: HTTP ${status}. Check the address.`), { status });
+
+/** @type {(url: string, timeLimit: AbortSignal, seconds: number) => (cause: Error) => never} */
+const failure = (url, timeLimit, seconds) => (cause) => {
+  const advice = "Check the address and the network, and that the server allows this page (CORS).";
+  const message = timeLimit.aborted
+    ? `${url} sent nothing for ${seconds} s. Raise \`timeout\`.`
+    : `Could not reach ${url}: ${cause.message}. ${advice}`;
+  throw Object.assign(new DownloadError(message, { cause }), { status: 0 });
+};

@@ -2,6 +2,8 @@
 
 import { InputError } from "./errors.js";
 
+const MAX_PIXELS = 80_000_000; // As in interface.py.
+
 /** @type {OffscreenCanvasRenderingContext2D | undefined} */
 let scratch;
 
@@ -22,24 +24,40 @@ export class Picture {
     if (!this.width || !this.height) {
       throw new InputError("The picture has no pixels: it is broken, closed or of size zero. Check its source.");
     }
+    if (this.width * this.height > MAX_PIXELS) {
+      close();
+      const size = `${this.width}x${this.height}`;
+      throw new InputError(`The picture is ${size}, and must have 1 to 80,000,000 pixels. Scale it first.`);
+    }
   }
 
   /**
-   * Scale a region by plain bilinear sampling, over white.
-   * @param {[left: number, top: number, width: number, height: number, toWidth: number, toHeight: number]} geometry
+   * Scale a region, over white.
+   * @param {[...region: number[], toWidth: number, toHeight: number, smoothing: string]} sampling
    */
-  resample(...[left, top, width, height, toWidth, toHeight]) {
-    if (scratch?.canvas.width !== toWidth || scratch.canvas.height !== toHeight) {
-      const canvas = new OffscreenCanvas(toWidth, toHeight);
-      scratch = /** @type {OffscreenCanvasRenderingContext2D} */ (
-        canvas.getContext("2d", { willReadFrequently: true })
-      );
-      scratch.fillStyle = "white";
-    }
+  resample(...sampling) {
+    const [left, top, width, height, toWidth, toHeight] = /** @type {number[]} */ (sampling);
+    if (scratch?.canvas.width !== toWidth || scratch.canvas.height !== toHeight) scratch = canvas(toWidth, toHeight);
+    scratch.imageSmoothingQuality = sampling[6] === "none" ? "low" : "high";
+    scratch.fillStyle = "white";
+    scratch.fillRect(0, 0, toWidth, toHeight);
+    return this.#draw(scratch, left, top, width, height);
+  }
+
+  /** Every pixel, with its transparency. */
+  rgba() {
+    return this.#draw(canvas(this.width, this.height), 0, 0, this.width, this.height);
+  }
+
+  /**
+   * @param {OffscreenCanvasRenderingContext2D} context
+   * @param {[left: number, top: number, width: number, height: number]} region
+   */
+  #draw(context, ...region) {
+    const { width, height } = context.canvas;
     try {
-      scratch.fillRect(0, 0, toWidth, toHeight);
-      scratch.drawImage(this.source, left, top, width, height, 0, 0, toWidth, toHeight);
-      return scratch.getImageData(0, 0, toWidth, toHeight).data;
+      context.drawImage(this.source, ...region, 0, 0, width, height);
+      return context.getImageData(0, 0, width, height).data;
     } catch (cause) {
       scratch = undefined; // A canvas that was tainted once stays so.
       const { name, message } = /** @type {Error} */ (cause);
@@ -49,9 +67,13 @@ export class Picture {
 
   /** Throw if the browser withholds the pixels. */
   checkReadable() {
-    this.resample(0, 0, 1, 1, 1, 1);
+    this.#draw(canvas(1, 1), 0, 0, 1, 1);
   }
 }
+
+/** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} */
+const canvas = (width, height) =>
+  /** @type {any} */ (new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true }));
 
 const TAINTED =
   "The picture comes from another origin, so the browser hides its pixels. " +
@@ -117,7 +139,8 @@ async function arrival(element, loaded) {
 
 /** @param {Blob | ImageData} source */
 async function decode(source) {
-  const bitmap = await createImageBitmap(source).catch((cause) => {
+  // Pillow, which reads the pictures that models are trained on, applies no colour profile or gamma either.
+  const bitmap = await createImageBitmap(source, { colorSpaceConversion: "none" }).catch((cause) => {
     throw new InputError("It is not a picture, or not in a known format. Use JPEG or PNG.", { cause });
   });
   return new Picture(bitmap, () => bitmap.close());

@@ -6,7 +6,7 @@ import numpy as np
 
 from tasklib.errors import DownloadError, InputError
 from tasklib.host import files, host
-from tasklib.host.interface import Picture
+from tasklib.host.interface import Fetch, Picture, check_size
 from tasklib.tensors import Array, format_shape
 
 
@@ -22,7 +22,7 @@ async def open_picture(source: object) -> Picture:
 
 async def _open_file(reference: files.Reference) -> Picture:
     try:
-        return await host.open_picture(await files.read(reference))
+        return await host.open_picture(await files.read(reference, Fetch(cached=False)))
     except DownloadError as error:
         raise InputError(str(error)) from error
     except InputError as error:
@@ -34,6 +34,7 @@ def _colour_pixels(array: Array) -> Array:
     if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or not pixels.size:
         shape = format_shape(array.shape)
         raise InputError(f"An array of shape {shape} is not a picture. Pass HxW, HxWx3 or HxWx4.")
+    check_size(pixels.shape[1], pixels.shape[0])
     if pixels.dtype == np.uint16:
         pixels = (pixels >> 8).astype(np.uint8)
     if pixels.dtype != np.uint8:

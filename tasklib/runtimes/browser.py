@@ -1,7 +1,9 @@
 """What the browser runtimes share: choosing a build, loading its packages, and starting its driver."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import js
@@ -10,8 +12,9 @@ from tasklib.concurrency import together
 from tasklib.enums import Runtime
 from tasklib.errors import BackendError, ModelError, listed
 from tasklib.host import browser, files
-from tasklib.host.javascript import import_glue, to_js, translating
-from tasklib.runtimes.engine import EngineOptions, thread_count
+from tasklib.host.interface import Fetch
+from tasklib.host.javascript import import_glue, settled, to_js, translating
+from tasklib.runtimes.engine import CLOSED, EngineOptions, thread_count
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, candidates
 
 _LACKING = {
@@ -30,10 +33,41 @@ class Driver:
     backend: str
     js: Any
     threads: int
+    again: Callable[[], Awaitable["Driver"]]
+    """Starts it afresh if it is lost."""
 
-    async def open(self, data: bytes, **settings: object) -> Any:
-        with translating(ModelError, f"{self.runtime} cannot load it: "):
-            return await self.js.open(to_js(data), to_js(settings | {"threads": self.threads}))
+    async def open(self, data: bytes, **settings: object) -> "Opened":
+        opened = Opened(self, data, settings | {"threads": self.threads})
+        await opened.live()
+        return opened
+
+
+class Opened:
+    """A model in a driver. It keeps its file, in order to load again after an abort or the loss of a GPU."""
+
+    def __init__(self, driver: Driver, data: bytes, settings: Mapping[str, object]) -> None:
+        self._driver, self._data, self._settings = driver, data, settings
+        self._turn = asyncio.Lock()
+        self._closed = False
+        self._js: Any = None
+
+    async def live(self) -> Any:
+        async with self._turn:
+            if not self._closed and (self._js is None or self._js.isLost()):
+                if self._driver.js.isLost():
+                    self._driver = await self._driver.again()
+                with translating(ModelError, f"{self._driver.runtime} cannot load it: "):
+                    opening = self._driver.js.open(to_js(self._data), to_js(self._settings))
+                    self._js = await settled(opening, lambda model: model.close())
+            if self._closed:
+                self.close()
+                raise ModelError(CLOSED)
+            return self._js
+
+    def close(self) -> None:
+        if self._js:
+            self._js.close()
+        self._closed, self._js, self._data, self._settings = True, None, b"", {}
 
 
 async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
@@ -44,20 +78,20 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
     scripts = await together(*(fetch_package(file, options) for file in build.files))
     module = await import_glue(f"runtimes/{glue}")
     key = (build.backend, *(script["url"] for script in scripts))
-    if key not in _drivers:
+    if not (known := _drivers.get(key)) or (known.done() and (known.exception() or known.result().isLost())):
         binary = scripts.pop()["bytes"] if build.binary else None
         _drivers[key] = asyncio.ensure_future(module.start(to_js(scripts), binary, build.backend, threads))
+    again = partial(start, runtime, glue, replace(options, backend=build.backend, fetch=Fetch()))
     try:
         with translating(BackendError):
-            return Driver(runtime, build.backend, await asyncio.shield(_drivers[key]), threads)
+            return Driver(runtime, build.backend, await asyncio.shield(_drivers[key]), threads, again)
     except BackendError as error:
-        _drivers.pop(key, None)
         raise await _unavailable(runtime, build.backend, str(error), options) from error
 
 
 async def fetch_package(file: NpmFile, options: EngineOptions) -> dict[str, Any]:
     url = files.locate(file.url(options.version))
-    return {"url": url, "bytes": await browser.download_to_js(url, options.on_progress, keep=True)}
+    return {"url": url, "bytes": await browser.download_to_js(url, options.fetch, keep=True)}
 
 
 async def _choose_build(runtime: Runtime, options: EngineOptions) -> Build:

@@ -8,25 +8,30 @@ import numpy as np
 from pyodide.ffi import can_run_sync, run_sync
 
 from tasklib.errors import BackendError, ModelError
-from tasklib.host.javascript import to_js, translating
+from tasklib.host.javascript import settled, to_js, translating
+from tasklib.runtimes.browser import Opened
 from tasklib.runtimes.engine import Engine, Reader
 from tasklib.tensors import DTYPES, Array, Signature, as_text, strings
 
 
 class BrowserEngine(Engine):
-    def __init__(self, name: str, backend: str, model: Any, signature: Signature) -> None:
+    def __init__(self, name: str, backend: str, model: Opened, signature: Signature) -> None:
         super().__init__(name, backend, signature)
         self._model = model
 
     async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
         with translating(ModelError, "it failed to run: "):
-            # Pyodide keeps a call's arguments alive until the promise that it returns has settled.
-            return [_take(output) for output in await self._model.run(False, *_lend(inputs))]
+            return [_take(output) for output in await self._outputs(inputs, lazily=False)]
 
     async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
         # Reading from a GPU is asynchronous. Python can put that off only where JSPI lets it wait later.
         with translating(ModelError, "it failed to run: "):
-            return [_Unread(output) for output in await self._model.run(can_run_sync(), *_lend(inputs))]
+            return [_Unread(output) for output in await self._outputs(inputs, lazily=can_run_sync())]
+
+    async def _outputs(self, inputs: Sequence[Array], *, lazily: bool) -> Any:
+        # Pyodide keeps a call's arguments alive until the promise that it returns has settled.
+        running = (await self._model.live()).run(lazily, *_lend(inputs))
+        return await settled(running, lambda outputs: [output.release() for output in outputs])
 
     def _release(self) -> None:
         self._model.close()

@@ -1,6 +1,7 @@
 /**
  * What the JavaScript half of a browser runtime provides. Its module exports a `Start`.
  *
+ * @import {Fate} from "./fate.js"
  * @typedef {{url: string, bytes: Uint8Array<ArrayBuffer>}} Package
  * @typedef {(scripts: Package[], binary: Package["bytes"], backend: string, threads: number) => Promise<object>} Start
  * @typedef {{open: (data: Uint8Array<ArrayBuffer>, settings: any) => Promise<Model>}} Driver
@@ -11,6 +12,7 @@
  * @property {(inputs: Input[]) => Promise<Output[]>} run
  * @property {() => unknown} close
  * @property {unknown} [signature] where only the engine can tell
+ * @property {Fate} [fate] where it has an engine to itself
  *
  * @typedef {object} Input
  * @property {number[]} shape
@@ -81,12 +83,16 @@ export function inTurn(work) {
 
 /**
  * A driver as browser.py calls it.
+ * @param {Fate} shared that of the engine which its models share
  * @param {Driver} driver
  */
-export const served = (driver) => ({
+export const served = (shared, driver) => ({
+  isLost: () => shared.isLost,
+
   /** @param {Parameters<Driver["open"]>} request */
   async open(...request) {
-    const model = await inTurn(() => driver.open(...request));
+    const model = await inTurn(() => shared.guard(() => driver.open(...request)));
+    const fate = model.fate ?? shared;
     /** @type {Set<Output>} */
     const onGpu = new Set();
 
@@ -100,10 +106,10 @@ export const served = (driver) => ({
         onGpu.delete(output);
         output.download = undefined;
       };
-      output.download = () => (downloading ??= download().then(settle));
+      output.download = () => (downloading ??= fate.guard(download).then(settle));
       output.release = () => {
         settle();
-        release();
+        if (!fate.isLost) release();
       };
       onGpu.add(output);
       return output;
@@ -113,14 +119,15 @@ export const served = (driver) => ({
 
     return {
       signature: model.signature,
+      isLost: () => fate.isLost,
       run: (/** @type {boolean} */ lazily, /** @type {any[]} */ ...parts) =>
         inTurn(async () => {
-          const outputs = (await model.run(borrow(parts))).map(tracked);
+          const outputs = (await fate.guard(() => model.run(borrow(parts)))).map(tracked);
           if (!lazily) await downloadAll(outputs);
           return outputs;
         }),
       // Unread outputs are brought home first, since they would go with the model.
-      close: () => void inTurn(() => downloadAll(onGpu).finally(model.close)),
+      close: () => void inTurn(() => downloadAll(onGpu).finally(() => fate.guard(model.close))),
     };
   },
 });

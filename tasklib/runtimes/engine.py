@@ -3,15 +3,17 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from tasklib.enums import Task
 from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile
-from tasklib.host.interface import OnProgress
+from tasklib.host.interface import Fetch
 from tasklib.recipe import Recipe
 from tasklib.tensors import DTYPES, Array, Signature
+
+CLOSED = "it is closed. Load it again."
 
 Reader = Callable[[], Array]
 """Copies one output out of the engine."""
@@ -20,12 +22,11 @@ Reader = Callable[[], Array]
 @dataclass(frozen=True)
 class EngineOptions:
     task: Task | None = None
+    fetch: Fetch = field(default_factory=Fetch)
     backend: str | None = None
     version: str | None = None
     num_threads: int | None = None
-    on_progress: OnProgress | None = None
     headers: Mapping[str, str] | None = None
-    timeout: float | None = None
     encoding: str | None = None
 
 
@@ -54,7 +55,7 @@ class Engine(ABC):
 
     def check_open(self) -> None:
         if self._closed:
-            raise ModelError("it is closed. Load it again.")
+            raise ModelError(CLOSED)
 
     def close(self) -> None:
         """Free the model once the calls under way have finished."""

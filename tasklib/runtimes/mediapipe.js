@@ -2,6 +2,7 @@
 
 import { importModule } from "../host/scripts.js";
 import { bytesOf, served } from "./driver.js";
+import { Fate } from "./fate.js";
 
 /**
  * @import {Input, Output, Start} from "./driver.js"
@@ -102,18 +103,36 @@ export async function start([library, glue], binary) {
   const mediapipe = await importModule(library.bytes);
   const { default: createModule } = await importModule(glue.bytes);
 
-  return served({
+  return served(new Fate(), {
     /** @param {{task: string, labels: string[]}} settings */
     async open(modelAssetBuffer, settings) {
       const [kind, options, run] = TASKS[settings.task];
       // Each task consumes this global, and an empty loader path makes it take ours.
       const ModuleFactory = () => createModule({ wasmBinary: binary, locateFile: String, print() {}, printErr() {} });
       Object.assign(globalThis, { ModuleFactory });
+      const canvas = kind === "TextClassifier" ? undefined : new OffscreenCanvas(1, 1);
       const task = await mediapipe[kind].createFromOptions(
         { wasmLoaderPath: "" },
-        { ...options, baseOptions: { modelAssetBuffer, delegate: "CPU" } },
+        { ...options, canvas, baseOptions: { modelAssetBuffer, delegate: "CPU" } },
       );
-      return { run: async ([input]) => run(task, input, settings.labels), close: () => task.close() };
+      const [fate, gl] = [new Fate(), canvas?.getContext("webgl2")];
+      if (gl) fate.watchContext(gl);
+      return {
+        fate,
+        async run([input]) {
+          try {
+            return run(task, input, settings.labels);
+          } catch (error) {
+            // Its graph stays failed after any error.
+            fate.lose(`MediaPipe failed (${/** @type {Error} */ (error)?.message ?? error})`);
+            throw error;
+          }
+        },
+        close() {
+          task.close();
+          gl?.getExtension("WEBGL_lose_context")?.loseContext(); // A page may have only a few.
+        },
+      };
     },
   });
 }

@@ -2,6 +2,7 @@
 
 import { importModule, scriptBlob } from "../host/scripts.js";
 import { bytesOf, served } from "./driver.js";
+import { Fate } from "./fate.js";
 
 /** @import {Output, Spec, Start} from "./driver.js" */
 
@@ -26,7 +27,9 @@ export async function start([library, glue], binary, backend, threads) {
     release: () => tensor.dispose(),
   });
 
-  return served({
+  const fate = new Fate();
+
+  return served(fate, {
     /** @param {{inputs: Spec[], outputs: Spec[]}} settings */
     async open(data, settings) {
       const onGpu = backend === "webgpu" ? settings.outputs.filter(({ datatype }) => datatype === "FP32") : [];
@@ -35,6 +38,7 @@ export async function start([library, glue], binary, backend, threads) {
         preferredOutputLocation: Object.fromEntries(onGpu.map(({ name }) => [name, "gpu-buffer"])),
         logSeverityLevel: 3,
       });
+      if (backend === "webgpu") fate.watchDevice(await ort.env.webgpu.device);
       return {
         async run(inputs) {
           const feeds = settings.inputs.map(({ name, datatype }, index) => {

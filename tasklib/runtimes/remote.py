@@ -38,7 +38,7 @@ class _Server:
     def __init__(self, url: str, options: EngineOptions) -> None:
         self._address = urlsplit(url)
         self._headers = dict(options.headers or {})
-        self._timeout = options.timeout or 30
+        self._timeout = options.fetch.timeout
         self.model_name = self._address.path.partition("/v2/models/")[2].strip("/") or url
 
     def url(self, action: str) -> str:

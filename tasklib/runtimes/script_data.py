@@ -6,6 +6,7 @@ from typing import Any
 
 from tasklib.errors import DownloadError
 from tasklib.host import files
+from tasklib.host.interface import Fetch
 from tasklib.runtimes.packages import NpmFile
 
 
@@ -22,7 +23,7 @@ class ScriptData:
         from tasklib.host import browser, javascript
 
         scripts = await javascript.import_glue("host/scripts.js")
-        source = await browser.download_to_js(files.locate(self.file.url()), None, keep=True)
+        source = await browser.download_to_js(files.locate(self.file.url()), Fetch(), keep=True)
         with javascript.translating(DownloadError, f"{self.file} is not the published file: "):
             value = reduce(getattr, self.path, await scripts.importCommonJs(source)).to_py()
         if self.names_from_one:

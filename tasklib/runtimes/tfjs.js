@@ -1,8 +1,8 @@
 /** The driver for TensorFlow.js, whose one backend is global to all of its models. */
 
-import { BackendError } from "../host/errors.js";
 import { importCommonJs } from "../host/scripts.js";
 import { bytesOf, inTurn, served } from "./driver.js";
+import { Fate } from "./fate.js";
 
 /** @import {Input, Output, Package, Spec, Start} from "./driver.js" */
 
@@ -11,32 +11,39 @@ const DATATYPES = { float32: "FP32", int32: "INT32", bool: "BOOL", string: "BYTE
 /** @type {Record<string, string>} */
 const DTYPES = { FP32: "float32", INT32: "int32", UINT8: "int32", BOOL: "bool", BYTES: "string" };
 
-/** @type {Map<string, Promise<any>>} Backends share the core, and each registers itself with it only once. */
-const evaluated = new Map();
-/** @type {string | undefined} */
-let coreUrl;
+let copies = 0;
 
-/** @type {(script: Package, tf?: unknown) => Promise<any>} */
-function evaluate({ url, bytes }, tf) {
-  const name = url.replace(/.*\//, "");
-  const require = (/** @type {string} */ id) => (id.startsWith("@tensorflow/tfjs-core") ? tf : undefined);
-  const exports = evaluated.get(name) ?? importCommonJs(bytes, require);
-  evaluated.set(name, exports);
-  exports.catch(() => evaluated.delete(name));
-  return exports;
+/** One copy of TFJS, which its backends share. */
+class Library {
+  /** @type {Fate[]} Of its backends. Once one is lost, new models get a new copy. */
+  fates = [];
+  /** @type {Map<string, Promise<any>>} */
+  #evaluated = new Map();
+  #suffix = `_tasklib${copies++}`;
+
+  /** @type {(script: Package, tf?: unknown) => Promise<any>} */
+  evaluate({ url, bytes }, tf) {
+    const known = this.#evaluated.get(url);
+    if (known) return known;
+    // Its packages find each other through two globals, which the page's own TFJS would also use.
+    const source = new TextDecoder().decode(bytes).replace(/\b_tf(engine|Globals)\b/g, `$&${this.#suffix}`);
+    const exports = importCommonJs(source, (id) => (id.startsWith("@tensorflow/tfjs-core") ? tf : undefined));
+    this.#evaluated.set(url, exports);
+    exports.catch(() => this.#evaluated.delete(url));
+    return exports;
+  }
 }
+
+/** @type {Map<string, Library>} By the URL of the core. */
+const libraries = new Map();
 
 /** @type {Start} */
 export async function start([core, ...scripts], binary, backend) {
-  const release = (/** @type {string} */ url) => url.match(/.*@([^/]+)/)?.[1];
-  if (coreUrl && release(coreUrl) !== release(core.url)) {
-    throw new BackendError(
-      `TFJS ${release(coreUrl)} already runs here, and two releases cannot. Pass one \`version\`.`,
-    );
-  }
-  coreUrl = core.url;
-  const tf = await evaluate(core);
-  const plugins = await Promise.all(scripts.map((script) => evaluate(script, tf)));
+  const known = libraries.get(core.url);
+  const library = known && !known.fates.some((fate) => fate.isLost) ? known : new Library();
+  libraries.set(core.url, library);
+  const tf = await library.evaluate(core);
+  const plugins = await Promise.all(scripts.map((script) => library.evaluate(script, tf)));
   if (binary && !tf.findBackend("wasm")) {
     // Its threaded build would need a second download, and never used more than one thread in a worker.
     tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
@@ -50,6 +57,10 @@ export async function start([core, ...scripts], binary, backend) {
     if (!(await tf.setBackend(backend))) throw new Error(`its ${backend} backend failed to start`);
   }
   await inTurn(ensureBackend);
+  const [fate, { device, gpgpu }] = [new Fate(), tf.findBackend(backend)];
+  library.fates.push(fate);
+  fate.watchDevice(device);
+  if (gpgpu) fate.watchContext(gpgpu.gl);
 
   /** @type {(input: Input, spec: Spec) => unknown} */
   const tensor = ({ shape, values }, { datatype }) =>
@@ -78,10 +89,10 @@ export async function start([core, ...scripts], binary, backend) {
     };
   }
 
-  return served({
+  return served(fate, {
     /** @param {{loader: Package, weights: Uint8Array, inputs: Spec[], outputs: Spec[]}} settings */
     async open(data, settings) {
-      const loader = await evaluate(settings.loader, tf);
+      const loader = await library.evaluate(settings.loader, tf);
       const { weightsManifest = [], ...description } = JSON.parse(new TextDecoder().decode(data));
       const weightSpecs = weightsManifest.flatMap((/** @type {any} */ group) => group.weights);
       const files = { load: async () => ({ ...description, weightSpecs, weightData: settings.weights.buffer }) };

@@ -25,7 +25,8 @@ async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     signature = model.signature
     if layers:
         sides = [
-            [TensorSpec(name, kind, tuple(shape)) for name, kind, shape in side] for side in opened.signature.to_py()
+            [TensorSpec(name, kind, tuple(shape)) for name, kind, shape in side]
+            for side in (await opened.live()).signature.to_py()
         ]
         signature = Signature(*map(tuple, sides))
     return BrowserEngine(model.name, driver.backend, opened, signature)

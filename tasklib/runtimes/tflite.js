@@ -3,6 +3,7 @@
 import { BackendError } from "../host/errors.js";
 import { importCommonJs, importModule, scriptBlob } from "../host/scripts.js";
 import { ARRAYS, served } from "./driver.js";
+import { Fate } from "./fate.js";
 
 /** @import {Output, Package, Spec, Start} from "./driver.js" */
 
@@ -34,7 +35,8 @@ export async function start(scripts, binary, backend) {
       return await call();
     } catch (error) {
       const reason = log.find((line) => line.startsWith("ERROR: "));
-      throw reason ? new Error(reason.slice("ERROR: ".length), { cause: error }) : error;
+      const isFatal = error instanceof WebAssembly.RuntimeError;
+      throw reason && !isFatal ? new Error(reason.slice("ERROR: ".length), { cause: error }) : error;
     }
   }
 
@@ -53,7 +55,10 @@ export async function start(scripts, binary, backend) {
     release: () => tensor.delete(),
   });
 
-  return served({
+  const fate = new Fate();
+  if (backend === "webgpu") fate.watchDevice(litert.getWebGpuDevice());
+
+  return served(fate, {
     /** @param {{inputs: Spec[], outputs: Spec[], threads: number}} settings */
     async open(data, settings) {
       const options = { accelerator: backend, cpuOptions: { numThreads: settings.threads } };

@@ -9,7 +9,7 @@ import numpy as np
 from tasklib.errors import ModelError, listed
 from tasklib.host.interface import Size
 from tasklib.recipe import BoxFormat, BoxLayout, Recipe
-from tasklib.tasks.scores import sigmoid
+from tasklib.tasks.scores import sigmoid, softmax
 from tasklib.tensors import Array, Shape, format_shape
 
 
@@ -36,6 +36,8 @@ def implied(box_format: BoxFormat) -> Recipe:
     """How the tools that write a format also feed their models."""
     if box_format == "ssd":
         return Recipe(box_format=box_format)
+    if box_format == "detr":
+        return Recipe(box_format=box_format, defaults={"score_threshold": 0.5})
     # Raw outputs are thousands of boxes, nearly all of them noise.
     raw = Recipe(box_format=box_format, defaults={"score_threshold": 0.3, "iou_threshold": 0.45})
     if box_format == "yolox":
@@ -107,6 +109,12 @@ def _ultralytics(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Cand
     return _best_class(corners * frame if rows[:, :2].max() <= 2 else corners, rows[:, 4:], recipe)
 
 
+def _detr(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
+    """For each query: logits, of which the last is "nothing", and a centre and size as fractions of the input."""
+    logits, boxes = (output[0] for output in outputs[:2])
+    return _best_class(_around(boxes[:, :2], boxes[:, 2:]) * frame, softmax(logits)[:, :-1], recipe)
+
+
 @lru_cache(maxsize=8)
 def _grid(frame: Size) -> Array:
     """A row of x, y and stride for each cell of a YOLO's three grids."""
@@ -133,7 +141,11 @@ _DECODERS: dict[BoxFormat, Callable[[Sequence[Array], Recipe, Array], Candidates
     "corners": _corners,
     "yolox": _yolox,
     "ultralytics": _ultralytics,
+    "detr": _detr,
 }
+
+FINISHED = ("ssd", "detr")
+"""The formats whose boxes need no suppression."""
 
 
 def suppress(corners: Array, groups: Array, iou_threshold: float, limit: int | None) -> Array:

@@ -1,18 +1,19 @@
 """Natural-language classification: which classes does this text belong to?"""
 
+from collections.abc import Sequence
 from typing import Any
 
 from tasklib.results import ClassificationResult
 from tasklib.tasks.scores import CHOICE, choose
-from tasklib.tasks.texts import TextPipeline
+from tasklib.tasks.text_scores import TextPipeline
 from tasklib.tensors import Array
 
 
 class TextClassifier(TextPipeline[ClassificationResult]):
-    DEFAULTS = CHOICE
+    DEFAULTS = CHOICE | {"labels": None}
 
-    def result(self, scores: Array, **choice: Any) -> ClassificationResult:
-        return choose(scores, self.labels, **choice)
+    def result(self, scores: Array, labels: Sequence[str], **choice: Any) -> ClassificationResult:
+        return choose(scores, labels, **choice)
 
 
 PIPELINE = TextClassifier

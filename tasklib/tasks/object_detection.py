@@ -40,7 +40,7 @@ class ObjectDetector(PicturePipeline[DetectionResult]):
 
         scores = calibrate(found.scores, found.classes, self.recipe.calibration)
         chosen = best_first(scores, allowed[found.classes] & (scores >= score_threshold))
-        if self.recipe.box_format != "ssd":
+        if self.recipe.box_format not in boxes.FINISHED:
             groups = found.classes[chosen] * (not self.recipe.suppress_across_classes)
             chosen = chosen[boxes.suppress(found.corners[chosen], groups, iou_threshold, max_results)]
         chosen = chosen[:max_results]

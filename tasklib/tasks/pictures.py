@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from tasklib.errors import ModelError
-from tasklib.host.interface import Region, Size
+from tasklib.host.interface import MAX_PIXELS, Region, Size, Smoothing
 from tasklib.host.pictures import open_picture
 from tasklib.recipe import Recipe, Resize
 from tasklib.runtimes.engine import Engine
 from tasklib.tasks.pipeline import Pipeline, R_co
 from tasklib.tensors import DTYPES, Array, TensorSpec
 
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,19 @@ class Placement:
         return np.clip(points, 0, self.picture).reshape(-1, 4)
 
 
-def place(picture: Size, frame: Size, resize: Resize) -> Placement:
+def place(picture: Size, frame: Size, resize: Resize, crop_fraction: float = 1) -> Placement:
     width, height = picture
     whole = (0, 0, width, height)
-    if resize == "stretch":
-        return Placement(picture, whole, frame, (0, 0), frame)
-    if resize == "crop":
+    if resize in ("stretch", "crop"):
         scale = min(width / frame[0], height / frame[1])
-        kept = (frame[0] * scale, frame[1] * scale)
+        sides = picture if resize == "stretch" else (min(width, frame[0] * scale), min(height, frame[1] * scale))
+        kept = (sides[0] * crop_fraction, sides[1] * crop_fraction)
         return Placement(picture, ((width - kept[0]) / 2, (height - kept[1]) / 2, *kept), frame, (0, 0), frame)
+    if resize == "short-side":  # The frame gives the most for the short side and for the long one.
+        frame = (max(frame), min(frame)) if width > height else (min(frame), max(frame))
     scale = min(frame[0] / width, frame[1] / height)
     size = (max(1, int(width * scale + 0.5)), max(1, int(height * scale + 0.5)))
-    if resize == "contain":
+    if resize in ("contain", "short-side"):
         return Placement(picture, whole, size, (0, 0), size)
     centred = ((frame[0] - size[0]) // 2, (frame[1] - size[1]) // 2)
     return Placement(picture, whole, frame, centred if resize == "letterbox" else (0, 0), size)
@@ -58,12 +59,13 @@ class PicturePipeline(Pipeline[R_co]):
 
     def __init__(self, engine: Engine, recipe: Recipe) -> None:
         super().__init__(engine, recipe)
-        spec, *others = engine.signature.inputs
+        spec, *others = engine.signature.inputs or [TensorSpec("", "", None)]
         shape = spec.shape or ()
-        if others or len(shape) != 4 or not {shape[1], shape[3]} & {1, 3} or spec.datatype not in DTYPES:
+        self._masks = [other for other in others if other.name == "pixel_mask"]
+        if others != self._masks or len(shape) != 4 or not {shape[1], shape[3]} & {1, 3} or spec.datatype not in DTYPES:
             raise self.misfit("one picture as its input")
         self.channels_first = shape[3] not in (1, 3)
-        self._channels, height, width = shape[1:] if self.channels_first else (shape[3], *shape[1:3])
+        self.channels, height, width = shape[1:] if self.channels_first else (shape[3], *shape[1:3])
         self._dtype = DTYPES[spec.datatype]
         self.fixed_size = (width, height) if min(width, height) > 0 else None
         recipe = self.recipe = self.adopt(recipe)
@@ -71,30 +73,36 @@ class PicturePipeline(Pipeline[R_co]):
         needs_scaling = self._dtype.kind == "f" or self._dtype == np.int8
         recipe.require("labels", *("mean", "std") * needs_scaling, *("size",) * (not self.fixed_size))
         self._frame = self.fixed_size or recipe.size or (0, 0)
-        if self.fixed_size and recipe.resize == "contain":  # Bars fill what the picture leaves of a fixed frame.
+        if self._frame[0] * self._frame[1] > MAX_PIXELS:
+            raise ModelError(f"its input of {self._frame} pixels is over the limit of {MAX_PIXELS:,}.")
+        if self.fixed_size and recipe.resize in (
+            "contain",
+            "short-side",
+        ):  # Bars fill what the picture leaves of a fixed frame.
             self.recipe |= Recipe(resize="letterbox-corner")
-        self._gain, self._bias = _scaling(spec, recipe, self._channels)
+        self._gain, self._bias = _scaling(spec, recipe, self.channels)
 
     def adopt(self, recipe: Recipe) -> Recipe:
         """Check the model's outputs, and add to the recipe what they imply."""
         return recipe
 
-    def sampling(self, picture: Size) -> tuple[Region, Size]:
+    def sampling(self, picture: Size) -> tuple[Region, Size, Smoothing] | None:
         placement = self._place(picture)
-        return placement.region, placement.size
+        return placement.region, placement.size, self.recipe.smoothing or "none"
 
     async def look(self, image: object) -> tuple[list[Array], Placement]:
         """Run the model on a picture."""
         picture = await open_picture(image)
         try:
             placement = self._place(picture.size)
-            pixels = picture.resample(placement.region, placement.size)
+            pixels = picture.resample(placement.region, placement.size, self.recipe.smoothing or "none")
         finally:
             picture.close()
-        return await self.infer(self._tensor(self._framed(pixels, placement))), placement
+        masks = [_all_seen(spec, placement.frame) for spec in self._masks]
+        return await self.infer(self.tensor(self._framed(pixels, placement)), *masks), placement
 
     def _place(self, picture: Size) -> Placement:
-        return place(picture, self._frame, self.recipe.resize or "stretch")
+        return place(picture, self._frame, self.recipe.resize or "stretch", self.recipe.crop_fraction or 1)
 
     def _framed(self, pixels: Array, placement: Placement) -> Array:
         if placement.size == placement.frame:
@@ -104,11 +112,11 @@ class PicturePipeline(Pipeline[R_co]):
         frame[top : top + height, left : left + width] = pixels
         return frame
 
-    def _tensor(self, pixels: Array) -> Array:
+    def tensor(self, pixels: Array) -> Array:
         height, width, depth = pixels.shape
         rows = pixels.reshape(-1, depth)
-        if self._channels == 1:
-            planes = [rows[:, :3] @ _LUMA]
+        if self.channels == 1:
+            planes = [rows[:, :3] @ LUMA]
         else:
             planes = [rows[:, index] for index in ((2, 1, 0) if self.recipe.channels == "bgr" else (0, 1, 2))]
         shape = (len(planes), height, width) if self.channels_first else (height, width, len(planes))
@@ -127,6 +135,12 @@ class PicturePipeline(Pipeline[R_co]):
             return values
         limits = np.iinfo(self._dtype)
         return np.clip(np.rint(values), limits.min, limits.max)
+
+
+def _all_seen(mask: TensorSpec, frame: Size) -> Array:
+    """DETR's mask marks the padding of a batch, and one picture has none."""
+    sizes = zip(mask.shape or (-1,) * 3, (1, *frame[::-1]), strict=False)
+    return np.ones([fixed if fixed > 0 else free for fixed, free in sizes], DTYPES[mask.datatype])
 
 
 def _scaling(spec: TensorSpec, recipe: Recipe, channels: int) -> tuple[list[float], list[float]]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from tasklib.errors import ModelError
-from tasklib.host.interface import Region, Size
+from tasklib.host.interface import Region, Size, Smoothing
 from tasklib.recipe import Recipe
 from tasklib.results import Result
 from tasklib.runtimes.engine import Engine
@@ -39,7 +39,7 @@ class Pipeline(ABC, Generic[R_co]):
     async def predict_batch(self, batch: Sequence[tuple[Any, ...]], **options: Any) -> Sequence[R_co]:
         return [await self.predict(*inputs, **options) for inputs in batch]
 
-    def sampling(self, picture: Size) -> tuple[Region, Size] | None:
+    def sampling(self, picture: Size) -> tuple[Region, Size, Smoothing] | None:
         """How a picture of this size will be resampled, so that whoever holds it can do that first."""
         return None
 

@@ -7,12 +7,19 @@ from tasklib.errors import ModelError
 from tasklib.tasks.tokens import Token
 
 _MODEL_MAKER_DELIMITER = r"[^\w\']+"
+# Python's engine backtracks, and nothing can interrupt it. On these patterns it takes linear time.
+_CHARACTERS = r"(?:\[\^?(?:\\.|[^\\\]])+\]|\\.|[^\\\[\](){}*+?|^$])\+?"
+_HARMLESS = re.compile(rf"{_CHARACTERS}(?:\|{_CHARACTERS})*")
 
 
 class RegexTokenizer:
     """Splits at a pattern and looks each piece up as it is, as the TFLite Task Library does."""
 
     def __init__(self, vocab: Mapping[str, int], delimiter: str | None) -> None:
+        if delimiter and not (len(delimiter) <= 200 and _HARMLESS.fullmatch(delimiter)):
+            raise ModelError(
+                f"its tokenizer's pattern {delimiter[:200]!r} is not a plain set of characters to split at."
+            )
         try:
             # In that library's RE2, \w is ASCII.
             self._delimiter = re.compile(delimiter or _MODEL_MAKER_DELIMITER, re.ASCII)

@@ -73,13 +73,17 @@ def calibrate(scores: Array, classes: Array, calibration: Calibration | None) ->
     return np.where(scores >= least, scale * sigmoid(slope * transformed + offset), calibration.default_score)
 
 
+def check_named(option: str, names: Sequence[str], labels: Sequence[str]) -> None:
+    for name in set(names).difference(labels):
+        raise InputError(f"`{option}` has {name!r}, which is no label of this model.{suggestion(name, labels)}")
+
+
 def permitted(labels: Sequence[str], allowlist: Sequence[str] | None, denylist: Sequence[str] | None) -> Array:
     """Whether each class may appear in a result."""
     if not allowlist and not denylist:
         return np.ones(len(labels), bool)
-    for option, names in (("allowlist", allowlist), ("denylist", denylist)):
-        for name in set(names or ()).difference(labels):
-            raise InputError(f"`{option}` has {name!r}, which is no label of this model.{suggestion(name, labels)}")
+    check_named("allowlist", allowlist or (), labels)
+    check_named("denylist", denylist or (), labels)
     wanted = set(allowlist or labels).difference(denylist or ())
     return np.array([label in wanted for label in labels])
 

@@ -1,18 +1,22 @@
 """Sentiment detection: a yes, a no or no verdict on each label."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from tasklib.results import Sentiment, SentimentResult
-from tasklib.tasks.texts import TextPipeline
+from tasklib.tasks.scores import check_named
+from tasklib.tasks.text_scores import TextPipeline
 from tasklib.tensors import Array
 
 
 class SentimentDetector(TextPipeline[SentimentResult]):
-    DEFAULTS = {"threshold": 0.5}  # noqa: RUF012
+    DEFAULTS = {"threshold": 0.5, "toxicity_labels": None}  # noqa: RUF012
 
-    def result(self, scores: Array, **options: Any) -> SentimentResult:
-        labelled = zip(self.labels, scores.tolist(), strict=True)
-        return SentimentResult({label: _verdict(yes, options["threshold"]) for label, yes in labelled})
+    def result(self, scores: Array, labels: Sequence[str], **options: Any) -> SentimentResult:
+        wanted = options["toxicity_labels"] or labels
+        check_named("toxicity_labels", wanted, labels)
+        labelled = zip(labels, scores.tolist(), strict=True)
+        return SentimentResult({name: _verdict(yes, options["threshold"]) for name, yes in labelled if name in wanted})
 
 
 def _verdict(yes: float, threshold: float) -> Sentiment:

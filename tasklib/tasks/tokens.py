@@ -41,10 +41,37 @@ def takes_tokens(signature: Signature) -> bool:
     return set(ranks) <= {0, 2} and 1 <= len(signature.inputs) - ranks.count(0) <= 3
 
 
+def takes_sparse_tokens(signature: Signature) -> bool:
+    """Whether it takes the ids of all texts in one list, and beside it the text and place of each."""
+    return sorted(len(spec.shape or ()) for spec in signature.inputs) == [1, 2]
+
+
+def feed_for(signature: Signature, recipe: Recipe, padding: int) -> "TokenFeed | SparseFeed":
+    return SparseFeed(signature) if takes_sparse_tokens(signature) else TokenFeed(signature, recipe, padding)
+
+
+class SparseFeed:
+    length = 128
+    """The Universal Sentence Encoder drops what comes after."""
+
+    def __init__(self, signature: Signature) -> None:
+        self._specs = signature.inputs
+
+    def batches(self, rows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+        count = _BATCH_TOKENS // self.length
+        return (list(range(len(rows))[at : at + count]) for at in range(0, len(rows), count))
+
+    def tensors(self, rows: Sequence[Sequence[int]]) -> list[Array]:
+        # A text with no token would have no row.
+        cells = np.array([(row, at, token) for row, ids in enumerate(rows) for at, token in enumerate(ids or [0])])
+        by_rank = {1: cells[:, 2], 2: cells[:, :2]}
+        return [by_rank[len(spec.shape or ())].astype(DTYPES[spec.datatype]) for spec in self._specs]
+
+
 class TokenFeed:
     """Fills a model's ids, mask and segments, which it tells apart by their names or else by that order."""
 
-    def __init__(self, signature: Signature, recipe: Recipe, padding: int) -> None:
+    def __init__(self, signature: Signature, recipe: Recipe, padding: int, longest: int = _USUAL_LENGTH) -> None:
         self._specs = signature.inputs
         self._padding = padding
         names = recipe.input_names or [spec.name for spec in self._specs]
@@ -56,7 +83,7 @@ class TokenFeed:
         batch, length = self._specs[self._roles.index("ids")].shape or (-1, -1)
         self._fixed_length = max(length, 0)
         self._batches = batch == -1 and (length > 0 or "mask" in self._roles)
-        self.length = self._fixed_length or recipe.max_length or _USUAL_LENGTH
+        self.length = self._fixed_length or min(recipe.max_length or longest, longest)
         """The most tokens that the model reads at once."""
 
     def batches(self, rows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
@@ -71,7 +98,7 @@ class TokenFeed:
 
     def tensors(self, rows: Sequence[Sequence[int]], second_segment: int | None = None) -> list[Array]:
         lengths = np.array([[len(row)] for row in rows])
-        places = np.arange(self._fixed_length or lengths.max())
+        places = np.arange(self._fixed_length or lengths.max() or 1)
         mask = places < lengths
         ids = np.full(mask.shape, self._padding)
         ids[mask] = [token for row in rows for token in row]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from tasklib.errors import ModelError
 from tasklib.recipe import WordPieceRules
@@ -30,9 +30,15 @@ class WordPiece:
         if self._lowercase is None:
             self._lowercase = not any("A" <= token[:1] <= "Z" for token in vocab)
         self._strip_accents = self._lowercase if rules.strip_accents is None else rules.strip_accents
-        whole = sorted((token for token in rules.whole_tokens if token in vocab), key=len, reverse=True)
+        whole = sorted((token for token in rules.whole_tokens if token and token in vocab), key=len, reverse=True)
         self._whole = re.compile(f"({'|'.join(map(re.escape, whole)) or '(?!)'})")
         self._cached_run = lru_cache(maxsize=1 << 14)(self._run)
+
+    @cached_property
+    def continuations(self) -> set[int]:
+        """The ids of the pieces that do not start a word."""
+        prefix = self._rules.continuation
+        return {index for token, index in self._vocab.items() if token.startswith(prefix) and token != prefix}
 
     def encode(self, text: str) -> list[Token]:
         tokens: list[Token] = []

@@ -32,7 +32,8 @@ def browser(publishers_server):
 def page(browser, site, publishers):
     """A fresh page with the script tag."""
     site.routes["/page.html"] = SCRIPT_TAG
-    return browser.open(f"{site.url}/page.html")
+    browser.open(f"{site.url}/page.html").run("await tasklib.clearCache()")
+    return browser
 
 
 @pytest.fixture(scope="module", params=["worker", "page"])

@@ -27,7 +27,7 @@ def test_three_tfjs_models_on_three_backends_at_once(page, data, tiny):
           tasklib.openSession("/tiny/arithmetic/model.json", { backend: "cpu" }),
         ]);
         const worked = new Set();
-        for (const kernel of _tfGlobals.get("kernelRegistry").values()) {
+        for (const kernel of _tfGlobals_tasklib0.get("kernelRegistry").values()) {
           const { kernelFunc, backendName } = kernel;
           kernel.kernelFunc = (call) => {
             const [rows, width, more] = Object.values(call.inputs)[0]?.shape ?? [];

@@ -9,6 +9,7 @@ import pytest
 from tests import goldens
 from tests.browser.conftest import BLANK, HELPERS
 from tests.conftest import DIST
+from tests.faults import stall
 
 FIND_FACE = """
     const model = await tasklib.ObjectDetection.BlazeFace.TFLite.load();
@@ -38,7 +39,7 @@ def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, sit
 )
 def test_python_the_runtime_and_the_model_download_together(page, site, call):
     """With no Python to ask for them, the other two can only have been fetched beside it."""
-    site.routes["/dist/pyodide/pyodide.asm.mjs"] = b"await new Promise(() => {})"
+    site.routes["/dist/pyodide/pyodide.asm.mjs"] = stall
     page.run(f"tasklib.{call}")
     wanted = {"/dist/pyodide/pyodide.asm.wasm", f"{LITERT}/wasm/litert_wasm_internal.wasm", FACE_MODEL}
     for _ in range(300):
@@ -53,7 +54,7 @@ def test_python_the_runtime_and_the_model_download_together(page, site, call):
     [
         "/dist/python.mjs",
         "/dist/pyodide/pyodide.asm.wasm",
-        "/dist/pyodide/numpy",
+        "/dist/pyodide/tasks-packages.zip",
         f"{LITERT}/wasm/",
         FACE_MODEL,
     ],

@@ -53,7 +53,7 @@ def test_an_output_stays_on_the_gpu_until_it_is_asked_for(python, tiny, site, en
         js.eval('''{
           const map = (globalThis.realMap ??= GPUBuffer.prototype.mapAsync);
           GPUBuffer.prototype.mapAsync = function (...all) { globalThis.reads++; return map.apply(this, all); };
-          globalThis._tfengine?.ENV.set("WEBGPU_CPU_FORWARD", false);
+          globalThis._tfengine_tasklib0?.ENV.set("WEBGPU_CPU_FORWARD", false);
         }''')
         async with await tasklib.open_session(url, backend="webgpu") as session:
             js.reads = 0

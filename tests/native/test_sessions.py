@@ -110,8 +110,8 @@ async def test_the_wrong_runtime_is_told_apart(tiny):
         await tasklib.ImageClassification.MobileNet.TFJS.load()
     with pytest.raises(tasklib.ModelError, match="its format is ONNX, which TFLite cannot run"):
         await tasklib.open_session(tiny / "free.onnx", runtime="TFLite")
-    with pytest.raises(tasklib.InputError, match="`timeout` is not an option of the ONNX runtime"):
-        await tasklib.open_session(tiny / "free.onnx", timeout=3)
+    with pytest.raises(tasklib.InputError, match="`encoding` is not an option of the ONNX runtime"):
+        await tasklib.open_session(tiny / "free.onnx", encoding="json")
     assert (await tasklib.open_session((tiny / "free.onnx").read_bytes())).backend == "cpu"
 
 

@@ -46,6 +46,7 @@ async def test_default_models(data, publishers, address, file):
     model = await tasklib.load(goldens.task_of(case))
     goldens.check(case, (await model.predict(goldens.picture_of(case), **goldens.options_of(case))).to_dict())
 
+    await tasklib.clear_cache()
     publishers.routes[address] = data / MOBILENET
     with pytest.raises(tasklib.DownloadError, match="sha256"):
         await tasklib.load(goldens.task_of(case))

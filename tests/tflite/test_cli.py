@@ -67,7 +67,7 @@ def test_one_bad_input_loses_no_other():
 
 def test_errors_name_flags_and_show_no_traceback(data):
     done = tasklib("run", "image-classification", "a.jpg", "--model", data / MOBILENET.replace("metadata", "default"))
-    assert (done.returncode, done.stdout) == (1, "")
+    assert (done.returncode, done.stdout) == (4, "")
     assert "Pass --labels, --mean and --std" in done.stderr
     assert "Traceback" not in done.stderr
     assert tasklib("run", "juggling", "a.jpg").returncode == 2

@@ -1,7 +1,8 @@
 import pytest
 
 from tasklib import ModelError
-from tasklib.formats.labels import parse_labels, parse_vocab
+from tasklib.formats.labels import parse_labels
+from tasklib.formats.vocabulary import read_vocab
 
 
 @pytest.mark.parametrize(
@@ -59,4 +60,4 @@ def test_unusable_labels_name_the_cause(data, cause):
     "text", ["<PAD>\n7\n's\n", "\ufeff<PAD> 0\r\n's 2\r\n7 1\r\n\r\n", '{"<PAD>": 0, "7": 1, "\'s": 2}']
 )
 def test_vocabularies(text):
-    assert parse_vocab(text.encode()) == {"<PAD>": 0, "7": 1, "'s": 2}
+    assert read_vocab(text.encode()).vocab == {"<PAD>": 0, "7": 1, "'s": 2}

@@ -6,12 +6,12 @@ from itertools import groupby
 from typing import Any, get_args
 
 import tasklib
-from scripts.downloads import ROOT
 from tasklib import Entry, Runtime, Task
 from tasklib.opening import engine_option_names
 from tasklib.recipe import Activation, Resize
 from tasklib.results import camel_case
 from tasklib.tasks import pipeline_class
+from tasklib.vendoring.tools import WEB
 
 
 def _union(values: Iterable[object]) -> str:
@@ -19,21 +19,25 @@ def _union(values: Iterable[object]) -> str:
 
 
 _TYPES = {
-    **dict.fromkeys(("num_threads", "max_results", "score_threshold", "iou_threshold", "threshold"), "number"),
-    **dict.fromkeys(("backend", "sha256", "text"), "string"),
+    **dict.fromkeys(
+        ("num_threads", "max_results", "score_threshold", "iou_threshold", "threshold", "tile_size"), "number"
+    ),
+    **dict.fromkeys(("backend", "sha256", "file", "text", "question", "context"), "string"),
     **dict.fromkeys(("mean", "std"), "number | number[]"),
-    **dict.fromkeys(("allowlist", "denylist"), "string[]"),
+    **dict.fromkeys(("allowlist", "denylist", "toxicity_labels"), "string[]"),
     "version": "string",
     "headers": "Record<string, string>",
     "timeout": "number",
     "encoding": _union(["binary", "json"]),
-    "box_format": _union(["ssd", "corners", "yolox", "ultralytics"]),
+    "box_format": _union(["ssd", "corners", "yolox", "ultralytics", "detr"]),
+    "mask_size": _union(["model", "input"]),
+    "confidence": "boolean | string[]",
     "legend": _union(["all", "present"]),
     "colormap": "[red: number, green: number, blue: number][]",
     "image": "Picture",
     "model": "FileSource",
     "labels": "string[] | Record<number, string> | FileSource",
-    "vocab": "Record<string, number> | FileSource",
+    "vocab": "Record<string, number> | string[] | FileSource",
     "on_progress": "(progress: Progress) => void",
     "size": "number | [width: number, height: number]",
     "resize": _union(get_args(Resize)),
@@ -47,7 +51,7 @@ def typings() -> str:
     return "\n".join(
         [
             "export as namespace tasklib;",
-            (ROOT / "web/types.d.ts").read_text().split("\n", 1)[1],
+            (WEB / "types.d.ts").read_text("utf-8").split("\n", 1)[1],
             *(f"export const {name}: {json.dumps(members)};" for name, members in enums.items()),
             f"export type SessionOptions = {_fields(engine_option_names(None)[1:])} & {{ runtime?: string }};",
             "/** Any model without a task: tensors in, tensors out. */",

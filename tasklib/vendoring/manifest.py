@@ -1,34 +1,29 @@
 """What the JavaScript knows of models and packages, taken from the Python registry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tasklib
 from tasklib import Entry, Runtime, Task
-from tasklib.formats.reading import SUFFIXES
+from tasklib.formats.reading import SUFFIXES, Source
+from tasklib.host import files
+from tasklib.host.pins import pins
 from tasklib.registry import names_of
 from tasklib.results import camel_case
-from tasklib.runtimes.packages import BUILDS, TFJS_CONVERTER, TFJS_LAYERS, Build, NpmFile
-from tasklib.runtimes.script_data import ScriptData
+from tasklib.runtimes.packages import BUILDS, Build, NpmFile
 from tasklib.settings import JSDELIVR
 
 
-def npm_files() -> Iterator[NpmFile]:
-    """Every file that a built-in model or a runtime takes from npm."""
-    yield from (TFJS_CONVERTER, TFJS_LAYERS)
-    yield from (file for builds in BUILDS.values() for build in builds for file in build.files)
-    for variant in (variant for entry in tasklib.list_models() for variant in entry._variants):
-        yield from (file for file in variant.mirrors if isinstance(file, NpmFile))
-        yield from (data.file for data in variant.options.values() if isinstance(data, ScriptData))
-
-
-def manifest(wheels: Sequence[str]) -> dict[str, Any]:
+def manifest(boot: Sequence[str], moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) -> dict[str, Any]:
+    """A part for each module that imports one. `hashes` are of the folder's files that a page may fetch."""
+    base = JSDELIVR if cdn else "npm/"
     entries = tasklib.list_models()
     return {
-        "wheels": wheels,
+        "python": {"boot": boot, "packages": base, "moved": moved, "hashes": hashes, "pins": pins()},
         "api": {
             "version": tasklib.__version__,
             "jsdelivr": JSDELIVR,
+            "base": base,
             "Task": {task.name: task.name for task in Task},
             "Runtime": {name: runtime.value for name, runtime in Runtime.__members__.items()},
             "entries": [
@@ -59,11 +54,18 @@ def _row(entry: Entry[Any]) -> dict[str, Any]:
     variants = [
         {
             "choice": {camel_case(name): value for name, value in variant.choice.items()},
-            "file": str(first if isinstance(first := variant.mirrors[0], NpmFile) else first.location),
+            **_file(variant.mirrors[0]),
         }
         for variant in entry._variants
     ]
     return {"task": entry.task, "runtime": entry.runtime, "names": names_of(entry), "variants": variants}
+
+
+def _file(first: Source | NpmFile) -> dict[str, str]:
+    if isinstance(first, NpmFile):
+        return {"file": str(first)}
+    url = files.within(first.address, first.file) if first.file else first.address
+    return {"file": url} | ({"sha256": first.sha256} if first.sha256 else {})
 
 
 def _build(build: Build) -> dict[str, Any]:

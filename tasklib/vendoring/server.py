@@ -1,13 +1,12 @@
-"""Serves dist/ on loopback, with the headers that let WebAssembly use threads."""
+"""Serves a folder on loopback, with the headers that let WebAssembly use threads."""
 
 import contextlib
-import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 
-from scripts.downloads import ROOT
-
+# "credentialless" would spare other hosts the need for CORS, but Safari lacks it.
 ISOLATION = {"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp"}
 
 
@@ -32,17 +31,13 @@ class Handler(SimpleHTTPRequestHandler):
         """Stay quiet."""
 
 
-def serve(port: int) -> None:
-    handler = partial(Handler, directory=str(ROOT / "dist"))
+def serve(folder: Path, port: int) -> None:
+    handler = partial(Handler, directory=str(folder))
     try:
         server = ThreadingHTTPServer(("127.0.0.1", port), handler)
-    except OSError:
-        print(f"Port {port} is taken, so this is another.")
+    except (OSError, OverflowError):
+        print(f"Port {port} is not free, so this is another.")
         server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
     print(f"Open http://127.0.0.1:{server.server_port}/", flush=True)
     with server, contextlib.suppress(KeyboardInterrupt):
         server.serve_forever()
-
-
-if __name__ == "__main__":
-    serve(int(sys.argv[1]) if sys.argv[1:] else 8000)

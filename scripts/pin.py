@@ -1,0 +1,14 @@
+"""Writes the hashes of the npm files that tasklib uses. Run it after changing a package's version."""
+
+import hashlib
+import json
+
+from tasklib.host.pins import PINS
+from tasklib.vendoring.interpreter import PYODIDE_FILES
+from tasklib.vendoring.selection import everything
+from tasklib.vendoring.tools import npm_file
+
+if __name__ == "__main__":
+    names = sorted({*everything().packages, *PYODIDE_FILES})
+    hashes = {name: hashlib.sha256(npm_file(name).read_bytes()).hexdigest() for name in names}
+    PINS.write_text(json.dumps(hashes, indent=2) + "\n")

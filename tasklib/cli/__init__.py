@@ -1,0 +1,32 @@
+"""The `tasklib` command."""
+
+import argparse
+import asyncio
+import os
+import sys
+from collections.abc import Sequence
+
+import tasklib
+from tasklib.cli import commands, run
+from tasklib.cli.terminal import EXIT_CODES, complain
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="tasklib", description="Run ready-made ML tasks.", epilog=EXIT_CODES)
+    parser.add_argument("--version", action="version", version=f"tasklib {tasklib.__version__}")
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    run.register(choices)
+    commands.register(choices)
+    parsed = run.with_late_inputs(parser, arguments)
+    try:
+        outcome = parsed.command(parsed)
+        status: int | None = asyncio.run(outcome) if asyncio.iscoroutine(outcome) else outcome
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has seen enough, and Python must not flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (tasklib.TasklibError, OSError) as error:
+        return complain(error, vars(parsed))
+    except KeyboardInterrupt:
+        return 130
+    return status or 0

@@ -1,0 +1,56 @@
+"""`tasklib convert`: from a Hugging Face checkpoint to a folder in the hub's layout, with an ONNX model in it."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+# The hub's client reads these as it is imported. The second would have it ask a service to rewrite a checkpoint.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+
+from tasklib.conversion import export
+from tasklib.conversion.checkpoint import load_checkpoint
+from tasklib.conversion.comparison import deviation, reference
+from tasklib.errors import InputError, ModelError
+
+# The most by which a probe's score may differ from the original's. Pictures are also resampled a little differently.
+_FLOAT_TOLERANCE, _INT8_TOLERANCE = 0.02, 0.15
+
+
+async def convert(name: str, out: Path, *, int8: bool, say: Callable[[str], object]) -> None:
+    """`out` is written only once tasklib, given no options, gets from it what `transformers` gets from the original."""
+    _check_vacant(out)
+    say(f"Loading {name}.")
+    checkpoint = load_checkpoint(name)
+    expected = reference(checkpoint)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        exact, small = folder / "onnx/model.onnx", folder / "onnx/model_quantized.onnx"
+        say(f"Exporting it to ONNX, for {checkpoint.task}.")
+        checkpoint.save_settings(folder)
+        export.to_onnx(checkpoint, exact)
+        if (error := await deviation(checkpoint.task, folder, expected)) > _FLOAT_TOLERANCE:
+            raise ModelError(f"The export's scores differ from those of {name} by {error:.3f}, so nothing was written.")
+        say(f"On {len(expected)} probes, its scores are within {error:.4f} of the original's.")
+
+        if int8 and checkpoint.reads_text:  # Convolutions get slower in int8, or much less exact.
+            export.to_int8(exact, small)
+            error = await deviation(checkpoint.task, folder, expected)
+            is_good = error <= _INT8_TOLERANCE
+            say(f"In int8 they are within {error:.4f}, so it {'is kept' if is_good else 'stays in float'}.")
+            (exact if is_good else small).unlink()
+        _deliver(folder, out)
+    say(f"Wrote {out}. Try: tasklib run {checkpoint.task} --model {out} ...")
+
+
+def _check_vacant(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} is not an empty folder. Choose another, or remove it.")
+
+
+def _deliver(folder: Path, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for path in folder.iterdir():
+        shutil.move(path, out)

@@ -1,0 +1,28 @@
+"""Image models from Teachable Machine, whose exports say nothing of how to feed them."""
+
+from tasklib.enums import Runtime
+from tasklib.formats.labels import parse_labels
+from tasklib.formats.model_file import ModelFile
+from tasklib.host import files
+from tasklib.host.interface import Fetch
+from tasklib.recipe import Recipe
+
+
+def made(model: ModelFile) -> bool:
+    """Its mark is a head that was trained in TFJS, on a MobileNet."""
+    ends_as_one = model.signature.outputs[0].name.startswith("dense_Dense") or model.format is Runtime.TFLITE
+    return ends_as_one and not model.metadata.get("name") and b"dense_Dense" in model.data and b"Conv1" in model.data
+
+
+async def read_recipe(model: ModelFile, location: str | None, fetch: Fetch) -> Recipe:
+    # The tool's JavaScript divides by 127, and the Python that it offers with a TFLite export by 127.5.
+    name, middle = ("metadata.json", 127.0) if model.format is Runtime.TFJS else ("labels.txt", 127.5)
+    recipe = Recipe(resize="crop")
+    if model.signature.inputs[0].datatype != "UINT8":
+        recipe |= Recipe(mean=(middle,), std=(middle,))
+    if location and not location.startswith(("blob:", "data:")):
+        path = files.beside(location, name)
+        if data := await files.read_if_there(path, fetch):
+            async with files.judging(name, path):
+                recipe |= Recipe(labels=parse_labels(data))
+    return recipe

@@ -1,0 +1,30 @@
+"""Reading the text files that go with a model. `option` is the one that names the file."""
+
+import json
+import re
+from typing import Any
+
+from tasklib.errors import ModelError
+from tasklib.host.files import is_web_page
+
+
+def decode(data: bytes, option: str) -> str:
+    if is_web_page(data) or data.startswith(b"version https://git-lfs"):
+        kind = "web page" if is_web_page(data) else "Git LFS pointer"
+        raise ModelError(f"the file of `{option}` is a {kind}. Get the file itself.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ModelError(f"the file of `{option}` is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def lines_of(text: str) -> list[str]:
+    # `splitlines` also breaks at separators that vocabularies hold as tokens.
+    return re.split(r"\r\n|\n|\r", text)
+
+
+def parse_json(text: str, option: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"the file of `{option}` is not valid JSON: {error}.") from error

@@ -1,0 +1,87 @@
+"""The cache on CPython: a file for each download, holding one line of JSON and then its bytes."""
+
+import hashlib
+import json
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from platformdirs import user_cache_path
+
+from tasklib.host.interface import CachedFile
+
+_LAYOUT = "v1"
+
+
+@dataclass(frozen=True)
+class Stored:
+    url: str
+    data: bytes | None
+    """None where the server said that there is no such file, so that a folder looks the same offline."""
+    validators: dict[str, str]
+    """The headers that ask the server whether it has changed."""
+
+
+def root() -> Path:
+    return Path(os.environ.get("TASKLIB_CACHE") or user_cache_path("tasklib", appauthor=False))
+
+
+def tools() -> Path:
+    """Where the packages lie that came through npm and pip. They are only ever fetched again."""
+    return root() / "tools"
+
+
+def get(key: str) -> Stored | None:
+    """None unless the entry is there and whole."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        with _path(key).open("rb") as file:
+            head, data = json.loads(file.readline()), file.read()
+        if hashlib.sha256(data).hexdigest() == head["sha256"]:
+            return Stored(head["url"], data or None, dict(head["validators"]))
+    return None
+
+
+def put(key: str, stored: Stored) -> None:
+    """A cache that is full or read-only only costs the next download."""
+    data = stored.data or b""
+    head = {"url": stored.url, "sha256": hashlib.sha256(data).hexdigest(), "validators": stored.validators}
+    draft = _path(key).with_suffix(f".{uuid4().hex}")
+    with suppress(OSError):
+        try:
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.writelines([json.dumps(head).encode(), b"\n", data])
+            draft.replace(_path(key))
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+async def list_cache() -> list[CachedFile]:
+    return sorted((entry for _, entry in _entries() if entry and entry.size), key=lambda entry: entry.url)
+
+
+async def clear_cache(url: str | None) -> None:
+    for path, entry in _entries():
+        if url is None or (entry and entry.url == url):
+            with suppress(OSError):
+                path.unlink()
+    if url is None:
+        shutil.rmtree(tools(), ignore_errors=True)
+
+
+def _entries() -> list[tuple[Path, CachedFile | None]]:
+    return [(path, _described(path)) for path in (root() / _LAYOUT).glob("*")]
+
+
+def _described(path: Path) -> CachedFile | None:
+    with suppress(OSError, ValueError, LookupError, TypeError), path.open("rb") as file:
+        line = file.readline()
+        return None if path.suffix else CachedFile(json.loads(line)["url"], path.stat().st_size - len(line))
+    return None
+
+
+def _path(key: str) -> Path:
+    return root() / _LAYOUT / hashlib.sha256(key.encode(errors="replace")).hexdigest()

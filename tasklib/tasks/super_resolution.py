@@ -1,0 +1,125 @@
+"""Super-resolution: the same picture, larger."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from tasklib.errors import InputError
+from tasklib.host.interface import MAX_PIXELS, OnProgress, Progress, Size
+from tasklib.host.pictures import open_picture
+from tasklib.recipe import Recipe
+from tasklib.results import SuperResolutionResult
+from tasklib.tasks.pictures import LUMA, PicturePipeline
+from tasklib.tasks.resampling import CUBIC, sample
+from tasklib.tensors import Array
+
+_MARGIN = 16
+"""How far from a tile's edge the network's result is taken to be as good as in the whole picture."""
+_PURPOSE = "a picture of the same channels, larger by a whole factor, as its output"
+
+
+class Enlarger(PicturePipeline[SuperResolutionResult]):
+    LOAD_OPTIONS = ("mean", "std", "channels")
+    DEFAULTS = {"tile_size": 256, "on_progress": None}  # noqa: RUF012
+
+    def adopt(self, recipe: Recipe) -> Recipe:
+        shape = self.engine.signature.outputs[0].shape
+        if shape and (len(shape) != 4 or shape[1 if self.channels_first else 3] not in (-1, self.channels)):
+            raise self.misfit(_PURPOSE)
+        unused = Recipe(labels=(), size=(0, 0))
+        # Luma-only models descend from one tutorial, which feeds them 0..1. RGB ones have no such rule.
+        return unused | (Recipe(mean=(0,), std=(255,)) if self.channels == 1 else Recipe()) | recipe
+
+    def sampling(self, picture: Size) -> None:
+        """Every pixel is needed."""
+
+    async def predict(self, image: object, *, tile_size: int, on_progress: OnProgress | None) -> SuperResolutionResult:
+        picture = await open_picture(image)
+        try:
+            pixels = picture.rgba()
+        finally:
+            picture.close()
+        width, height = picture.size
+        tile_width, tile_height = self.fixed_size or (min(tile_size, width), min(tile_size, height))
+        tiles = list(product(spans(height, tile_height), spans(width, tile_width)))
+        result = None
+        for done, (rows, columns) in enumerate(tiles, 1):
+            tile = pixels.take(rows.indices, 0, mode="clip").take(columns.indices, 1, mode="clip")
+            larger, scale = await self._enlarge(tile)
+            if result is None:
+                result = _blank(width * scale, height * scale)
+            result[rows.kept(scale), columns.kept(scale)] = larger[rows.part(scale), columns.part(scale)]
+            if on_progress:
+                on_progress(Progress("tiles", done, len(tiles)))
+        assert result is not None
+        return SuperResolutionResult(result.shape[1], result.shape[0], result)
+
+    async def _enlarge(self, tile: Array) -> tuple[Array, int]:
+        output = (await self.infer(self.tensor(tile)))[0]
+        if output.ndim != 4:
+            raise self.misfit(_PURPOSE)
+        output = np.moveaxis(output[0], 0, -1) if self.channels_first else output[0]
+        scale = len(output) // len(tile)
+        if output.shape != (len(tile) * scale, tile.shape[1] * scale, self.channels):
+            raise self.misfit(_PURPOSE)
+        levels = output * np.array(self.recipe.std or 1, np.float32) + np.array(self.recipe.mean or 0, np.float32)
+
+        def smooth(planes: Array) -> Array:
+            rows, columns = ((np.arange(size) + 0.5) / scale for size in output.shape[:2])
+            return sample(planes, rows, columns, CUBIC)
+
+        if self.channels == 1:  # Adding the same to red, green and blue changes the luma and not the colour.
+            colour = smooth(tile[..., :3])
+            levels = colour + (levels - colour @ LUMA[:, np.newaxis])
+        larger = np.full((*output.shape[:2], 4), 255, np.uint8)
+        larger[..., :3] = _bytes(levels[..., ::-1] if self.recipe.channels == "bgr" else levels)
+        if tile[..., 3].min() < 255:
+            larger[..., 3] = _bytes(smooth(tile[..., 3]))
+        return larger, scale
+
+
+@dataclass(frozen=True)
+class Span:
+    """A tile along one axis: where it lies in the picture, and the part that no other tile does better."""
+
+    origin: int
+    size: int
+    start: int
+    stop: int
+
+    @property
+    def indices(self) -> Array:
+        return np.arange(self.origin, self.origin + self.size)
+
+    def kept(self, scale: int) -> slice:
+        return slice(self.start * scale, self.stop * scale)
+
+    def part(self, scale: int) -> slice:
+        return slice((self.start - self.origin) * scale, (self.stop - self.origin) * scale)
+
+
+def spans(length: int, size: int) -> Iterator[Span]:
+    """All are of one size, which engines compile for. The last is moved back to end with the picture."""
+    margin, start = min(_MARGIN, size // 4), 0
+    while start < length:
+        origin = max(0, min(start - margin, length - size))
+        stop = length if origin + size >= length else origin + size - margin
+        yield Span(origin, size, start, stop)
+        start = stop
+
+
+def _blank(width: int, height: int) -> Array:
+    if width * height > MAX_PIXELS:
+        raise InputError(
+            f"The result would be {width}x{height}, and the limit is {MAX_PIXELS:,} pixels. Crop it first."
+        )
+    return np.empty((height, width, 4), np.uint8)
+
+
+def _bytes(levels: Array) -> Array:
+    return np.clip(np.rint(levels), 0, 255)
+
+
+PIPELINE = Enlarger

@@ -1,0 +1,102 @@
+"""The folder's Pyodide, with numpy and tasklib, as bytecode. That halves the time to start."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from tasklib.host import native_cache, npm
+from tasklib.settings import JSDELIVR
+from tasklib.vendoring import tools
+from tasklib.vendoring.wheel import write_wheel
+
+_PYODIDE = "pyodide@314.0.8"
+_INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+_STANDARD_LIBRARY, _LOCK = "python_stdlib.zip", "pyodide-lock.json"
+PYODIDE_FILES = [f"{_PYODIDE}/{name}" for name in (*_INTERPRETER, _STANDARD_LIBRARY)]
+
+# Pyodide's npm package has no wheels, and this is the only numpy for it that pip can get.
+_LIBRARIES = ("numpy==2.6.0rc1", "flatbuffers==26.12.11", "micropip==0.11.1")
+_COMPILER = ("pyodide-build==0.39.2", "packaging==26.4", "platformdirs==4.16.0", "rich==14.2.0", "pygments==2.21.1")
+_DEPENDS = {"tasklib": ["numpy", "flatbuffers"]}
+_NEVER_IMPORTED = re.compile(
+    r"/tests/|^numpy/(f2py|_pyinstaller)/|/include/|/_examples/|\.(pyi|pxd|a)$"
+    r"|^tasklib/(vendoring/|conversion/|cli/|.*native|host/npm)"
+)
+_UNUSED_BY_TASKS = re.compile(
+    r"^(numpy/(random|fft|polynomial|testing|typing|ctypeslib|char|rec|core|matlib|_core/_\w*(tests|simd))"
+    r"|unittest|email|xml|xmlrpc|http|multiprocessing|sqlite3|wsgiref|dbm|tomllib|zoneinfo|_pyrepl|pydoc\w*"
+    r"|_pydecimal|_pydatetime|_pyio|doctest|pdb|bdb|tarfile|mailbox|imaplib|smtplib|ftplib|poplib|optparse|argparse"
+    r"|pickletools|statistics|plistlib|configparser|encodings/(?!__init__|aliases|utf_|latin_1|ascii|cp437)\w+"
+    r")[/.]|\.dist-info/"
+)
+
+
+def write_interpreter(folder: Path, *, cdn: bool, complete: bool) -> list[str]:
+    """Returns what web/boot.js starts from. A complete one is also a Pyodide for other uses, with micropip."""
+    pyodide, home = tools.npm_package(_PYODIDE), folder / "pyodide"
+    home.mkdir()
+    ours = write_wheel(folder)
+    numpy, flatbuffers, micropip, standard = _compiled([*map(tools.wheel, _LIBRARIES), pyodide / _STANDARD_LIBRARY])
+    wheels = [numpy, flatbuffers, *_compiled([ours])]
+
+    _copy(wheels, home / "tasks-packages.zip", _UNUSED_BY_TASKS)
+    if not cdn:
+        _copy([standard], home / "tasks-stdlib.zip", _UNUSED_BY_TASKS)
+    others = [pyodide / "pyodide.js", standard, micropip, *wheels] if complete else []
+    for path in [*(pyodide / name for name in _INTERPRETER if not cdn), *others]:
+        shutil.copyfile(path, home / path.name)
+    if not complete:
+        ours.unlink()
+
+    lock = json.loads((pyodide / _LOCK).read_bytes())
+    lock["packages"] = {row["name"]: row for row in map(_lock_row, sorted(home.glob("*.whl")))}
+    (home / _LOCK).write_text(json.dumps(lock))
+    local = [f"pyodide/{name}" for name in (*_INTERPRETER, "tasks-stdlib.zip", _LOCK, "tasks-packages.zip")]
+    return [JSDELIVR + name for name in PYODIDE_FILES] + local[len(PYODIDE_FILES) :] if cdn else local
+
+
+def _compiled(archives: Sequence[Path]) -> list[Path]:
+    """The archives, slimmed and compiled. They are kept for as long as they stay the same."""
+    content = b"".join([*map(Path.read_bytes, archives), _NEVER_IMPORTED.pattern.encode()])
+    folder = native_cache.tools() / "compiled" / archives[0].stem / hashlib.sha256(content).hexdigest()[:16]
+    if not folder.exists():
+        shutil.rmtree(folder.parent, ignore_errors=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder.parent.parent) as scratch:
+            (work := Path(scratch, "archives")).mkdir()
+            for path in archives:
+                _copy([path], work / path.name, _NEVER_IMPORTED)
+            compiler = Path(__file__).with_name("precompile.mjs")
+            npm.run("node", compiler, tools.npm_package(_PYODIDE), work, *map(tools.wheel, _COMPILER))
+            with suppress(OSError):  # Another process was first.
+                work.rename(folder)
+    return [next(folder.glob(f"{path.name.split('-')[0]}*")) for path in archives]
+
+
+def _copy(sources: Sequence[Path], target: Path, left_out: re.Pattern[str]) -> None:
+    with ZipFile(target, "w") as slim:
+        for source in sources:
+            with ZipFile(source) as full:
+                for name in full.namelist():
+                    if not left_out.search(name):
+                        slim.writestr(ZipInfo(name), full.read(name), ZIP_DEFLATED)
+
+
+def _lock_row(path: Path) -> dict[str, object]:
+    name, version, *_ = path.name.split("-")
+    return {
+        "name": name,
+        "version": version,
+        "file_name": path.name,
+        "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
+        "imports": [name],
+        "depends": _DEPENDS.get(name, []),
+        "install_dir": "site",
+        "package_type": "package",
+    }

@@ -1,0 +1,33 @@
+"""What a folder is made from, fetched once through the npm and pip clients."""
+
+import sys
+from pathlib import Path
+
+from tasklib.host import native_cache, npm
+
+PACKAGE = Path(__file__).resolve().parent.parent
+WEB = next(path for path in (PACKAGE / "vendoring/web", PACKAGE.parent / "web") if path.is_dir())
+"""A wheel carries it inside the package, and a checkout beside it."""
+
+_ESBUILD = "esbuild@0.28.2"
+
+
+def npm_package(spec: str) -> Path:
+    return npm.unpacked(spec, native_cache.tools() / "npm")
+
+
+def npm_file(name: str) -> Path:
+    return npm.file(name, native_cache.tools() / "npm")
+
+
+def wheel(requirement: str, platform: str = "pyemscripten_2026_0_wasm32") -> Path:
+    """The wheel of `name==version` for Pyodide's Python, whatever Python runs this."""
+    folder = native_cache.tools() / "wheels" / requirement
+    if not any(folder.glob("*.whl")):
+        target = ("--python-version", "3.14", "--platform", platform, "--only-binary=:all:")
+        npm.run(sys.executable, "-m", "pip", "download", "--no-deps", *target, "--dest", folder, requirement)
+    return next(folder.glob("*.whl"))
+
+
+def esbuild(*arguments: object) -> None:
+    npm.run("npm", "exec", "--yes", "--prefer-offline", "--", _ESBUILD, *arguments)

@@ -1,0 +1,50 @@
+/** Starting Pyodide from files that we download, so that they are checked and cached, and a failure is no hang. */
+
+import { BackendError, DownloadError } from "../tasklib/host/errors.js";
+import * as network from "../tasklib/host/network.js";
+import { importModule } from "../tasklib/host/scripts.js";
+
+/**
+ * @param {string[]} urls of Pyodide's loader, its glue, wasm, standard library and lock file, and of our packages
+ * @param {string} packages where the npm packages are
+ * @param {Omit<network.Fetch, "signal">} client
+ * @param {(error: Error) => void} onFatal
+ * @returns {Promise<unknown>} the `Bridge` of bridge.py
+ */
+export async function boot(urls, packages, client, onFatal) {
+  const scope = new AbortController();
+  const files = urls.map((url) => network.download(url, { ...client, signal: scope.signal }));
+  const [loader, glue, wasm, library, lock, site] = files;
+
+  async function start() {
+    const [{ loadPyodide, useFetch }, { default: createPyodideModule }] = await Promise.all([
+      importModule("let fetch; export const useFetch = (ours) => { fetch = ours; };", await loader),
+      glue.then(importModule),
+    ]);
+    const headers = { "content-type": "application/wasm" };
+    useFetch(
+      async (/** @type {URL} */ url) => new Response(await (/wasm$/.test(`${url}`) ? wasm : library), { headers }),
+    );
+    const lockFileContents = new TextDecoder().decode(await lock);
+    const indexURL = new URL(".", urls[0]).href;
+    return loadPyodide({ indexURL, packageBaseUrl: indexURL, createPyodideModule, lockFileContents });
+  }
+
+  try {
+    // Pyodide waits for ever on wasm that it may not compile.
+    await WebAssembly.compile(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0));
+    const [pyodide] = await Promise.all([start(), ...files]);
+    const extractDir = pyodide.pyimport("site").getsitepackages()[0];
+    pyodide.unpackArchive(await site, "zip", { extractDir });
+    pyodide.registerJsModule("_tasklib_web", { network, importModule: (/** @type {string} */ url) => import(url) });
+    pyodide._api.on_fatal = (/** @type {Error} */ { message }) =>
+      onFatal(new BackendError(`Python stopped (${message}). Call again, and it starts afresh.`));
+    return pyodide.pyimport("tasklib.bridge").Bridge(packages);
+  } catch (cause) {
+    if (cause instanceof DownloadError) throw cause;
+    const reason = /** @type {Error} */ (cause).message.trim().split("\n").at(-1);
+    throw new BackendError(`Python could not start: ${reason}. Check the page's Content-Security-Policy.`);
+  } finally {
+    scope.abort();
+  }
+}

@@ -1,0 +1,55 @@
+/** A model or session that Python holds. If Python dies, it is loaded again on its next use. */
+
+import { ModelError } from "../tasklib/host/errors.js";
+
+/**
+ * @import {Connection, Extras} from "./connection.js"
+ * @typedef {{connection: Connection, handle: number}} Place
+ */
+
+export class Handle {
+  /** @type {Place | undefined} */
+  #place;
+  /** @type {Promise<void> | undefined} */
+  #reloading;
+  #reload;
+
+  /**
+   * @param {Place} place
+   * @param {() => Promise<Place>} reload
+   */
+  constructor(place, reload) {
+    this.#place = place;
+    this.#reload = reload;
+  }
+
+  checkOpen() {
+    if (!this.#place) throw new ModelError("The model is closed. Load it again.");
+    return this.#place;
+  }
+
+  /** @type {(kind: string, request: object, extras?: Extras) => Promise<any>} */
+  async call(kind, request, extras) {
+    if (this.checkOpen().connection.failure) {
+      this.#reloading ??= this.#reload()
+        .then((place) => {
+          if (this.#place) this.#place = place;
+          else release(place);
+        })
+        .finally(() => (this.#reloading = undefined));
+      await this.#reloading;
+    }
+    const { connection, handle } = this.checkOpen();
+    return connection.call(kind, { handle, ...request }, extras);
+  }
+
+  close() {
+    if (this.#place) release(this.#place);
+    this.#place = undefined;
+  }
+}
+
+/** @param {Place} place */
+function release({ connection, handle }) {
+  connection.call("close", { handle }).catch(() => {});
+}
