@@ -391,7 +391,7 @@ class SuperResolution:
                 Variant([NpmFile("@upscalerjs/esrgan-slim", "1.0.0", f"models/x{scale}/model.json")], {"scale": scale})
                 for scale in (2, 3, 4, 8)
             ],
-            Recipe(mean=(0,), std=(1,)),
+            Recipe(mean=(0,), std=(1,), defaults={"refine": True}),  # By itself it is no closer than bicubic.
         )
 
     class CustomModel:

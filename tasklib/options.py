@@ -131,6 +131,7 @@ CHECKS: dict[str, Check] = {
     "mask_size": one_of("model", "input"),
     "confidence": ("true, or a list of class names", lambda value: value if isinstance(value, bool) else _names(value)),
     "tile_size": ("a whole number above 0", _count),
+    "refine": ("true or false", _of_type(bool)),
     "toxicity_labels": _NAMES,
     "legend": one_of("all", "present"),
     "colormap": ("a list of red, green and blue, 0..255, for each class", _colors),

@@ -4,7 +4,9 @@ import threading
 
 import pytest
 
+import tasklib
 from scripts.downloads import ROOT
+from scripts.exports import EXPORTS, minilm
 from scripts.loopback import AUTHORITY, DATA, PUBLISHERS, serving
 
 DIST = ROOT / "dist"
@@ -12,6 +14,13 @@ DIST = ROOT / "dist"
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the tests that would be skipped")
+    parser.addoption("--heavy", action="store_true", help="also convert checkpoints, build apps and run Firefox")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--heavy"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("heavy")])
+        items[:] = [item for item in items if not item.get_closest_marker("heavy")]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -44,7 +53,7 @@ def publishers_server():
 
 @pytest.fixture(scope="session")
 def site_server():
-    with serving({"/dist/": DIST, "/data/": DATA, "/tests/": ROOT / "tests"}) as site:
+    with serving({"/dist/": DIST, "/data/": DATA, "/exports/": EXPORTS}) as site:
         yield site
 
 
@@ -78,12 +87,20 @@ def publishers(publishers_server, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def zero_shot(publishers_server):
+    """The real files of that entry, which the stand-in for the hub then has too."""
+    address = tasklib.NLClassification.ZeroShot.ONNX._variants[0].sources[0].address
+    publishers_server.routes[address.removeprefix("https://")] = minilm()
+    return minilm()
+
+
+@pytest.fixture(scope="session")
 def tiny(tmp_path_factory, site_server):
     """A folder of the tiny models, which is also served under /tiny/."""
-    from tests import tiny_models
+    from tests import stand_ins, tiny_models
 
     folder = tmp_path_factory.mktemp("tiny")
-    for name, content in tiny_models.contract_files().items():
+    for name, content in (tiny_models.contract_files() | stand_ins.in_each_format()).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
     site_server.routes["/tiny/"] = folder

@@ -1,8 +1,102 @@
 """Tiny models with the inputs and outputs of published ones that the tests cannot download."""
 
+import json
+import string
+
 import numpy as np
 
 from tests import tiny_models
+from tests.tiny_tflite import tflite
+
+WORDS = [*string.ascii_lowercase, "?", ".", ",", "the", "cafe", "open", "shut", "京", "é"]
+VOCAB = [
+    *("[PAD]", *(f"[unused{n}]" for n in range(99)), "[UNK]", "[CLS]", "[SEP]", "[MASK]"),
+    *(f"[unused{n}]" for n in range(99, 994)),
+    *WORDS,
+    *(f"##{letter}" for letter in string.ascii_lowercase),
+]
+"""Laid out as BERT's, whose ids the maker's package takes for granted."""
+TOXICITY = ["identity_attack", "insult", "obscene", "severe_toxicity", "sexual_explicit", "threat", "toxicity"]
+
+
+def _answer_tables():
+    """An answer starts at "open" and ends at "shut"."""
+    return [np.array([20.0 * (token == word) for token in VOCAB]) for word in ("open", "shut")]
+
+
+def answerer(make, gather, length=-1, datatype="INT32"):
+    starts, ends = _answer_tables()
+    inputs, outputs = ["input_ids", "attention_mask"], ["end_logits", "start_logits"]
+    tensors = [
+        *((name, datatype, (1, length), None) for name in inputs),
+        *((name, "FP32", (1, length), None) for name in outputs),
+        *((name, "FP32", table.shape, table) for name, table in (("starts", starts), ("ends", ends))),
+    ]
+    operators = [(gather, [f"{edge}s", "input_ids"], [f"{edge}_logits"]) for edge in ("start", "end")]
+    return make(tensors, operators, inputs, outputs)
+
+
+def mobilebert():
+    """TensorFlow.js's question answerer. It finds an answer only among the unmasked tokens of the second segment."""
+    inputs, outputs, row = ["input_ids", "segment_ids", "input_mask"], ["start_logits", "end_logits"], (-1, 384)
+    tensors = [*((name, "INT32", row, None) for name in (*inputs, "kept", "ids")), ("global_step", "INT32", (), None)]
+    tensors += [("axis", "INT32", (), 0), ("counted", "INT32", row, None)]
+    operators = [
+        ("Mul", ["segment_ids", "input_mask"], ["kept"]),
+        ("Mul", ["kept", "global_step"], ["counted"]),
+        ("Mul", ["input_ids", "counted"], ["ids"]),
+    ]
+    for name, table in zip(outputs, _answer_tables(), strict=True):
+        tensors += [(name, "FP32", row, None), (f"{name}_table", "FP32", table.shape, table)]
+        operators.append(("GatherV2", [f"{name}_table", "ids", "axis"], [name]))
+    marked = [t if t[0] == "[" else t[2:] if t.startswith("##") else f"▁{t}" for t in VOCAB]
+    files = tiny_models.tfjs(tensors, operators, [*inputs, "global_step"], outputs)
+    return files | {"processed_vocab.json": json.dumps(marked).encode()}
+
+
+def toxicity():
+    """A head for each label on the sum of a text's piece vectors, and the vocabulary of those pieces."""
+    random = np.random.default_rng(2)
+    pieces = [*"▁abcdefghijklmnopqrstuvwxyz!", "▁you", "▁y", "ou", "▁are", "re", "▁a", "▁fool", "ool", "▁kind", "in"]
+    vocab = [[piece, 0] for piece in ("\ufffd", "<s>", "</s>", "id_1", "id_2", "id_3")] + [
+        [piece, -random.uniform(2, 9)] for piece in pieces
+    ]
+    tensors = [("Placeholder_1", "INT64", (-1, 2), None), ("Placeholder", "INT64", (-1,), None)]
+    tensors += [("zero", "INT32", (), 0), ("rows", "INT32", (-1,), None), ("one", "INT32", (), 1)]
+    operators = [("GatherV2", ["Placeholder_1", "zero", "one"], ["rows"])]
+    outputs = [f"{label}/predictions/probabilities" for label in TOXICITY]
+    for label, output in zip(TOXICITY, outputs, strict=True):
+        table = random.normal(size=(len(vocab), 2))
+        tensors += [(f"{label}_table", "FP32", table.shape, table), (output, "FP32", (-1, 2), None)]
+        tensors.append((f"{label}_sum", "FP32", (-1, 2), None))
+        operators += [
+            ("SparseSegmentSum", [f"{label}_table", "Placeholder", "rows"], [f"{label}_sum"]),
+            ("Softmax", [f"{label}_sum"], [output]),
+        ]
+    files = tiny_models.tfjs(tensors, operators, ["Placeholder_1", "Placeholder"], outputs)
+    description = json.loads(files["model.json"])
+    del description["signature"]  # The real one is older than signatures.
+    return files | {"model.json": json.dumps(description).encode(), "vocab.json": json.dumps(vocab).encode()}
+
+
+def doubler():
+    """A TFLite enlarger with a fixed input, which repeats each pixel."""
+    tensors = [
+        ("x", "FP32", (1, 48, 64, 3), None),
+        ("y", "FP32", (1, 96, 128, 3), None),
+        ("to", "INT32", (2,), [96, 128]),
+    ]
+    return tflite(tensors, [("RESIZE_NEAREST_NEIGHBOR", ["x", "to"], ["y"])], ["x"], ["y"])
+
+
+def in_each_format():
+    return {
+        "vocab.txt": "\n".join(VOCAB).encode(),
+        "answerer.onnx": answerer(tiny_models.onnx, "Gather", datatype="INT64"),
+        "answerer.tflite": answerer(tflite, "GATHER", 64),
+        **routes("answerer/", mobilebert()),
+        "doubler.tflite": doubler(),
+    }
 
 
 def coco_ssd():

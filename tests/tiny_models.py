@@ -3,47 +3,16 @@
 import json
 import warnings
 
-import flatbuffers
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 from onnx import helper, numpy_helper
 
 from tasklib.tensors import DTYPES
 from tests import conformance_contract
-
-
-def tflite(tensors, operators, inputs, outputs):
-    """Tensors are (name, datatype, shape, constant or None); operators are (name, input names, output names)."""
-    model, graph = schema.ModelT(), schema.SubGraphT()
-    model.version, model.subgraphs, model.buffers, model.operatorCodes = 3, [graph], [schema.BufferT()], []
-    graph.tensors, graph.operators = [], []
-    index = {name: place for place, (name, *_) in enumerate(tensors)}
-    for name, datatype, shape, constant in tensors:
-        tensor = schema.TensorT()
-        tensor.name, tensor.shape = name, [abs(size) for size in shape]
-        tensor.type = getattr(schema.TensorType, datatype.replace("FP", "FLOAT").replace("BYTES", "STRING"))
-        tensor.shapeSignature = list(shape) if -1 in shape else None
-        if constant is not None:
-            tensor.buffer = len(model.buffers)
-            model.buffers.append(schema.BufferT())
-            model.buffers[-1].data = np.frombuffer(np.asarray(constant, DTYPES[datatype]).tobytes(), np.uint8)
-        graph.tensors.append(tensor)
-    for name, operands, results in operators:
-        code, operator = schema.OperatorCodeT(), schema.OperatorT()
-        code.builtinCode = getattr(schema.BuiltinOperator, name)
-        code.deprecatedBuiltinCode = min(code.builtinCode, 127)
-        operator.opcodeIndex = len(model.operatorCodes)
-        operator.inputs, operator.outputs = [index[n] for n in operands], [index[n] for n in results]
-        model.operatorCodes.append(code)
-        graph.operators.append(operator)
-    graph.inputs, graph.outputs = [index[n] for n in inputs], [index[n] for n in outputs]
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), b"TFL3")
-    return bytes(builder.Output())
+from tests.tiny_tflite import tflite
 
 
 def onnx(tensors, operators, inputs, outputs):
-    """As `tflite`. An operator may have its attributes as a fourth item."""
+    """As `tiny_tflite.tflite`. An operator may have its attributes as a fourth item."""
     described = {
         name: helper.make_tensor_value_info(
             name, helper.np_dtype_to_tensor_dtype(DTYPES[datatype]), [None if size < 0 else size for size in shape]

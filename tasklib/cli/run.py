@@ -62,6 +62,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "size": {"type": size, "help": "N or WxH, for a model that leaves its input's size free"},
     **{name: {"help": CHECKS[name][0]} for name in ("resize", "channels", "activation", "box_format", "mask_size")},
     "tile_size": {"type": int, "help": "the side of the tiles in which a picture is enlarged"},
+    "refine": {"action": "store_const", "const": True, "help": "make the larger picture shrink back to the input"},
     "version": {"type": int, "help": "of MobileNet"},
     "alpha": {"type": float, "help": "MobileNet's width"},
     "file": {"help": "the model's path in its folder"},

@@ -50,6 +50,7 @@ def load_checkpoint(reference: str) -> Checkpoint:
         reference.removeprefix("hf:").partition("@") if not Path(reference).exists() else (reference, "", "")
     )
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
         with blaming(name):
             return _load(name, revision=revision or "main", trust_remote_code=False)

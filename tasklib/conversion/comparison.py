@@ -23,7 +23,7 @@ _TEXTS = (
     "Thank you so much for your help, you have made my day!",
     "I can't log in, and nobody answers my e-mails. This is useless.",
     "Le café était délicieux, and the staff were wonderful.",
-    "The striker scored twice as the home side won a thrilling final, to the delight of a crowd that never stopped singing.",
+    "The striker scored twice as the home side won a thrilling final, and the crowd never stopped singing.",
 )
 _PASSAGE = (
     "The lighthouse on Gull Rock was built in 1874 from grey granite. Its lamp burned whale oil until 1902, and can be "

@@ -91,7 +91,7 @@ async def _read_folder(source: Source, fetch: Fetch, wanted: Runtime | None) -> 
 
     model: ModelFile | None
     model, described = await together(network(), hub.read_recipe(source.address, fetch))
-    return model and replace(model, recipe=model.recipe | described)
+    return replace(model, recipe=model.recipe | described) if model else None
 
 
 def _candidates(folder: str, wanted: Runtime | None) -> list[str]:

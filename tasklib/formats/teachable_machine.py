@@ -9,9 +9,13 @@ from tasklib.recipe import Recipe
 
 
 def made(model: ModelFile) -> bool:
-    """Its mark is a head that was trained in TFJS, on a MobileNet."""
-    ends_as_one = model.signature.outputs[0].name.startswith("dense_Dense") or model.format is Runtime.TFLITE
-    return ends_as_one and not model.metadata.get("name") and b"dense_Dense" in model.data and b"Conv1" in model.data
+    """Its mark is a head that was trained in TFJS, which names layers so, in a sequence that takes 224 pixels."""
+    [first, *_] = model.signature.inputs or [None]
+    if first is None or (first.shape or ())[1:] != (224, 224, 3) or model.metadata.get("name"):
+        return False
+    if model.format is Runtime.TFJS:
+        return model.signature.outputs[0].name.startswith("dense_Dense") and b"Conv1" in model.data
+    return first.name.removeprefix("serving_default_").startswith("sequential_") and b"dense_Dense" in model.data
 
 
 async def read_recipe(model: ModelFile, location: str | None, fetch: Fetch) -> Recipe:

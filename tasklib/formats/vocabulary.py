@@ -19,9 +19,9 @@ def read_vocab(data: bytes) -> Recipe:
         with parsing("the `vocab`"):
             return vocab_from(parse_json(text, "vocab"))
     lines = lines_of(text.rstrip("\r\n"))
-    pairs = [line.rsplit(maxsplit=1) for line in lines if line.strip()]
-    if pairs and all(len(pair) == 2 and re.fullmatch("[0-9]{1,9}", pair[1]) for pair in pairs):
-        return Recipe(vocab={token: int(index) for token, index in pairs})
+    pairs = [re.fullmatch(r"(.*[^ \t])[ \t]+([0-9]{1,9})[ \t]*", line) for line in lines if line.strip(" \t")]
+    if pairs and all(pairs):
+        return Recipe(vocab={pair[1]: int(pair[2]) for pair in pairs if pair})
     if not pairs:
         raise ModelError("the file of `vocab` is empty.")
     return Recipe(vocab={line.rstrip(" \t"): index for index, line in enumerate(lines)})

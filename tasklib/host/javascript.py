@@ -36,7 +36,7 @@ async def import_glue(path: str) -> Any:
 def _blob_url(path: Path) -> str:
     """Give a module an address. A blob has no neighbours, so its imports get addresses too."""
     source = re.sub(
-        r'^(import .* from )"(\.[^"]+)"',
+        r'^((?:import|export) .* from )"(\.[^"]+)"',
         lambda match: f'{match[1]}"{_blob_url((path.parent / match[2]).resolve())}"',
         path.read_text("utf-8"),
         flags=re.MULTILINE,

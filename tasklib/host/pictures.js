@@ -117,8 +117,12 @@ export const open = async (source) => openNow(source);
 
 /** @param {HTMLVideoElement} video */
 function isLoading(video) {
-  const hasSource = video.srcObject || video.src || video.querySelector("source");
-  return hasSource && !video.error && (video.preload !== "none" || video.networkState === video.NETWORK_LOADING);
+  if (video.error) return false;
+  if (video.srcObject) return /** @type {MediaStream} */ (video.srcObject).active !== false;
+  // One whose sources have all failed has no error of its own, and says no more.
+  if (video.networkState === video.NETWORK_NO_SOURCE && video.currentSrc) return false;
+  const hasSource = video.src || video.querySelector("source");
+  return hasSource && (video.preload !== "none" || !video.paused);
 }
 
 /**

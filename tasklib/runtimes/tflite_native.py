@@ -59,7 +59,9 @@ class _Interpreter(Engine):
         return [read() for read in await self._run_lazily(inputs)]
 
     async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
-        return await asyncio.to_thread(self._invoke, self._interpreter, inputs)
+        outputs = await asyncio.to_thread(self._invoke, self._interpreter, inputs)
+        # The pool's thread holds that list a while longer, which would make dropped outputs look wanted.
+        return [outputs.pop(0) for _ in self.signature.outputs]
 
     def _invoke(self, interpreter: Any, inputs: Sequence[Array]) -> list[_Output]:
         with self._turn:

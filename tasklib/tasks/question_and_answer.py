@@ -64,7 +64,8 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
     def _lead(self, question: str) -> list[int]:
         """The ids that every window starts with."""
         ids = [token[0] for token in self._tokenizer.encode(unicodedata.normalize("NFC", question))]
-        if not 0 < len(ids) <= (limit := self._feed.length // 2):
+        limit = self._feed.length // 2
+        if not 0 < len(ids) <= limit:
             raise InputError(f"The question has {len(ids)} tokens, and must have 1 to {limit}. It goes first.")
         return [*self._tokenizer.start, *ids, *self._tokenizer.end]
 

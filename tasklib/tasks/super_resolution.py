@@ -12,7 +12,7 @@ from tasklib.host.pictures import open_picture
 from tasklib.recipe import Recipe
 from tasklib.results import SuperResolutionResult
 from tasklib.tasks.pictures import LUMA, PicturePipeline
-from tasklib.tasks.resampling import CUBIC, sample
+from tasklib.tasks.resampling import enlarge, shrink
 from tasklib.tensors import Array
 
 _MARGIN = 16
@@ -22,7 +22,7 @@ _PURPOSE = "a picture of the same channels, larger by a whole factor, as its out
 
 class Enlarger(PicturePipeline[SuperResolutionResult]):
     LOAD_OPTIONS = ("mean", "std", "channels")
-    DEFAULTS = {"tile_size": 256, "on_progress": None}  # noqa: RUF012
+    DEFAULTS = {"tile_size": 256, "refine": False, "on_progress": None}  # noqa: RUF012
 
     def adopt(self, recipe: Recipe) -> Recipe:
         shape = self.engine.signature.outputs[0].shape
@@ -35,7 +35,9 @@ class Enlarger(PicturePipeline[SuperResolutionResult]):
     def sampling(self, picture: Size) -> None:
         """Every pixel is needed."""
 
-    async def predict(self, image: object, *, tile_size: int, on_progress: OnProgress | None) -> SuperResolutionResult:
+    async def predict(
+        self, image: object, *, tile_size: int, refine: bool, on_progress: OnProgress | None
+    ) -> SuperResolutionResult:
         picture = await open_picture(image)
         try:
             pixels = picture.rgba()
@@ -47,7 +49,7 @@ class Enlarger(PicturePipeline[SuperResolutionResult]):
         result = None
         for done, (rows, columns) in enumerate(tiles, 1):
             tile = pixels.take(rows.indices, 0, mode="clip").take(columns.indices, 1, mode="clip")
-            larger, scale = await self._enlarge(tile)
+            larger, scale = await self._enlarge(tile, refine)
             if result is None:
                 result = _blank(width * scale, height * scale)
             result[rows.kept(scale), columns.kept(scale)] = larger[rows.part(scale), columns.part(scale)]
@@ -56,7 +58,7 @@ class Enlarger(PicturePipeline[SuperResolutionResult]):
         assert result is not None
         return SuperResolutionResult(result.shape[1], result.shape[0], result)
 
-    async def _enlarge(self, tile: Array) -> tuple[Array, int]:
+    async def _enlarge(self, tile: Array, refine: bool) -> tuple[Array, int]:
         output = (await self.infer(self.tensor(tile)))[0]
         if output.ndim != 4:
             raise self.misfit(_PURPOSE)
@@ -65,18 +67,17 @@ class Enlarger(PicturePipeline[SuperResolutionResult]):
         if output.shape != (len(tile) * scale, tile.shape[1] * scale, self.channels):
             raise self.misfit(_PURPOSE)
         levels = output * np.array(self.recipe.std or 1, np.float32) + np.array(self.recipe.mean or 0, np.float32)
-
-        def smooth(planes: Array) -> Array:
-            rows, columns = ((np.arange(size) + 0.5) / scale for size in output.shape[:2])
-            return sample(planes, rows, columns, CUBIC)
-
+        levels, colour = levels[..., ::-1] if self.recipe.channels == "bgr" else levels, tile[..., :3]
         if self.channels == 1:  # Adding the same to red, green and blue changes the luma and not the colour.
-            colour = smooth(tile[..., :3])
-            levels = colour + (levels - colour @ LUMA[:, np.newaxis])
+            smooth = enlarge(colour, scale)
+            levels = smooth + (levels - smooth @ LUMA[:, np.newaxis])
+        if refine:  # Half of a small network's blocks go, and then what shrinking would show to be wrong.
+            levels = (levels + enlarge(colour, scale)) / 2
+            levels += enlarge(colour - shrink(levels, scale), scale)
         larger = np.full((*output.shape[:2], 4), 255, np.uint8)
-        larger[..., :3] = _bytes(levels[..., ::-1] if self.recipe.channels == "bgr" else levels)
+        larger[..., :3] = _bytes(levels)
         if tile[..., 3].min() < 255:
-            larger[..., 3] = _bytes(smooth(tile[..., 3]))
+            larger[..., 3] = _bytes(enlarge(tile[..., 3], scale))
         return larger, scale
 
 

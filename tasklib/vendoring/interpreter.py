@@ -29,7 +29,7 @@ _NEVER_IMPORTED = re.compile(
     r"|^tasklib/(vendoring/|conversion/|cli/|.*native|host/npm)"
 )
 _UNUSED_BY_TASKS = re.compile(
-    r"^(numpy/(random|fft|polynomial|testing|typing|ctypeslib|char|rec|core|matlib|_core/_\w*(tests|simd))"
+    r"^(numpy/(random|fft|polynomial|testing|ctypeslib|char|rec|core|matlib|_core/_\w*(tests|simd))"
     r"|unittest|email|xml|xmlrpc|http|multiprocessing|sqlite3|wsgiref|dbm|tomllib|zoneinfo|_pyrepl|pydoc\w*"
     r"|_pydecimal|_pydatetime|_pyio|doctest|pdb|bdb|tarfile|mailbox|imaplib|smtplib|ftplib|poplib|optparse|argparse"
     r"|pickletools|statistics|plistlib|configparser|encodings/(?!__init__|aliases|utf_|latin_1|ascii|cp437)\w+"

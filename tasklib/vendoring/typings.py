@@ -31,6 +31,7 @@ _TYPES = {
     "encoding": _union(["binary", "json"]),
     "box_format": _union(["ssd", "corners", "yolox", "ultralytics", "detr"]),
     "mask_size": _union(["model", "input"]),
+    "refine": "boolean",
     "confidence": "boolean | string[]",
     "legend": _union(["all", "present"]),
     "colormap": "[red: number, green: number, blue: number][]",

@@ -106,7 +106,9 @@ def test_packages_from_jsdelivr(page, site, publishers):
     goldens.check_astronaut_face(page.run(f"tasklib.configure({{ cdn: 'https://cdn.jsdelivr.net/npm' }}); {FIND_FACE}"))
     assert not packages(site)
     listed = page.run("return tasklib.dependencyPackages('TFLite', 'wasm').flat()")
-    assert {f"https://{path}" for path in publishers.requests if "litert" in path} == set(listed)
+    assert {f"https://{path}" for path in publishers.requests if "litert" in path and path.endswith(".js")} == set(
+        listed
+    )
 
 
 def test_progress_and_abort(page):

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from tensorflow_lite_support.metadata.python.metadata_writers import metadata_writer
 from tflite_support import flatbuffers, metadata
 from tflite_support import metadata_schema_py_generated as schema
 from tflite_support.metadata_writers import image_classifier, metadata_info
@@ -13,6 +14,7 @@ from tflite_support.task import core, processor, text, vision
 import tasklib
 from tests import goldens
 from tests.goldens import REVIEWS, SSD
+from tests.tiny_tflite import tflite
 
 
 def test_this_run_is_on_the_old_stack():
@@ -96,3 +98,68 @@ async def test_box_order(data, tmp_path):
     for found, wanted in zip(result.to_dict()["objects"], expected.detections, strict=True):
         assert found["className"] == wanted.categories[0].category_name
         assert goldens.iou(goldens.box_of(found), list(vars(wanted.bounding_box).values())) >= goldens.BOX_IOU
+
+
+TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "good", "bad", "film", "##s", "!", "un", "##kind", "open", "shut", "?"]
+BERT_INPUTS = ["segment_ids", "ids", "mask"]
+
+
+def bert_metadata(path, model, outputs):
+    (vocab := path / "vocab.txt").write_text("\n".join(TOKENS))
+    inputs = metadata_info.BertInputTensorsMd(
+        model, "ids", "mask", "segment_ids", tokenizer_md=metadata_info.BertTokenizerMd(str(vocab))
+    )
+    writer = metadata_writer.MetadataWriter.create_from_metadata(
+        model,
+        input_metadata=inputs.create_input_tesnor_metadata(),
+        output_metadata=[output.create_metadata() for output in outputs],
+        associated_files=[str(file) for file in path.glob("*.txt")],
+        input_process_units=inputs.create_input_process_unit_metadata(),
+    )
+    (path / "model.tflite").write_bytes(writer.populate())
+    return path / "model.tflite"
+
+
+@pytest.mark.parametrize("review", ["Good films!", "an unkind, BAD film", ""])
+async def test_a_bert_classifier(tmp_path, review):
+    table = np.random.default_rng(3).normal(size=(len(TOKENS) + 1, 2))
+    tensors = [(name, "INT32", (1, 128), None) for name in (*BERT_INPUTS, "shifted")]
+    tensors += [("table", "FP32", table.shape, table), ("vectors", "FP32", (1, 128, 2), None)]
+    tensors += [("weights", "FP32", (1, 128), None), ("sum", "FP32", (1, 1, 2), None), ("to", "INT32", (2,), [1, 2])]
+    tensors += [(name, "FP32", (1, 2), None) for name in ("logits", "probability")]
+    operators = [
+        ("ADD", ["ids", "segment_ids"], ["shifted"]),
+        ("GATHER", ["table", "shifted"], ["vectors"]),
+        ("CAST", ["mask"], ["weights"]),
+        ("BATCH_MATMUL", ["weights", "vectors"], ["sum"]),
+        ("RESHAPE", ["sum", "to"], ["logits"]),
+        ("LOGISTIC", ["logits"], ["probability"]),
+    ]
+    (labels := tmp_path / "labels.txt").write_text("no\nyes")
+    output = metadata_info.ClassificationTensorMd("probability", label_files=[metadata_info.LabelFileMd(str(labels))])
+    path = bert_metadata(tmp_path, bytearray(tflite(tensors, operators, BERT_INPUTS, ["probability"])), [output])
+
+    expected = text.BertNLClassifier.create_from_file(str(path)).classify(review).classifications[0]
+    result = await (await tasklib.load("nl-classification", path)).predict(review)
+    assert {found.class_name: found.score for found in result.classes} == pytest.approx(
+        {found.category_name: found.score for found in expected.categories}, abs=goldens.TEXT_SCORE
+    )
+
+
+async def test_a_bert_answerer(tmp_path):
+    """Only the metadata says which output is which."""
+    tensors = [(name, "INT32", (1, 384), None) for name in (*BERT_INPUTS, "passage")]
+    operators = [("MUL", ["ids", "segment_ids"], ["passage"])]
+    for word in ("shut", "open"):
+        tensors += [
+            (word, "FP32", (1, 384), None),
+            (f"{word}s", "FP32", (len(TOKENS),), [20 * (t == word) for t in TOKENS]),
+        ]
+        operators.append(("GATHER", [f"{word}s", "passage"], [word]))
+    outputs = [metadata_info.TensorMd(name) for name in ("end_logits", "start_logits")]
+    path = bert_metadata(tmp_path, bytearray(tflite(tensors, operators, BERT_INPUTS, ["shut", "open"])), outputs)
+    question, context = "open shut?", "bad films Open good film shut good"
+
+    expected = text.BertQuestionAnswerer.create_from_file(str(path)).answer(context, question).answers[0]
+    result = await (await tasklib.load("question-and-answer", path)).predict(question, context)
+    assert result.answers[0].text == expected.text == "Open good film shut"

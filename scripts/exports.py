@@ -1,0 +1,47 @@
+"""Real weights from the hub, for the tests and benchmarks. Each is made once, and kept under build/."""
+
+import subprocess
+from pathlib import Path
+from urllib.request import urlopen
+
+from scripts.downloads import BUILD, ROOT
+
+CHECKPOINTS = {
+    "squad": "distilbert/distilbert-base-cased-distilled-squad",
+    "sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "resnet": "microsoft/resnet-50",
+    "detr": "facebook/detr-resnet-50",
+}
+MINILM = "Xenova/all-MiniLM-L6-v2"
+EXPORTS = BUILD / "exports"
+TORCH = BUILD / "venv-convert/bin"
+"""PyTorch has an environment to itself, since its TFLite exporter pins much of what the tests also use."""
+
+
+def minilm() -> Path:
+    """The files of the ZeroShot entry."""
+    return hub_files(MINILM, "config.json", "tokenizer.json", "tokenizer_config.json", "onnx/model_quantized.onnx")
+
+
+def hub_files(repository: str, *names: str) -> Path:
+    folder = EXPORTS / "hub" / repository
+    for name in names:
+        if not (path := folder / name).exists():
+            with urlopen(f"https://huggingface.co/{repository}/resolve/main/{name}", timeout=60) as response:
+                data = response.read()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+    return folder
+
+
+def converted(name: str) -> Path:
+    if not (folder := EXPORTS / name).exists():
+        subprocess.run([TORCH / "tasklib", "convert", CHECKPOINTS[name], folder], check=True)
+    return folder
+
+
+def as_tflite(name: str) -> Path:
+    if not (path := EXPORTS / f"{name}.tflite").exists():
+        EXPORTS.mkdir(exist_ok=True)
+        subprocess.run([TORCH / "python", ROOT / "tests/heavy/export_tflite.py", CHECKPOINTS[name], path], check=True)
+    return path

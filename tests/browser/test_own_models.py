@@ -1,0 +1,117 @@
+"""Real exports and common layouts in a browser, and super-resolution."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import tasklib
+from scripts.downloads import npm_package
+from tests import goldens, own_models
+from tests.browser.conftest import SCRIPT_TAG
+from tests.conftest import DIST
+from tests.own_models import BASKET, MODEL_MAKER, TEACHABLE
+from tests.pictures import psnr, rgba, saved
+
+PHOTOS = ["/data/images/cats_and_dogs.jpg", "/dist/samples/coffee.png", "/dist/samples/astronaut.png"]
+PREDICT = "return (await tasklib.load(task, model, options)).predict(picture)"
+
+
+def scores(classes):
+    return {found["className"]: found.get("score", found.get("probability")) for found in classes}
+
+
+def test_teachable_machine_agrees_with_its_own_library(browser, site, data):
+    site.routes["/tf.js"] = npm_package("@tensorflow/tfjs@1.3.1") / "dist/tf.min.js"
+    site.routes["/tm.js"] = npm_package("@teachablemachine/image@0.8.5") / "dist/teachablemachine-image.min.js"
+    site.routes["/tm.html"] = SCRIPT_TAG + b'<script src="/tf.js"></script><script src="/tm.js"></script>'
+    pairs, lite = browser.open(f"{site.url}/tm.html").run(
+        """
+        const folder = "/data/tfjs/teachable_machine/";
+        await tf.setBackend("cpu");
+        const theirs = await tmImage.load(`${folder}model.json`, `${folder}metadata.json`);
+        const [ours, lite] = await Promise.all([folder, other].map((model) => tasklib.load("image-classification", model)));
+        const images = await Promise.all(photos.map(photo));
+        const pairs = images.map(async (image) => [await theirs.predict(image), (await ours.predict(image)).classes]);
+        return [await Promise.all(pairs), await lite.predict(photos[0])];
+        """,
+        photos=PHOTOS,
+        other=f"/data/{TEACHABLE}",
+    )
+    for theirs, ours in pairs:
+        assert scores(ours) == pytest.approx(scores(theirs), abs=goldens.IMAGE_SCORE)
+    expected = own_models.teachable_scores(data / "images/cats_and_dogs.jpg")
+    assert scores(lite["classes"]) == pytest.approx(expected, abs=goldens.IMAGE_SCORE)
+
+
+async def test_model_maker_agrees_with_mediapipe_on_both_hosts(page, data):
+    theirs, ours = (
+        page.run(
+            PREDICT,
+            task="object-detection",
+            model=f"/data/{MODEL_MAKER}",
+            picture=f"/data/{BASKET}",
+            options={"runtime": runtime},
+        )
+        for runtime in ("MediaPipe", "TFLite")
+    )
+    native = await (await tasklib.load("object-detection", data / MODEL_MAKER)).predict(data / BASKET)
+    for result in (ours, native.to_dict()):
+        goldens.check_same_objects(result["objects"], theirs["objects"])
+
+
+def test_detector_layouts(page, site):
+    site.routes["/wide.png"] = saved(Image.fromarray(own_models.WIDE), "PNG")
+    for name, (file, options) in own_models.detectors().items():
+        site.routes[f"/{name}"] = file
+        result = page.run(PREDICT, task="object-detection", model=f"/{name}", options=options, picture="/wide.png")
+        goldens.check_same_objects(result["objects"], own_models.IN_WIDE)
+
+
+def test_soft_edges_at_the_inputs_size(page):
+    options = {"maskSize": "input", "confidence": ["person"]}
+    result = page.run(PREDICT, task="image-segmentation", model="Selfie", options=options, picture=PHOTOS[2])
+    goldens.check_astronaut_mask(result)
+    assert (result["width"], result["height"]) == (512, 512)
+    assert np.array_equal(np.greater(result["confidence"]["person"], 0.5), result["mask"])
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4, 8])
+def test_esrgan_beats_bicubic(page, site, scale):
+    photo = Image.open(DIST / "samples/astronaut.png").crop((100, 0, 388, 288))
+    small = photo.resize((288 // scale,) * 2, Image.Resampling.BICUBIC)
+    site.routes["/small.png"] = saved(small, "PNG")
+    result = page.run(PREDICT, task="super-resolution", model=None, options={"scale": scale}, picture="/small.png")
+    assert psnr(rgba(result), photo) > psnr(small.resize(photo.size, Image.Resampling.BICUBIC), photo)
+
+
+def test_esrgan_in_tiles_with_alpha_progress_and_abort(page, site):
+    picture = Image.open(DIST / "samples/chelsea.png").crop((150, 80, 187, 181)).convert("RGBA")
+    picture.paste((0, 0, 0, 0), (0, 0, 37, 9))
+    site.routes["/odd.png"] = saved(picture, "PNG")
+    whole, tiled, reports, aborted, begun = page.run("""
+        const model = await tasklib.SuperResolution.Esrgan.TFJS.load({ scale: 3 });
+        const [reports, controller] = [[], new AbortController()];
+        let begun = 0;
+        const stopping = { tileSize: 64, signal: controller.signal, onProgress: () => controller.abort(void begun++) };
+        const aborted = await failure(model.predict("/dist/samples/astronaut.png", stopping));
+        const onProgress = ({ loaded, total }) => reports.push(`${loaded}/${total}`);
+        const tiled = await model.predict(await photo("/odd.png"), { tileSize: 56, onProgress });
+        return [await model.predict("/odd.png"), tiled, reports, aborted, begun];
+    """)
+    assert rgba(whole).shape == (303, 111, 4)
+    assert psnr(rgba(whole), rgba(tiled)) >= 45
+    assert (rgba(tiled)[:20, :, 3].max(), rgba(tiled)[35:, :, 3].min()) == (0, 255)
+    assert (reports, aborted[:10], begun) == (["1/3", "2/3", "3/3"], "AbortError", 1)
+
+
+def test_a_tflite_enlarger(page, tiny):
+    options = {"mean": 0, "std": 255}
+    result = page.run(
+        PREDICT,
+        task="super-resolution",
+        model="/tiny/doubler.tflite",
+        options=options,
+        picture="/dist/samples/chelsea.png",
+    )
+    pixels = np.asarray(Image.open(DIST / "samples/chelsea.png"))
+    assert np.array_equal(rgba(result)[..., :3], pixels.repeat(2, 0).repeat(2, 1))

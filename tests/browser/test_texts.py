@@ -1,0 +1,93 @@
+"""Text tasks from JavaScript, and the two that are held to their makers' packages on stand-ins."""
+
+import pytest
+
+from scripts.downloads import npm_package
+from tests import stand_ins
+from tests.answers import PASSAGES
+from tests.browser.conftest import BLANK
+from tests.goldens import TEXT_SCORE
+
+GCS, HUB = "storage.googleapis.com/tfjs-models/savedmodel", "tfhub.dev/tensorflow/tfjs-model"
+
+
+@pytest.mark.parametrize("model", ["answerer.onnx", "answerer.tflite", "answerer/model.json"])
+def test_an_answer_is_a_slice_in_utf16(page, tiny, model):
+    found = page.run(
+        """
+        const model = await tasklib.load("question-and-answer", `/tiny/${file}`, { vocab: "/tiny/vocab.txt" });
+        const results = await model.predictBatch(passages.map((passage) => ["a?", passage]));
+        const slices = results.map(({ answers: [best] }, i) => [best.text, passages[i].slice(best.startIndex, best.endIndex)]);
+        return [...slices, await model.predict("a?", "")];
+        """,
+        file=model,
+        passages=list(map("".join, PASSAGES.values())),
+    )
+    assert found == [*([answer] * 2 for _, answer, _ in PASSAGES.values()), {"answers": []}]
+
+
+@pytest.fixture
+def makers(browser, site):
+    """Opens a page with a package of TensorFlow.js's models."""
+
+    def open_with(package):
+        files = [
+            f"/dist/npm/@tensorflow/tfjs-{n}@4.22.0/dist/tf-{n}.min.js" for n in ("core", "converter", "backend-cpu")
+        ]
+        name = package.partition("@")[0]
+        site.routes["/maker.js"] = npm_package(f"@tensorflow-models/{package}") / f"dist/{name}.min.js"
+        tags = "".join(f'<script src="{file}"></script>' for file in [*files, "/maker.js", "/dist/tasklib.js"])
+        site.routes["/maker.html"] = BLANK + tags.encode()
+        return browser.open(f"{site.url}/maker.html")
+
+    return open_with
+
+
+def test_bert_qa_agrees_with_its_makers_package(makers, publishers):
+    publishers.routes |= stand_ins.routes(f"{HUB}/mobilebert/1/", stand_ins.mobilebert())
+    theirs, ours = makers("qna@1.0.2").run(
+        """
+        const [theirs, ours] = [await qna.load(), await tasklib.QuestionAndAnswer.BertQA.TFJS.load()];
+        const best = ([{ text, startIndex }]) => [text, startIndex];
+        const each = (find) => Promise.all(passages.map(async (passage) => best(await find("open shut?", passage))));
+        return [await each((q, p) => theirs.findAnswers(q, p)), await each(async (q, p) => (await ours.predict(q, p)).answers)];
+        """,
+        passages=["The cafe is Open, then shut today.", "a b " * 300 + "open the door shut now"],
+    )
+    assert ours == theirs
+    assert ours[0][0] == "Open, then shut"
+
+
+def test_toxicity_agrees_with_its_makers_package(makers, publishers, site):
+    files = stand_ins.toxicity()
+    publishers.routes |= stand_ins.routes(f"{HUB}/toxicity/1/default/1/", files) | stand_ins.routes(
+        f"{GCS}/toxicity/", files
+    )
+    publishers.routes[f"{GCS}/universal_sentence_encoder/vocab.json"] = files["vocab.json"]
+    site.routes |= stand_ins.routes("/own/", files)
+    page = makers("toxicity@1.2.2")
+    texts = ["you are a fool!", "you are kind", "Ünknown ☃☃ ﬁn", "a  b"]
+    for threshold, labels in [(None, None), (0.6, ["insult", "threat"])]:
+        pairs = page.run(
+            """
+            tasklib.configure({ context: "page" }); // Beside the page's own TFJS.
+            const theirs = await toxicity.load(threshold ?? undefined, toxicityLabels ?? undefined);
+            const elsewhere = threshold && { model: "/own/model.json", vocab: "/own/vocab.json" };
+            const ours = await tasklib.SentimentDetection.Toxicity.TFJS.load({ threshold, toxicityLabels, ...elsewhere });
+            return Promise.all(texts.map(async (text) => [await theirs.classify(text), await ours.predict(text)]));
+            """,
+            threshold=threshold,
+            toxicityLabels=labels,
+            texts=texts,
+        )
+        for theirs, ours in pairs:
+            assert list(ours["sentimentLabels"]) == (labels or stand_ins.TOXICITY)
+            assert ours["sentimentLabels"] == {
+                head["label"]: {
+                    "result": it["match"],
+                    "probabilities": pytest.approx(it["probabilities"], abs=TEXT_SCORE),
+                }
+                for head in theirs
+                for it in head["results"]
+            }
+    assert {"/own/model.json", "/own/vocab.json"} <= set(site.requests)

@@ -1,0 +1,94 @@
+"""Real exports and common layouts on CPython, and super-resolution."""
+
+import asyncio
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import tasklib
+from tests import goldens, own_models, references
+from tests.conftest import DIST
+from tests.own_models import LUMA_MODEL, TEACHABLE
+from tests.pictures import psnr
+
+
+@pytest.mark.parametrize("form", ["folder", "file", "folder url", "file url"])
+async def test_teachable_machine(data, site, form):
+    folder = f"{site.url}/data/{TEACHABLE}" if "url" in form else data / TEACHABLE
+    model = await tasklib.load("image-classification", folder if "folder" in form else f"{folder}/model_unquant.tflite")
+    for photo in (data / "images/cats_and_dogs.jpg", DIST / "samples/coffee.png"):
+        scores = {found.class_name: found.score for found in (await model.predict(photo)).classes}
+        assert scores == pytest.approx(own_models.teachable_scores(photo), abs=goldens.IMAGE_SCORE)
+
+
+@pytest.mark.parametrize("file", ["onnx/yolox/yolox_nano.onnx", "tflite/yolox/yolox_nano_float16_quantize.tflite"])
+async def test_yolox(data, file):
+    with pytest.raises(tasklib.ModelError, match="Pass `labels` to load"):
+        await tasklib.load("object-detection", data / file)
+    model = await tasklib.load("object-detection", data / file, labels=data / "onnx/yolox/coco_classes.txt")
+    photo = data / "images/cats_and_dogs.jpg"
+    goldens.check_same_objects((await model.predict(photo)).to_dict()["objects"], references.yolox(photo))
+
+
+@pytest.mark.parametrize("name", own_models.detectors())
+async def test_detector_layouts(name):
+    file, options = own_models.detectors()[name]
+    model = await tasklib.load("object-detection", file, **options)
+    objects = (await model.predict(own_models.WIDE)).to_dict()["objects"]
+    assert objects == [
+        found | {key: pytest.approx(found[key], abs=1e-4) for key in ("score", "boundingBox")}
+        for found in own_models.IN_WIDE
+    ]
+    assert len((await model.predict(own_models.WIDE, iou_threshold=0.95)).objects) == 2 + ("yolo" in name)
+
+
+@pytest.fixture(params=["onnx", "remote"])
+async def luma(request, data):
+    served = request.param == "remote"
+    return await tasklib.load(
+        "super-resolution", f"{request.getfixturevalue('kserve')}/super_resolution" if served else data / LUMA_MODEL
+    )
+
+
+async def test_the_published_pair(luma):
+    given, expected = own_models.published_pair()
+    assert psnr((await luma.predict(given)).data, expected) >= 40
+
+
+async def test_fixed_tiles_beat_bicubic_and_leave_no_seam(luma, data):
+    photo = Image.open(data / "images/cats_and_dogs.jpg").crop((0, 0, 1200, 600))
+    small, reports = photo.resize((400, 200), Image.Resampling.BICUBIC), []
+    result = await luma.predict(small, on_progress=reports.append)
+    bicubic = psnr(small.resize(photo.size, Image.Resampling.BICUBIC), photo)
+    assert psnr((await luma.predict(small, refine=True)).data, photo) > bicubic
+    assert [(report.loaded, report.total) for report in reports] == [(1, 2), (2, 2)]
+    across_the_seam = await luma.predict(small.crop((96, 0, 320, 200)))
+    assert psnr(result.data[:, 3 * 112 : 3 * 304], across_the_seam.data[:, 3 * 16 : 3 * 208]) >= 45
+
+
+@pytest.mark.parametrize("size", [(37, 101), (1, 1), (64, 48), (200, 7)])
+async def test_any_size_with_its_alpha(tiny, size):
+    model = await tasklib.load("super-resolution", (tiny / "doubler.tflite").read_bytes(), mean=0, std=255)
+    pixels = np.random.default_rng(0).integers(0, 256, (*size[::-1], 4), np.uint8)
+    pixels[..., 3] = np.linspace(20, 220, size[0])
+    result = await model.predict(pixels)
+    assert (result.width, result.height) == (2 * size[0], 2 * size[1])
+    assert np.array_equal(result.data[..., :3], pixels[..., :3].repeat(2, 0).repeat(2, 1))
+    alpha = Image.fromarray(pixels[..., 3]).resize((result.width, result.height), Image.Resampling.BICUBIC)
+    assert np.abs(result.data[..., 3] - np.asarray(alpha, int)).max() <= 1
+
+
+async def test_enlarging_can_be_cancelled_between_tiles(tiny):
+    model, reports = await tasklib.load("super-resolution", tiny / "doubler.tflite", mean=0, std=255), []
+    picture = np.zeros((500, 500), np.uint8)
+    work = asyncio.create_task(model.predict(picture, on_progress=lambda at: (reports.append(at), work.cancel())))
+    with pytest.raises(asyncio.CancelledError):
+        await work
+    assert len(reports) == 1
+    assert (await model.predict(picture[:5, :5])).width == 10
+
+
+async def test_esrgan_names_the_runtimes_that_serve_here():
+    with pytest.raises(tasklib.BackendError, match="On CPython, use TFLite, ONNX or Remote"):
+        await tasklib.load("super-resolution")
