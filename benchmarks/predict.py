@@ -5,7 +5,7 @@ import os
 import sys
 from statistics import median, quantiles
 
-from scripts.chromium import chromium
+from scripts.browsers import chromium
 from scripts.downloads import NPM, ROOT, npm_package
 from scripts.loopback import DATA, Routes, serving
 

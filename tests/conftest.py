@@ -14,7 +14,8 @@ DIST = ROOT / "dist"
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the tests that would be skipped")
-    parser.addoption("--heavy", action="store_true", help="also convert checkpoints, build apps and run Firefox")
+    parser.addoption("--heavy", action="store_true", help="also convert checkpoints, and build packages and apps")
+    parser.addoption("--firefox", action="store_true", help="run the script tag's tests in Firefox; use with -m core")
 
 
 def pytest_collection_modifyitems(config, items):

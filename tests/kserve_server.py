@@ -59,7 +59,8 @@ class OnnxModel(kserve.Model):
 def main(folder):
     server = kserve.ModelServer(enable_grpc=False)
     for path in Path(folder).glob("*.onnx"):
-        server.register_model(OnnxModel(path))
+        if not path.name.startswith("unknown"):
+            server.register_model(OnnxModel(path))
     app = FastAPI()
     rest = RESTServer(app, server.dataplane, server.model_repository_extension, http_port=0)
     rest._register_endpoints(app)

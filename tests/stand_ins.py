@@ -96,6 +96,7 @@ def in_each_format():
         "answerer.tflite": answerer(tflite, "GATHER", 64),
         **routes("answerer/", mobilebert()),
         "doubler.tflite": doubler(),
+        "unknown-op.onnx": answerer(tiny_models.onnx, "Juggle"),
     }
 
 

@@ -108,6 +108,8 @@ export interface Entry<Options = any, Loaded = Model<any, any, any>> {
   readonly description: string;
   readonly task: string;
   readonly runtime: string;
+  /** What `backend` may name. A browser need not have them all. */
+  readonly backends: string[];
   /** The same facts, as `@tensorflow-models/tasks` lays them out. */
   readonly metadata: { name: string; description: string; runtime: string; version: string; supportedTasks: string[] };
   load(options?: Options & Abortable): Promise<Loaded>;

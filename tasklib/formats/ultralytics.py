@@ -1,6 +1,7 @@
 """What Ultralytics' exporter writes into a YOLO model."""
 
 import ast
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,6 +27,7 @@ def literal(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     try:
-        return ast.literal_eval(value[:_MAX_LITERAL])
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(value[:_MAX_LITERAL])
     except (SyntaxError, RecursionError, MemoryError) as error:
         raise ValueError("it is not a literal") from error

@@ -52,20 +52,20 @@ def _tokenizer_json(file: Mapping[str, Any]) -> Recipe:
     model, normalizer, splitter = file["model"], file.get("normalizer") or {}, file.get("pre_tokenizer") or {}
     kind = model.get("type") or ("BPE" if "merges" in model else "Unigram" if "unk_id" in model else "WordPiece")
     if kind != "WordPiece":
-        return Recipe(foreign_tokenizer=kind)
+        return Recipe(foreign_tokenizer=str(kind))
     if (steps := (normalizer.get("type"), splitter.get("type"))) != ("BertNormalizer", "BertPreTokenizer"):
         return Recipe(foreign_tokenizer=f"WordPiece after {steps[0]} and {steps[1]}")
-    added = {token["content"]: token["id"] for token in file.get("added_tokens", [])}
+    added = {str(token["content"]): token["id"] for token in file.get("added_tokens", [])}
     start, separator = _brackets(file.get("post_processor") or {})
     rules = WordPieceRules(
         lowercase=normalizer["lowercase"],
         strip_accents=normalizer["strip_accents"],
         split_ideographs=normalizer["handle_chinese_chars"],
-        continuation=model["continuing_subword_prefix"],
+        continuation=str(model["continuing_subword_prefix"]),
         longest_word=int(model["max_input_chars_per_word"]),
-        start=start,
-        separator=separator,
-        unknown=model["unk_token"],
+        start=str(start),
+        separator=str(separator),
+        unknown=str(model["unk_token"]),
         padding="<pad>" if "<pad>" in added else "[PAD]",
         whole_tokens=tuple(added),
     )

@@ -102,10 +102,11 @@ async function receive(url, { signal, onProgress, sha256 = "", timeout = 30 }, k
   /**
    * @template T
    * @param {Promise<T>} step
+   * @param {string} [mishap]
    */
-  function inTime(step) {
+  function inTime(step, mishap) {
     const timer = setTimeout(() => stall.abort(), timeout * 1000);
-    return step.finally(() => clearTimeout(timer)).catch(failure(url, stall.signal, timeout));
+    return step.finally(() => clearTimeout(timer)).catch(failure(url, stall.signal, timeout, mishap));
   }
 
   // A conditional header of our own would need the server's consent (CORS), so the browser's cache asks for us.
@@ -124,7 +125,7 @@ async function receive(url, { signal, onProgress, sha256 = "", timeout = 30 }, k
   const chunks = [];
   let loaded = 0;
   for (;;) {
-    const { value: chunk } = await inTime(reader.read());
+    const { value: chunk } = await inTime(reader.read(), `it broke off after ${loaded} bytes`);
     if (!chunk) break;
     chunks.push(chunk);
     loaded += chunk.length;
@@ -180,11 +181,11 @@ export async function request(url, body, headers, seconds) {
 const refused = (url, status) =>
   Object.assign(new DownloadError(`Could not download ${url}: HTTP ${status}. Check the address.`), { status });
 
-/** @type {(url: string, timeLimit: AbortSignal, seconds: number) => (cause: Error) => never} */
-const failure = (url, timeLimit, seconds) => (cause) => {
+/** @type {(url: string, timeLimit: AbortSignal, seconds: number, mishap?: string) => (cause: Error) => never} */
+const failure = (url, timeLimit, seconds, mishap) => (cause) => {
   const advice = "Check the address and the network, and that the server allows this page (CORS).";
   const message = timeLimit.aborted
     ? `${url} sent nothing for ${seconds} s. Raise \`timeout\`.`
-    : `Could not reach ${url}: ${cause.message}. ${advice}`;
+    : `Could not reach ${url}: ${mishap ?? cause.message}. ${advice}`;
   throw Object.assign(new DownloadError(message, { cause }), { status: 0 });
 };

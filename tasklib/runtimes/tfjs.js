@@ -47,7 +47,8 @@ export async function start([core, ...scripts], binary, backend) {
   if (binary && !tf.findBackend("wasm")) {
     // Its threaded build would need a second download, and never used more than one thread in a worker.
     tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
-    plugins[0].setWasmPath(URL.createObjectURL(new Blob([binary], { type: "application/wasm" })));
+    tf.env().platform.fetch = async () => new Response(binary);
+    plugins[0].setWasmPath("given as bytes", true);
   }
 
   /** Called in turn, so that no other model's call can come between this and the work. */

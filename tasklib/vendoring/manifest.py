@@ -26,10 +26,7 @@ def manifest(boot: Sequence[str], moved: Mapping[str, str], hashes: Mapping[str,
             "base": base,
             "Task": {task.name: task.name for task in Task},
             "Runtime": {name: runtime.value for name, runtime in Runtime.__members__.items()},
-            "entries": [
-                {"name": e.name, "description": e.description, "task": e.task.name, "runtime": e.runtime}
-                for e in entries
-            ],
+            "entries": list(map(_described, entries)),
             "packages": {runtime: _packages(runtime) for runtime in BUILDS},
         },
         "prefetch": {
@@ -37,6 +34,14 @@ def manifest(boot: Sequence[str], moved: Mapping[str, str], hashes: Mapping[str,
             "builds": {runtime: [_build(build) for build in builds] for runtime, builds in BUILDS.items()},
             "suffixes": SUFFIXES,
         },
+    }
+
+
+def _described(entry: Entry[Any]) -> dict[str, Any]:
+    backends = list(dict.fromkeys(build.backend for build in BUILDS.get(entry.runtime, ())))
+    return {name: getattr(entry, name) for name in ("name", "description", "runtime")} | {
+        "task": entry.task.name,
+        "backends": backends,
     }
 
 

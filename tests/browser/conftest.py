@@ -5,11 +5,12 @@ import pytest
 import pytest_pyodide
 from pytest_pyodide.fixture import selenium_common
 
-from scripts.chromium import chromium, flags
+from scripts.browsers import chromium, firefox, flags
 from scripts.downloads import ROOT
 from scripts.loopback import DATA, serving
 from tests.conftest import DIST
 
+FLAGS = ("--enable-unsafe-webgpu", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
 BLANK = b'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>'
 HELPERS = b"""<script>
   async function photo(src) {
@@ -23,8 +24,8 @@ SCRIPT_TAG = BLANK + HELPERS + b'<script src="/dist/tasklib.js"></script>'
 
 
 @pytest.fixture(scope="session")
-def browser(publishers_server):
-    with chromium(publishers_server.port, "--enable-unsafe-webgpu") as page:
+def browser(request, publishers_server):
+    with firefox() if request.config.getoption("--firefox") else chromium(publishers_server.port, *FLAGS) as page:
         yield page
 
 
@@ -53,7 +54,7 @@ def isolated_site():
 @pytest.fixture(scope="session")
 def web_server_main(publishers_server):
     """Takes the place of pytest-pyodide's own server, which binds every interface."""
-    pytest_pyodide.get_global_config().set_flags("chrome", [*flags(publishers_server.port), "--enable-unsafe-webgpu"])
+    pytest_pyodide.get_global_config().set_flags("chrome", [*flags(publishers_server.port), *FLAGS])
     templates = pytest_pyodide.server.DefaultHandler.default_templates
     with serving({"/": DIST / "pyodide", **templates}) as site:
         yield "127.0.0.1", site.port, None

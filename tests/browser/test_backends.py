@@ -5,7 +5,7 @@ import re
 import pytest
 
 import tasklib
-from scripts.chromium import chromium
+from scripts.browsers import chromium
 from scripts.loopback import jsdelivr_routes
 from tests import goldens, matrix
 from tests.browser.conftest import SCRIPT_TAG

@@ -6,6 +6,8 @@ import pytest
 
 from tests import goldens
 
+pytestmark = pytest.mark.core
+
 
 def camel_case(options):
     return {re.sub("_(.)", lambda match: match[1].upper(), name): value for name, value in options.items()}

@@ -23,6 +23,7 @@ def packages(site):
     return Counter(path for path in site.requests if "/npm/" in path)
 
 
+@pytest.mark.core
 def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, site, publishers):
     assert site.requests == ["/page.html", "/dist/tasklib.js"]
     page.run("await Promise.all([1, 2, 3].map(() => tasklib.ObjectDetection.BlazeFace.TFLite.load()))")
@@ -59,6 +60,7 @@ def test_python_the_runtime_and_the_model_download_together(page, site, call):
         FACE_MODEL,
     ],
 )
+@pytest.mark.core
 def test_a_failed_load_can_be_tried_again(page, site, path):
     site.routes[path] = 503
     message = page.run("return failure(tasklib.ObjectDetection.BlazeFace.TFLite.load())")
@@ -69,6 +71,7 @@ def test_a_failed_load_can_be_tried_again(page, site, path):
 
 
 @pytest.mark.parametrize("context", ["worker", "page"])
+@pytest.mark.core
 def test_an_isolated_page_gets_threads_even_from_another_origin(browser, site, isolated_site, context):
     tag = f'<script crossorigin src="{site.url}/dist/tasklib.js"></script>'
     isolated_site.routes["/page.html"] = BLANK + HELPERS + tag.encode()
@@ -111,6 +114,7 @@ def test_packages_from_jsdelivr(page, site, publishers):
     )
 
 
+@pytest.mark.core
 def test_progress_and_abort(page):
     aborted, reports = page.run("""
         const entry = tasklib.ObjectDetection.BlazeFace.TFLite;
@@ -127,6 +131,7 @@ def test_progress_and_abort(page):
     assert ours[-1] == (size, size)
 
 
+@pytest.mark.core
 def test_results_are_plain_objects(page):
     assert page.run("""
         const model = await tasklib.ImageSegmentation.Selfie.TFLite.load();

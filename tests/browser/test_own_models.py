@@ -59,6 +59,7 @@ async def test_model_maker_agrees_with_mediapipe_on_both_hosts(page, data):
         goldens.check_same_objects(result["objects"], theirs["objects"])
 
 
+@pytest.mark.core
 def test_detector_layouts(page, site):
     site.routes["/wide.png"] = saved(Image.fromarray(own_models.WIDE), "PNG")
     for name, (file, options) in own_models.detectors().items():
@@ -84,6 +85,7 @@ def test_esrgan_beats_bicubic(page, site, scale):
     assert psnr(rgba(result), photo) > psnr(small.resize(photo.size, Image.Resampling.BICUBIC), photo)
 
 
+@pytest.mark.core
 def test_esrgan_in_tiles_with_alpha_progress_and_abort(page, site):
     picture = Image.open(DIST / "samples/chelsea.png").crop((150, 80, 187, 181)).convert("RGBA")
     picture.paste((0, 0, 0, 0), (0, 0, 37, 9))

@@ -17,6 +17,7 @@ FACES = """
 """
 
 
+@pytest.mark.core
 def test_every_kind_of_source(warm_page):
     results = warm_page.run(f"""{FACES}
         const [image, blob] = [await photo(url), await (await fetch(url)).blob()];
@@ -38,6 +39,7 @@ def test_every_kind_of_source(warm_page):
         goldens.check_astronaut_face(result)
 
 
+@pytest.mark.core
 def test_every_kind_of_file(warm_page, site):
     for site.routes["/form"], site.routes["/plain"] in pictures.forms().values():
         expected, *results = warm_page.run(f"""{FACES}
@@ -48,6 +50,7 @@ def test_every_kind_of_file(warm_page, site):
             goldens.check_same_objects(result["objects"], expected["objects"])
 
 
+@pytest.mark.core
 def test_unusable_pictures_name_the_cause_and_leave_the_model_working(warm_page, site):
     site.routes |= {"/huge.jpg": pictures.huge()[0], "/excessive.png": pictures.excessive()}
     with serving({"/a.png": faults.answer(pictures.ASTRONAUT.read_bytes(), cors=False)}) as foreign:

@@ -48,3 +48,23 @@ def test_built_in_models_from_jsdelivr(python, site):
     goldens.check_astronaut_mask(person)
     assert backend == "wasm"
     assert "/absent.tflite: HTTP 404" in message
+
+
+def test_a_camera_streams_into_python(python):
+    counts = python("""
+        import js, tasklib
+        from tasklib.host.javascript import to_js
+        if not hasattr(js, "document"):  # A worker has no camera, and streams what it is given.
+            import numpy
+            source, stop = [numpy.zeros((9, 9), "u1")] * 3, lambda: None
+        else:
+            source = await js.navigator.mediaDevices.getUserMedia(to_js({"video": True}))
+            stop = source.getTracks()[0].stop
+        counts = []
+        async for result in (await tasklib.load("object-detection", "BlazeFace")).stream(source):
+            counts.append(len(result.objects))
+            if len(counts) == 3:
+                stop()
+        return counts
+    """)
+    assert counts == [0, 0, 0]

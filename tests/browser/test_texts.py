@@ -12,6 +12,7 @@ GCS, HUB = "storage.googleapis.com/tfjs-models/savedmodel", "tfhub.dev/tensorflo
 
 
 @pytest.mark.parametrize("model", ["answerer.onnx", "answerer.tflite", "answerer/model.json"])
+@pytest.mark.core
 def test_an_answer_is_a_slice_in_utf16(page, tiny, model):
     found = page.run(
         """

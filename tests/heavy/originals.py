@@ -8,10 +8,14 @@ import transformers
 from tasklib.conversion.checkpoint import load_checkpoint
 
 name, *inputs = sys.argv[1:]
-if "detr" in name:  # Its own backbone needs timm, which does not import beside this torch.
-    checkpoint = load_checkpoint(name)
-    run = transformers.pipeline("object-detection", checkpoint.model, image_processor=checkpoint.processor)
-    print(json.dumps([run(item, threshold=0.5) for item in inputs]))
-else:
-    run = transformers.pipeline("image-classification" if "resnet" in name else "text-classification", name)
-    print(json.dumps([run(item, top_k=2) for item in inputs]))
+# `pipeline` would ask the hub for files of every kind, so it is given the parts. DETR's own backbone needs timm,
+# which does not import beside this torch, and gets transformers' ResNet with the same weights.
+checkpoint = load_checkpoint(name)
+kind, options = {
+    "nl-classification": ("text-classification", {"top_k": 2}),
+    "image-classification": ("image-classification", {"top_k": 2}),
+    "object-detection": ("object-detection", {"threshold": 0.5}),
+}[checkpoint.task]
+part = "tokenizer" if checkpoint.reads_text else "image_processor"
+run = transformers.pipelines.SUPPORTED_TASKS[kind]["impl"](checkpoint.model, **{part: checkpoint.processor})
+print(json.dumps([run(item, **options) for item in inputs]))

@@ -1,4 +1,4 @@
-"""Headless Chromium that cannot leave this machine."""
+"""Headless browsers that cannot leave this machine."""
 
 import json
 import os
@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from selenium.webdriver import Chrome, ChromeOptions
+from selenium.webdriver import Chrome, ChromeOptions, Firefox, FirefoxOptions
 
 from scripts.loopback import PUBLISHERS
 
 _RUN = """
-const [body, values, done] = arguments;
+const [values, done] = arguments;
 const plain = (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value);
-new (async () => {}).constructor(...Object.keys(values), body)(...Object.values(values)).then(
+(async ({ %s }) => { %s
+})(JSON.parse(values)).then(
   (value) => done({ json: JSON.stringify(value ?? null, plain) }),
   (error) => done({ name: error.name, message: error.message }),
 );
@@ -41,7 +42,7 @@ def flags(publishers_port: int | None) -> list[str]:
 
 
 class Page:
-    def __init__(self, driver: Chrome) -> None:
+    def __init__(self, driver: Chrome | Firefox) -> None:
         self.driver = driver
 
     def open(self, url: str) -> "Page":
@@ -50,7 +51,7 @@ class Page:
 
     def run(self, body: str, **values: object) -> Any:
         """Run the body of an async function, whose arguments are the named values."""
-        outcome = self.driver.execute_async_script(_RUN, body, values)
+        outcome = self.driver.execute_async_script(_RUN % (", ".join(values), body), json.dumps(values))
         if "json" not in outcome:
             raise PageError(outcome["name"], outcome["message"])
         return json.loads(outcome["json"])
@@ -63,5 +64,15 @@ def chromium(publishers_port: int | None = None, *more_flags: str) -> Iterator[P
     for flag in ["--headless", *["--no-sandbox"] * as_root, *flags(publishers_port), *more_flags]:
         options.add_argument(flag)
     with Chrome(options) as driver:
+        driver.set_script_timeout(110)
+        yield Page(driver)
+
+
+@contextmanager
+def firefox() -> Iterator[Page]:
+    options = FirefoxOptions()
+    options.add_argument("-headless")
+    options.set_preference("network.dns.disabled", True)
+    with Firefox(options) as driver:
         driver.set_script_timeout(110)
         yield Page(driver)

@@ -1,0 +1,132 @@
+"""Vendored folders, and the Content-Security-Policy that docs/deployment.md gives."""
+
+import gzip
+import hashlib
+import json
+import re
+
+import pytest
+
+from scripts.downloads import BUILD, ROOT
+from scripts.loopback import jsdelivr_routes
+from tasklib.cli import main
+from tests import goldens
+from tests.browser.conftest import BLANK, HELPERS
+from tests.browser.test_loader import FIND_FACE
+from tests.conftest import DIST
+
+POLICY = re.search("Content-Security-Policy: (.*)", (ROOT / "docs/deployment.md").read_text())[1]
+SUM = """
+    const session = await tasklib.openSession(`/tiny/arithmetic${ending}`, { backend });
+    const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
+    return (await session.run({ a: tensor, b: tensor })).sum.data[5];
+"""
+
+
+@pytest.fixture
+def vendored(browser, site, publishers, tmp_path, cache):
+    """Runs the command, and opens a page that takes the folder from deep in the site."""
+    (cache / "tools").symlink_to(BUILD / "cache/tools")
+
+    def vendor(*arguments):
+        assert main(["vendor", str(tmp_path), *arguments]) == 0
+        site.routes["/a/b c/"] = tmp_path
+        site.routes["/page.html"] = BLANK + HELPERS + b'<script src="/a/b c/tasklib.js"></script>'
+        browser.open(f"{site.url}/page.html").run("await tasklib.clearCache()")
+        publishers.requests.clear()
+        return browser
+
+    return vendor
+
+
+def test_a_folder_holds_what_its_entries_need_and_asks_nobody_else(vendored, publishers, zero_shot, data, tmp_path):
+    publishers.routes["storage.googleapis.com/mediapipe-assets/deeplabv3.tflite"] = data / goldens.DEEPLAB
+    publishers.routes["storage.googleapis.com/tfjs-models/tfjs/mobilenet_v1_0.25_224/"] = (
+        data / "tfjs/mobilenet_v1_025_layers"
+    )
+    page = vendored("BlazeFace", "ZeroShot", "Deeplab.TFLite", "MobileNet.TFJS:alpha=0.25:backend=wasm")
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+    topic, mask, food = page.run("""
+        const zeroShot = await tasklib.load("nl-classification", { labels: ["sport", "cooking"] });
+        const mobileNet = await tasklib.ImageClassification.MobileNet.TFJS.load({ alpha: 0.25, backend: "wasm" });
+        return [
+          await zeroShot.predict("Bake it for an hour."),
+          await (await tasklib.load("image-segmentation")).predict("/data/images/segmentation_input_rotation0.jpg"),
+          await mobileNet.predict("/data/images/burger.jpg"),
+        ];
+    """)
+    assert [result["classes"][0]["className"] for result in (topic, food)] == ["cooking", "cheeseburger"]
+    goldens.check(goldens.first_case(goldens.DEEPLAB), mask)
+    assert publishers.requests == []
+    names = [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*")]
+    assert not [name for name in names if re.search("tasks-vision|webg|selfie|esrgan|micropip|jspi", name)]
+
+
+def test_the_thin_form_and_writing_a_folder_again(vendored, publishers, tmp_path):
+    publishers.routes |= jsdelivr_routes("pyodide@314.0.8")
+    vendored("BlazeFace")
+    (tmp_path / "mine.txt").write_text("kept")
+    goldens.check_astronaut_face(vendored("--cdn").run(FIND_FACE))
+    assert {"pyodide.asm.wasm", "litert_wasm_internal.wasm"} <= {
+        path.rpartition("/")[2] for path in publishers.requests
+    }
+    assert (list(tmp_path.rglob("*.wasm")), (tmp_path / "mine.txt").read_text()) == ([], "kept")
+
+
+def test_a_folder_of_someone_elses_is_left_alone(tmp_path, capsys):
+    (tmp_path / "index.html").write_text("mine")
+    assert [main(["vendor", str(tmp_path)]), main(["vendor", str(tmp_path / "new"), "BlazFace.TFLite"])] == [1, 1]
+    assert re.search("neither empty nor.*\n.*no runtime or entry", capsys.readouterr().err)
+    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
+
+
+def test_dist_carries_its_hashes():
+    files = [path for path in DIST.rglob("*") if path.is_file() and path.name != "hashes.json"]
+    found = {path.relative_to(DIST).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    assert json.loads((DIST / "hashes.json").read_text()) == {"format": 1, "sha256": found}
+
+
+def test_the_bytes_before_a_first_result(page, site):
+    page.run(FIND_FACE)
+    fetched = [
+        DIST / path.removeprefix("/dist/") for path in site.requests if re.match(r"/dist/.*(?<!tflite)(?<!png)$", path)
+    ]
+    assert len(fetched) > 9
+    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in fetched) <= 12_000_000
+
+
+def under(policy, browser, site):
+    site.headers["Content-Security-Policy"] = policy
+    site.routes["/strict.html"] = BLANK + b'<script src="/dist/tasklib.js"></script>'
+    return browser.open(f"{site.url}/strict.html")
+
+
+@pytest.mark.parametrize("context", ["worker", "page"])
+def test_every_runtime_under_the_policy(browser, isolated_site, tiny, data, context):
+    isolated_site.routes["/tiny/"] = tiny
+    page = under(POLICY, browser, isolated_site)
+    page.run("tasklib.configure({ context })", context=context)
+    backends = {
+        ".tflite": ["wasm", "webgpu"],
+        ".onnx": ["wasm", "webgpu"],
+        "/model.json": ["cpu", "wasm", "webgl", "webgpu"],
+    }
+    assert {page.run(SUM, ending=end, backend=backend) for end in backends for backend in backends[end]} == {12}
+    for file in (goldens.SSD, goldens.REVIEWS):
+        case = goldens.first_case(file)
+        result = page.run(
+            "return (await tasklib.load(task, `/data/${file}`, { runtime: 'MediaPipe', maxResults: 4 })).predict(input)",
+            task=goldens.task_of(case),
+            file=file,
+            input=case["input"].get("text") or f"/data/images/{case['input']['image']}",
+        )
+        goldens.check(case, result)
+
+
+@pytest.mark.parametrize("needed", [" blob:", " 'wasm-unsafe-eval'", "connect-src 'self'"])
+def test_the_policy_can_be_no_tighter_and_a_tighter_one_is_no_hang(browser, site, tiny, needed):
+    assert needed in POLICY
+    page = under(POLICY.replace(needed, ""), browser, site)
+    page.run("await tasklib.clearCache()")
+    with pytest.raises(Exception, match="(Download|Backend)Error: .*(Content-Security-Policy|Could not reach)"):
+        page.run(SUM, ending=".tflite", backend="wasm")

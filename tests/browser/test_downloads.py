@@ -1,0 +1,126 @@
+"""Downloads, integrity and the cache in a browser."""
+
+import re
+
+import pytest
+
+from scripts.loopback import serving
+from tests import download_contract, faults, goldens
+from tests.browser.test_loader import FACE_MODEL, FIND_FACE, LITERT
+from tests.conftest import DIST
+
+LOAD_FACES = "return failure(tasklib.ObjectDetection.BlazeFace.TFLite.load())"
+
+
+@pytest.mark.parametrize("check", download_contract.CHECKS)
+def test_contract(python, site, tiny, check):
+    site.routes |= faults.routes(tiny)
+    python(
+        "import tasklib, tests.download_contract as it; await tasklib.clear_cache(); await getattr(it, check)(site)",
+        check=check,
+        site=site.url,
+    )
+
+
+@pytest.mark.core
+def test_faults_reach_javascript_typed(page, site, tiny):
+    site.routes |= faults.routes(tiny)
+    with serving({"/": faults.answer((tiny / "free.onnx").read_bytes(), cors=False)}) as foreign:
+        expected = {
+            f"/faulty/{name}": f"{kind.__name__}: .*{cause}" for name, (kind, cause) in download_contract.FAULTS.items()
+        }
+        expected[f"{foreign.url}/closed.onnx"] = "DownloadError: .*closed.onnx.*CORS"
+        messages = page.run(
+            """
+            await Promise.all(["TFLite", "ONNX", "TFJS"].map((runtime) => tasklib.preload({ runtime })));
+            return Promise.all(urls.map((url) => failure(tasklib.openSession(url, url.includes("stall") ? { timeout: 0.2 } : {}))));
+            """,
+            urls=list(expected),
+        )
+    for pattern, message in zip(expected.values(), messages, strict=True):
+        assert re.match(pattern, message), message
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+
+
+@pytest.mark.core
+@pytest.mark.parametrize("path", ["/dist/pyodide/tasks-packages.zip", f"{LITERT}/dist/index.js", FACE_MODEL])
+def test_a_changed_file_is_never_used(page, site, path):
+    site.routes[path] = (DIST / path.removeprefix("/dist/")).read_bytes() + b" "
+    assert re.match(f"DownloadError: .*{re.escape(path)} .*sha256", page.run(LOAD_FACES))
+    del site.routes[path]
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+
+
+@pytest.mark.parametrize("context", ["worker", "page"])
+def test_wrong_mime_types(page, site, context):
+    page.run("tasklib.configure({ context })", context=context)
+    for name in ("python.mjs", "pyodide/pyodide.asm.wasm", "pyodide/pyodide.asm.mjs"):
+        site.routes[f"/dist/{name}"] = faults.answer((DIST / name).read_bytes(), Content_Type="text/plain")
+    assert re.match("DownloadError: .*python.mjs.*as JavaScript", page.run(LOAD_FACES))
+    del site.routes["/dist/python.mjs"]  # The others are run from their bytes, whatever their type.
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+
+
+@pytest.mark.core
+def test_a_second_visit_needs_neither_the_models_server_nor_any_checked_file(page, site):
+    load = "await tasklib.ObjectDetection.BlazeFace.TFLite.load({ model }); return tasklib.listCache()"
+    with serving({"/faces.tflite": DIST / FACE_MODEL.removeprefix("/dist/")}) as other:
+        url = f"{other.url}/faces.tflite"
+        assert url in [file["url"] for file in page.run(load, model=url)]
+    page.run("while ((await tasklib.listCache()).length < 10) await new Promise((resolve) => setTimeout(resolve, 50))")
+    site.requests.clear()
+    result = page.open(f"{site.url}/page.html").run(FIND_FACE.replace("load()", "load({ model: url })"), url=url)
+    goldens.check_astronaut_face(result)
+    assert not [path for path in site.requests if "/npm/" in path or "/pyodide/" in path]
+
+
+def test_damaged_entries_are_fetched_again_and_two_tabs_may_write_at_once(page, site):
+    results = page.run(f"""
+        const frames = [1, 2].map(() => document.body.appendChild(Object.assign(document.createElement("iframe"), {{ src: location }})));
+        await Promise.all(frames.map((frame) => new Promise((resolve) => (frame.onload = resolve))));
+        const find = async ({{ contentWindow: {{ tasklib }} }}) => {{ {FIND_FACE} }};
+        return Promise.all(frames.map(find));
+    """)
+    page.run("""
+        while ((await tasklib.listCache()).length < 10) await new Promise((resolve) => setTimeout(resolve, 50));
+        const cache = await caches.open("tasklib-v1");
+        for (const key of await cache.keys()) await cache.put(key, new Response("damaged", await cache.match(key)));
+    """)
+    site.requests.clear()
+    for result in [*results, page.run(FIND_FACE)]:
+        goldens.check_astronaut_face(result)
+    assert FACE_MODEL in site.requests
+
+
+def test_an_entry_of_layout_1_opens(page, site):
+    """Written out by hand, so that a later layout cannot drop it unnoticed."""
+    page.run(
+        """
+        const bytes = await (await fetch(path)).bytes();
+        const sha256 = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
+        const headers = { tasklib: encodeURIComponent(JSON.stringify({ url: path, size: bytes.length, sha256, validator: "" })) };
+        await (await caches.open("tasklib-v1")).put(`https://tasklib.invalid/${sha256}`, new Response(bytes, { headers }));
+        """,
+        path=FACE_MODEL,
+    )
+    site.routes[FACE_MODEL] = 404
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+
+
+@pytest.mark.parametrize(
+    "breakage",
+    [
+        "Cache.prototype.put = async () => { throw new DOMException('full', 'QuotaExceededError'); }",
+        "Object.defineProperty(globalThis, 'caches', { value: undefined })",
+    ],
+)
+def test_storage_that_is_full_or_absent(page, breakage):
+    goldens.check_astronaut_face(page.run(f"tasklib.configure({{ context: 'page' }}); {breakage}; {FIND_FACE}"))
+    assert page.run("return tasklib.listCache()") == []
+
+
+def test_credentials_do_not_follow_a_redirect(page, site):
+    with serving({}) as other:
+        site.routes["/v2/models/a"] = faults.answer(status=302, Location=f"{other.url}/v2/models/a")
+        message = page.run("return failure(tasklib.openSession('/v2/models/a', { headers: { 'X-Key': 'secret' } }))")
+    assert (message[:13], other.requests) == ("DownloadError", [])

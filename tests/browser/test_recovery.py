@@ -1,0 +1,141 @@
+"""Faults at run time: each call ends, and the next good one works with no reload."""
+
+import re
+
+import pytest
+
+from tests import goldens
+from tests.browser.test_loader import FIND_FACE
+
+WATCH_GPUS = """
+    tasklib.configure({ context: "page" });
+    const gpus = [], { requestDevice } = GPUAdapter.prototype;
+    GPUAdapter.prototype.requestDevice = async function (...all) {
+      const device = await requestDevice.apply(this, all);
+      gpus.push(() => (device.destroy(), device.lost));
+      return device;
+    };
+    for (const { prototype } of [OffscreenCanvas, HTMLCanvasElement]) {
+      const { getContext } = prototype;
+      prototype.getContext = function (...all) {
+        const context = getContext.apply(this, all), losing = context?.getExtension?.("WEBGL_lose_context");
+        if (losing) gpus.push(() => context.isContextLost() || losing.loseContext());
+        return context;
+      };
+    }
+    const harm = () => Promise.all(gpus.splice(0).map((lose) => lose()));
+"""
+WATCH_ENGINES = """
+    tasklib.configure({ context: "page" });
+    await tasklib.preload(); // Python's own WebAssembly is left alone.
+    let generation = 0;
+    for (const name of ["instantiate", "instantiateStreaming"]) {
+      const real = WebAssembly[name];
+      WebAssembly[name] = async (...all) => {
+        const [made, born] = [await real(...all), generation];
+        const exports = Object.fromEntries(Object.entries((made.instance ?? made).exports).map(([key, value]) => [
+          key,
+          typeof value !== "function" ? value : (...values) => {
+            if (born < generation) throw new WebAssembly.RuntimeError("Aborted(on purpose)");
+            return value(...values);
+          },
+        ]));
+        return made.instance ? { module: made.module, instance: { exports } } : { exports };
+      };
+    }
+    const harm = () => generation++;
+"""
+SESSION = """
+    const session = await tasklib.openSession(`/tiny/arithmetic${ending}`, { backend });
+    const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
+    const call = async () => (await session.run({ a: tensor, b: tensor })).sum.data[5];
+"""
+MEDIAPIPE = f"""
+    const model = await tasklib.load("image-classification", "/data/{goldens.MOBILENET}", {{ runtime: "MediaPipe" }});
+    const call = async () => (await model.predict("/data/images/burger.jpg")).classes[0].className;
+"""
+SUFFER = """
+    const attempt = () => call().catch((error) => `${error.name}: ${error.message}`);
+    const before = await call();
+    await harm();
+    const [first, after] = [await attempt(), await call()];
+    const [during] = await Promise.all([attempt(), harm()]);
+    await attempt();
+    return { right: [before, after, await call()], either: [first, during] };
+"""
+
+
+def check(outcomes, expected):
+    assert outcomes["right"] == [expected] * 3
+    for outcome in outcomes["either"]:
+        assert outcome == expected or re.match("BackendError: .*(lost|aborted|failed).*Call again", outcome), outcome
+
+
+@pytest.mark.parametrize(
+    ("watch", "ending", "backend"),
+    [
+        pytest.param(WATCH_GPUS, "/model.json", "webgl", id="lost context"),
+        *(
+            pytest.param(WATCH_GPUS, end, "webgpu", id=f"lost device {end}")
+            for end in (".tflite", ".onnx", "/model.json")
+        ),
+        *(pytest.param(WATCH_ENGINES, end, "wasm", id=f"abort {end}") for end in (".tflite", ".onnx", "/model.json")),
+    ],
+)
+def test_an_engine_that_is_lost(page, tiny, watch, ending, backend):
+    check(page.run(watch + SESSION + SUFFER, ending=ending, backend=backend), 12)
+
+
+@pytest.mark.parametrize("watch", [WATCH_GPUS, WATCH_ENGINES], ids=["lost context", "abort"])
+def test_a_mediapipe_task_that_is_lost(page, data, watch):
+    check(page.run(watch + MEDIAPIPE + SUFFER), "cheeseburger")
+
+
+@pytest.mark.core
+def test_a_worker_that_dies(page):
+    pending, results, closed = page.run("""
+        const workers = [];
+        window.Worker = class extends Worker { constructor(...all) { super(...all); workers.push(this); } };
+        const [model, closed] = [await tasklib.load("object-detection", "BlazeFace"), await tasklib.load("image-segmentation", "Selfie")];
+        const url = "/dist/samples/astronaut.png";
+        const pending = [model.predict(url), closed.predict(url), tasklib.load("object-detection", "BlazeFace")].map(failure);
+        workers[0].terminate();
+        const messages = await Promise.all(pending);
+        closed.close();
+        return [messages, await model.predictBatch([url, await photo(url), url]), await failure(closed.predict(url))];
+    """)
+    assert all(message.startswith("BackendError: Python's worker died") for message in pending), pending
+    assert closed.startswith("ModelError")
+    for result in results:
+        goldens.check_astronaut_face(result)
+
+
+@pytest.mark.core
+@pytest.mark.parametrize("context", ["worker", "page"])
+def test_aborts_at_any_stage_crowds_and_closing(page, context):
+    aborted, results, closing = page.run(
+        """
+        tasklib.configure({ context });
+        const [entry, image] = [tasklib.ObjectDetection.BlazeFace.TFLite, await photo("/dist/samples/astronaut.png")];
+        const soon = (delay) => {
+          const controller = new AbortController();
+          setTimeout(() => controller.abort(), delay);
+          return { signal: controller.signal };
+        };
+        const aborted = [];
+        for (const delay of [0, 5, 20, 60, 150, 300, 400, 400, 200, 50, 20, 5, 2]) aborted.push(await failure(entry.load(soon(delay))));
+        const models = await Promise.all(Array.from({ length: 10 }, () => entry.load()));
+        for (let delay = 0; delay < 12; delay++) aborted.push(await failure(models[0].predict(image, soon(delay))));
+        const results = await Promise.all(Array.from({ length: 100 }, (_, n) => models[n % 10].predict(image)));
+        const closing = Array.from({ length: 20 }, () => failure(models[0].predict(image)));
+        await closing[2];
+        models[0].close();
+        models[0].close();
+        return [aborted, results, await Promise.all(closing)];
+        """,
+        context=context,
+    )
+    assert {message.partition(":")[0] for message in aborted} == {"AbortError", "no error"}
+    assert all(re.match("no error|ModelError: .*closed", message) for message in closing), closing
+    for result in [*results, page.run(FIND_FACE)]:
+        goldens.check_astronaut_face(result)

@@ -1,0 +1,90 @@
+"""Downloads and the cache, alike on both hosts. tests/faults.py has the routes that these call."""
+
+import asyncio
+import hashlib
+import re
+
+import tasklib
+from tasklib import DownloadError, ModelError
+from tasklib.host import files
+from tasklib.host.interface import Fetch
+from tasklib.inspection import describe_file
+from tests.host_contract import failure
+
+FAULTS = {
+    "404.tflite": (DownloadError, "HTTP 404"),
+    "redirect.tflite": (DownloadError, "HTTP 403"),
+    "500.tflite": (DownloadError, "HTTP 500"),
+    "stall.tflite": (DownloadError, "sent nothing for 0.2 s"),
+    "stall-midway.tflite": (DownloadError, "sent nothing for 0.2 s"),
+    "broken-off.tflite": (DownloadError, "broke off"),
+    "page.tflite": (ModelError, "web page"),
+    "pointer.tflite": (ModelError, "Git LFS"),
+    "empty.tflite": (ModelError, "empty"),
+    "cut-off.tflite": (ModelError, "cut off"),
+    "unknown-op.onnx": (ModelError, "Juggle"),
+    "shardless/model.json": (DownloadError, "weights.bin: HTTP 404"),
+    "short-shard/model.json": (ModelError, "cut off.*weights.bin"),
+    "escaping/model.json": (ModelError, "outside its folder"),
+}
+
+
+async def check_faults_are_named_and_harmless(site):
+    for name, (kind, cause) in FAULTS.items():
+        found, message = await failure(tasklib.open_session(f"{site}/faulty/{name}", timeout=0.2))
+        if name.endswith(".json") and found is tasklib.BackendError:  # CPython has no TFJS, but reads its files.
+            found, message = await failure(describe_file(f"{site}/faulty/{name}"))
+        assert found is kind, message
+        assert re.search(cause, message), message
+        assert any(part in message for part in name.split("/")), message
+    kept = {file.url.partition("/faulty/")[2] for file in await tasklib.list_cache()}
+    assert not kept & {name for name in FAULTS if name.endswith(".tflite")}
+    for name in ("flaky.tflite", "wrong-type.tflite"):
+        (await tasklib.open_session(f"{site}/faulty/{name}")).close()
+
+
+async def check_a_hash_is_checked_and_then_spares_the_network(site):
+    right = hashlib.sha256(b"first").hexdigest()
+    kind, message = await failure(files.read(f"{site}/faulty/steady", Fetch(sha256=right)))
+    assert (kind, "steady" in message, right in message) == (DownloadError, True, True)
+    assert await tasklib.list_cache() == []
+    assert [await files.read(f"{site}/faulty/changing", Fetch(sha256=right)) for _ in range(2)] == [b"first"] * 2
+
+
+async def check_without_a_hash_a_new_file_is_picked_up_and_the_last_serves_offline(site):
+    found = [await files.read(f"{site}/faulty/changing") for _ in range(4)]
+    assert found == [b"first", b"second", b"second", b"second"]
+
+
+async def check_loads_of_one_url_share_a_download_and_survive_each_others_cancelling(site):
+    first, *others = [asyncio.ensure_future(files.read(f"{site}/faulty/slow-changing")) for _ in range(10)]
+    await asyncio.sleep(0.1)
+    first.cancel()
+    assert await asyncio.gather(*others) == [b"first"] * 9
+
+
+async def check_cancelling_ends_a_stalled_download(site):
+    begun = asyncio.Event()
+    load = tasklib.open_session(
+        f"{site}/faulty/stall-midway.tflite", on_progress=lambda at: "stall" in at.file and begun.set()
+    )
+    work = asyncio.ensure_future(load)
+    await begun.wait()
+    work.cancel()
+    await asyncio.wait([work])
+    assert work.cancelled()
+    assert not [file for file in await tasklib.list_cache() if "stall" in file.url]
+
+
+async def check_listing_and_clearing(site):
+    urls = [f"{site}/faulty/changing", f"{site}/faulty/steady"]
+    for url in urls:
+        await files.read(url)
+    assert await tasklib.list_cache() == [tasklib.CachedFile(urls[0], 5), tasklib.CachedFile(urls[1], 6)]
+    await tasklib.clear_cache(urls[0])
+    assert await tasklib.list_cache() == [tasklib.CachedFile(urls[1], 6)]
+    await tasklib.clear_cache()
+    assert await tasklib.list_cache() == []
+
+
+CHECKS = [name for name in dir() if name.startswith("check_")]

@@ -1,0 +1,101 @@
+"""`tasklib convert` on real checkpoints, and its results beside `transformers` on both hosts."""
+
+import json
+import subprocess
+
+import pytest
+
+import tasklib
+from scripts import xquad
+from scripts.downloads import ROOT
+from scripts.exports import CHECKPOINTS, TORCH, as_tflite, converted
+from scripts.loopback import DATA
+from tests import goldens, references
+
+pytestmark = pytest.mark.heavy
+
+REVIEWS = ["A joy from start to end.", "I wanted my money back.", "It is not bad at all!", "Dull, dull, dull."]
+FILLER = "The river runs past the old mill and on through the meadows. "
+FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who opened the vault?"
+
+
+def original(name, inputs):
+    command = [TORCH / "python", ROOT / "tests/heavy/originals.py", CHECKPOINTS[name], *inputs]
+    return json.loads(subprocess.check_output(command))
+
+
+async def on_both_hosts(page, task, name, inputs):
+    """Photos are named by their paths under /data/."""
+    model = await tasklib.load(task, converted(name))
+    native = await model.predict_batch([DATA / item[6:] if item.startswith("/data/") else item for item in inputs])
+    script = "return (await tasklib.load(task, `/exports/${name}/`)).predictBatch(inputs)"
+    return [result.to_dict() for result in native], page.run(script, task=task, name=name, inputs=inputs)
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "inputs"),
+    [
+        ("nl-classification", "sst2", REVIEWS),
+        ("image-classification", "resnet", ["/data/images/burger.jpg", "/data/images/sparrow.png"]),
+    ],
+)
+async def test_classifiers_agree_with_transformers(page, data, task, name, inputs):
+    expected = original(name, [item.replace("/data", str(data)) for item in inputs])
+    for results in await on_both_hosts(page, task, name, inputs):
+        assert [result["classes"][0] for result in results] == [
+            {"className": best["label"], "score": pytest.approx(best["score"], abs=goldens.IMAGE_SCORE)}
+            for best, _ in expected
+        ]
+
+
+async def test_detr_agrees_with_transformers(page, data):
+    [theirs] = original("detr", [data / "images/cats_and_dogs.jpg"])
+    boxes = [(it["box"]["xmin"], it["box"]["ymin"], it["box"]["xmax"], it["box"]["ymax"]) for it in theirs]
+    expected = [
+        references.found(it["label"], it["score"], (x, y, r - x, b - y))
+        for it, (x, y, r, b) in zip(theirs, boxes, strict=True)
+    ]
+    assert {"cat", "dog"} <= {it["label"] for it in theirs}
+    for [result] in await on_both_hosts(page, "object-detection", "detr", ["/data/images/cats_and_dogs.jpg"]):
+        goldens.check_same_objects(result["objects"], expected)
+
+
+async def test_xquad_on_cpython_and_a_slice_in_the_browser(page, data, publishers):
+    assert (converted("squad") / "onnx/model_quantized.onnx").exists()
+    publishers.routes["huggingface.co/Xenova/distilbert-base-cased-distilled-squad/resolve/main/"] = converted("squad")
+    pairs, wanted = xquad.questions(every=6)
+    results = await (await tasklib.QuestionAndAnswer.DistilBert.ONNX.load()).predict_batch(pairs)
+    native = [result.answers[0].text for result in results]
+    assert xquad.f1(native, wanted) >= 78.9
+    results = page.run("return (await tasklib.load('question-and-answer')).predictBatch(pairs)", pairs=pairs[::10])
+    assert xquad.f1([result["answers"][0]["text"] for result in results], native[::10]) >= 90
+
+
+async def test_answers_at_token_2000_and_across_the_first_windows_edge():
+    model = await tasklib.load("question-and-answer", converted("squad"))
+    for lead in [FILLER * 154, *(FILLER * 28 + "Yes " * words for words in range(10))]:
+        best, second, *_ = (await model.predict(QUESTION, lead + FACT + FILLER * 20)).answers
+        assert (best.text, best.start_index) == ("Marisol Quintero Vega", len(lead) + FACT.index("M"))
+        assert "Quintero" not in second.text
+
+
+def test_distilbert_on_tflite_in_the_browser(page):
+    result = page.run(
+        """
+        const model = await tasklib.QuestionAndAnswer.CustomModel.TFLite.load({ model: `/exports/${file}`, vocab });
+        return model.predict(question, context);
+        """,
+        file=as_tflite("squad").name,
+        vocab=f"/exports/{converted('squad').name}/tokenizer.json",
+        question=QUESTION,
+        context=FILLER * 12 + FACT + FILLER,
+    )
+    assert result["answers"][0]["text"] == "Marisol Quintero Vega"
+
+
+def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "gpt2", "architectures": ["GPT2LMHeadModel"]}')
+    for out, code, message in [(tmp_path / "out", 4, "it is a GPT2LMHeadModel"), (tmp_path, 1, "not an empty folder")]:
+        done = subprocess.run([TORCH / "tasklib", "convert", tmp_path, out], capture_output=True, text=True)
+        assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (code, True, False)
+    assert [path.name for path in tmp_path.iterdir()] == ["config.json"]

@@ -1,0 +1,108 @@
+"""Downloads and the cache on CPython."""
+
+import asyncio
+import json
+import subprocess
+import sys
+
+import pytest
+
+import tasklib
+from scripts.loopback import serving
+from tasklib.host import files
+from tests import download_contract, faults, goldens
+from tests.pictures import ASTRONAUT
+
+FACE_MODEL = "cdn.jsdelivr.net/npm/@mediapipe/face_detection@0.4.1646425229/"
+
+
+@pytest.mark.parametrize("check", download_contract.CHECKS)
+async def test_contract(site, tiny, check):
+    site.routes |= faults.routes(tiny)
+    await getattr(download_contract, check)(site.url)
+
+
+async def test_a_pinned_package_is_checked_and_a_second_load_needs_no_server(publishers):
+    publishers.routes[FACE_MODEL] = b"something else"
+    with pytest.raises(tasklib.DownloadError, match="face_detection_short_range.tflite .*sha256"):
+        await tasklib.load("object-detection", "BlazeFace")
+    del publishers.routes[FACE_MODEL]
+    await tasklib.load("object-detection", "BlazeFace")
+    publishers.requests.clear()
+    model = await tasklib.load("object-detection", "BlazeFace")
+    goldens.check_astronaut_face((await model.predict(ASTRONAUT)).to_dict())
+    assert publishers.requests == []
+
+
+async def test_a_folder_loads_with_its_server_down(data):
+    with serving({"/": data}) as site:
+        first = await tasklib.load("image-classification", url := f"{site.url}/tflite/teachable_machine/")
+    second = await tasklib.load("image-classification", url)
+    assert await second.predict(ASTRONAUT) == await first.predict(ASTRONAUT)
+
+
+async def test_an_unchanged_file_is_not_sent_again_and_a_damaged_entry_is(site, cache):
+    def conditional(handler):
+        is_known = handler.headers["If-None-Match"] == '"1"'
+        sent.append(not is_known)
+        faults.answer(*((b"", 304) if is_known else (b"content",)), ETag='"1"')(handler)
+
+    sent, site.routes["/file"] = [], conditional
+    assert [await files.read(f"{site.url}/file") for _ in range(2)] == [b"content"] * 2
+    [entry] = (cache / "v1").iterdir()
+    for damage in (entry.read_bytes()[:-1] + b"!", b"", b"[]\n"):
+        entry.write_bytes(damage)
+        assert await files.read(f"{site.url}/file") == b"content"
+    assert sent == [True, False, True, True, True]
+
+
+async def test_an_entry_of_layout_1_opens(cache):
+    """Written out by hand, so that a later layout cannot drop it unnoticed."""
+    digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+    (cache / "v1").mkdir()
+    head = json.dumps({"url": "http://127.0.0.1:9/abc", "sha256": digest, "validators": {}})
+    (cache / "v1/dfe7a23fefeea519e9bbfdd1a6be94c4b2e4529dd6b7cbea83f9959c2621b13c").write_text(f"{head}\nabc")
+    assert await files.read("http://127.0.0.1:9/abc", download_contract.Fetch(sha256=digest)) == b"abc"
+
+
+async def test_loading_works_where_nothing_can_be_stored(site, tiny, cache, monkeypatch):
+    (cache / "file").touch()
+    monkeypatch.setenv("TASKLIB_CACHE", str(cache / "file"))
+    assert (await tasklib.open_session(f"{site.url}/tiny/free.onnx")).backend == "cpu"
+    assert await tasklib.list_cache() == []
+
+
+def test_processes_share_the_cache_and_the_command_shows_it(site, tiny, cache):
+    def start(*arguments):
+        return subprocess.Popen([sys.executable, "-m", "tasklib", *arguments], stdout=subprocess.PIPE, text=True)
+
+    url = f"{site.url}/tiny/free.onnx"
+    assert all("sum: FP32" in process.communicate()[0] for process in [start("inspect", url) for _ in range(4)])
+    assert len(list((cache / "v1").iterdir())) == 1
+    assert [url in start("cache", *action).communicate()[0] for action in ([], ["clear"], ["list"])] == [
+        True,
+        False,
+        False,
+    ]
+
+
+async def test_credentials_do_not_follow_a_redirect(site):
+    seen = []
+    with serving(
+        {"/": lambda handler: (seen.append(handler.headers["Authorization"]), faults.answer(status=404)(handler))}
+    ) as other:
+        site.routes["/v2/models/a"] = faults.answer(status=302, Location=f"{other.url}/v2/models/a")
+        with pytest.raises(tasklib.DownloadError):
+            await tasklib.open_session(f"{site.url}/v2/models/a", headers={"Authorization": "Bearer secret"})
+    assert seen == [None]
+
+
+async def test_crowds_of_calls_and_closing_among_them(publishers):
+    models = await asyncio.gather(*(tasklib.load("object-detection", "BlazeFace") for _ in range(10)))
+    assert len(publishers.requests) == 1
+    for result in await asyncio.gather(*(models[n % 10].predict(ASTRONAUT) for n in range(100))):
+        goldens.check_astronaut_face(result.to_dict())
+    calls = asyncio.gather(*(models[0].predict(ASTRONAUT) for _ in range(20)), return_exceptions=True)
+    await asyncio.sleep(0.02)
+    models[0].close()
+    assert {type(outcome) for outcome in await calls} <= {tasklib.DetectionResult, tasklib.ModelError}

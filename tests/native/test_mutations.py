@@ -1,0 +1,122 @@
+"""Damaged models, by seeded mutation: our readers give a model or a `ModelError`, and nothing else."""
+
+import json
+import random
+from contextlib import suppress
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import onnxruntime
+import pytest
+
+from tasklib import DownloadError, ModelError
+from tasklib.formats.reading import Source, read_model
+from tasklib.formats.vocabulary import read_vocab
+from tasklib.host.interface import Fetch
+from tasklib.tasks.regex_tokenizer import RegexTokenizer
+from tasklib.tasks.texts import tokenizer_of
+from tests import goldens, own_models
+
+EXTREMES = [b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\0\0\0\x80", b"\1\0\0\0"]
+
+
+def mutants(data, count):
+    """Most changes fall near the ends, where the formats keep their structure."""
+    choose = random.Random(8)
+    for _ in range(count):
+        mutant = bytearray(data)
+        for _ in range(choose.choice([1, 2, 8])):
+            reach = min(choose.choice([300, 3000, 30_000, len(data)]), len(data) - 4)
+            at = choose.choice([start := choose.randrange(reach), len(data) - 4 - start]) & ~3
+            mutant[at : at + 4] = choose.choice(
+                [*EXTREMES, choose.randbytes(4), choose.randbytes(1) + data[at + 1 : at + 4]]
+            )
+        yield bytes(mutant[: choose.randrange(len(data))] if choose.random() < 0.1 else mutant)
+
+
+async def refusals(sources):
+    count = 0
+    for source in sources:
+        try:
+            await read_model([Source(source)], Fetch())
+        except ModelError:
+            count += 1
+    return count
+
+
+@pytest.mark.parametrize(
+    "file", [goldens.MOBILENET, goldens.SSD, goldens.REVIEWS, own_models.MODEL_MAKER, own_models.LUMA_MODEL]
+)
+async def test_real_models(data, file):
+    assert await refusals(mutants((data / file).read_bytes(), 300)) > 10
+
+
+@pytest.mark.parametrize("name", ["yolo.onnx", "yolo.tflite", "tf2.tflite", "ort"])
+async def test_small_models(name, tiny, tmp_path):
+    settings = onnxruntime.SessionOptions()
+    settings.optimized_model_filepath = str(tmp_path / "a.ort")
+    onnxruntime.InferenceSession(tiny / "free.onnx", settings)
+    model = (tmp_path / "a.ort").read_bytes() if name == "ort" else own_models.detectors()[name][0]
+    assert await refusals(mutants(model, 3000)) > 100
+
+
+def json_mutants(value, count):
+    choose = random.Random(9)
+    for _ in range(count):
+        parent = mutant = json.loads(json.dumps(value))
+        while True:
+            key = choose.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+            if not (parent[key] and isinstance(parent[key], (dict, list))) or choose.random() < 0.2:
+                break
+            parent = parent[key]
+        parent[key] = choose.choice([None, -1, 2**70, 1e400, "", "x", [], {}, [[]], [None], {"a": 1}, True])
+        yield json.dumps(mutant).encode()
+
+
+async def test_tfjs_and_hub_settings(tiny, tmp_path):
+    (tmp_path / "weights.bin").write_bytes((tiny / "reshape-FP32/weights.bin").read_bytes())
+    settings = {
+        "size": {"shortest_edge": 8},
+        "crop_pct": 0.9,
+        "image_mean": [0.5],
+        "image_std": [0.5],
+        "rescale_factor": 1,
+    }
+    files = {
+        "model.json": json.loads((tiny / "reshape-FP32/model.json").read_bytes()),
+        "config.json": {"id2label": {"0": "a"}, "max_position_embeddings": 9, "model_type": "vit"},
+        "preprocessor_config.json": settings,
+    }
+    for name, value in files.items():
+        refused = 0
+        for mutant in json_mutants(value, 400):
+            (tmp_path / name).write_bytes(mutant)
+            with suppress(DownloadError):  # It may now name a shard that is not there.
+                refused += await refusals([tmp_path])
+        assert refused > 10
+        (tmp_path / name).write_text(json.dumps(value))
+
+
+def test_tokenizer_files(zero_shot):
+    described = json.loads((zero_shot / "tokenizer.json").read_bytes())
+    described["model"]["vocab"] = {"a": 1, "##b": 2}
+    outcomes = set()
+    for mutant in json_mutants(described, 3000):
+        try:
+            outcomes.add(type(tokenizer_of(read_vocab(mutant)).encode("ab [SEP] c")))
+        except ModelError:
+            outcomes.add(ModelError)
+    assert outcomes == {list, ModelError}
+
+
+async def test_a_packed_file_cannot_expand_without_limit():
+    with ZipFile(bomb := BytesIO(own_models.detectors()["tf1.tflite"][0]), "a", ZIP_DEFLATED) as archive:
+        archive.writestr("metadata.json", bytes(100 << 20))
+    with pytest.raises(ModelError, match="over 16 MB"):
+        await read_model([Source(bomb.getvalue())], Fetch())
+
+
+@pytest.mark.parametrize("pattern", ["(a+)+$", "(a|a)*b", "a+a+a+a+b", r"(\w*)\1x", "[a" * 500])
+def test_a_pattern_that_could_backtrack_is_refused(pattern):
+    with pytest.raises(ModelError, match="pattern"):
+        RegexTokenizer({}, pattern)

@@ -1,0 +1,106 @@
+/** The playground: whenever a choice or the input changes, load, predict and show. */
+
+import { DownloadError, ImageSegmentation } from "../tasklib.mjs";
+import { choice, chosenTask, takeModelFiles, watchChoices } from "./choices.js";
+import { byId, make } from "./dom.js";
+import { inputs, namedInputs, showInputsOf, takePicture, typedLabels, watchInputs } from "./inputs.js";
+import { snippets } from "./snippets.js";
+import { cutOut, view } from "./views.js";
+
+const [stage, status, progress, problem] = ["stage", "status", "progress", "problem"].map(byId);
+const UNREACHABLE =
+  "This model could not be downloaded. Check your connection and try again, or choose one that comes with this page " +
+  "(BlazeFace, Selfie or Esrgan), or drop in a model of your own.";
+
+let running = new AbortController();
+/** @type {{model: any, milliseconds: number} | undefined} */
+let loaded;
+
+/** @param {import("../tasklib.mjs").Progress} report */
+function onProgress({ file, loaded: done, total }) {
+  const name = file.split("?")[0].split("/").at(-1);
+  status.value = file === "tiles" ? `Tile ${done} of ${total}` : `Loading ${name}: ${(done / 1e6).toFixed(1)} MB`;
+  if (total) progress.value = done / total;
+  else progress.removeAttribute("value");
+}
+
+/** @param {{reload?: boolean}} [change] */
+async function run({ reload } = {}) {
+  running.abort();
+  running = new AbortController();
+  const { signal } = running;
+  if (reload) {
+    loaded?.model.close();
+    loaded = undefined;
+    stage.replaceChildren();
+  }
+  [problem.hidden, progress.hidden, stage.ariaBusy, status.value] = [true, false, "true", "Working…"];
+  try {
+    const { entry, options } = choice();
+    const labels = typedLabels(entry.name.includes("ZeroShot"));
+    const code = snippets({ entry, options: { ...options, ...labels } }, namedInputs());
+    for (const [id, text] of Object.entries(code)) byId(id).textContent = text;
+    const [given, start] = [await inputs(), performance.now()];
+    loaded ??= { model: await entry.load({ ...options, signal, onProgress }), milliseconds: performance.now() - start };
+    await show(loaded, given, { ...labels, signal, ...(entry.task === "SUPER_RESOLUTION" && { onProgress }) });
+  } catch (error) {
+    if (!signal.aborted) complain(/** @type {Error} */ (error));
+  }
+}
+
+/** @type {(loaded: {model: any, milliseconds: number}, given: any[], options: object) => Promise<void>} */
+async function show({ model, milliseconds }, given, options) {
+  const input = given.at(-1);
+  let start = performance.now();
+  for await (const result of model.stream(
+    input instanceof HTMLVideoElement ? input : [given[1] === undefined ? input : given],
+    options,
+  )) {
+    const took = Math.round(performance.now() - start);
+    status.value = `Loaded in ${(milliseconds / 1000).toFixed(1)} s · predicted in ${took} ms · on ${model.backend}`;
+    stage.replaceChildren(...view(result, input));
+    [progress.hidden, stage.ariaBusy] = [true, "false"];
+    start = performance.now();
+  }
+}
+
+/** @param {Error} error */
+function complain(error) {
+  const [lead, ...detail] = [...(error instanceof DownloadError ? [UNREACHABLE] : []), error.message];
+  const again = make("button", { type: "button", onclick: () => run() }, "Try again");
+  problem.replaceChildren(make("p", {}, lead), make("p", { className: "hint" }, ...detail), make("p", {}, again));
+  stage.replaceChildren();
+  [problem.hidden, progress.hidden, stage.ariaBusy, status.value] = [false, true, "false", "No result"];
+}
+
+/** The first screen shows a second task beside the chosen one. */
+async function welcome() {
+  const [first, { signal }] = [run(), running];
+  const [[photo], selfie] = await Promise.all([inputs(), ImageSegmentation.Selfie.TFLite.load(), first]);
+  const result = await selfie.predict(photo, { confidence: ["person"] }).finally(() => selfie.close());
+  if (!signal.aborted) stage.firstChild?.after(cutOut(result, photo, "And cut out, by Segmentation with Selfie."));
+}
+
+watchChoices((changed) => {
+  if (changed === "task") showInputsOf(chosenTask());
+  run({ reload: true });
+});
+watchInputs(run);
+document.ondragover = () => false;
+document.ondrop = (event) => {
+  const files = [...(event.dataTransfer?.files ?? [])];
+  if (!files.length) return;
+  event.preventDefault();
+  const reload = !files[0].type.startsWith("image/");
+  reload ? takeModelFiles(files) : takePicture(files[0]);
+  run({ reload });
+};
+for (const button of document.querySelectorAll("button")) {
+  if (!button.dataset.copies) continue;
+  button.onclick = async () => {
+    await navigator.clipboard.writeText(byId(button.dataset.copies ?? "").textContent);
+    button.textContent = "Copied";
+    setTimeout(() => button.replaceChildren("Copy"), 1500);
+  };
+}
+welcome().catch(() => {}); // `run` has shown whatever went wrong.
