@@ -1,5 +1,6 @@
 """Super-resolution: the same picture, larger."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -44,7 +45,7 @@ class Enlarger(PicturePipeline[SuperResolutionResult]):
         finally:
             picture.close()
         width, height = picture.size
-        tile_width, tile_height = self.fixed_size or (min(tile_size, width), min(tile_size, height))
+        tile_width, tile_height = self.fixed_size or (_even(tile_size, width), _even(tile_size, height))
         tiles = list(product(spans(height, tile_height), spans(width, tile_width)))
         result = None
         for done, (rows, columns) in enumerate(tiles, 1):
@@ -109,6 +110,12 @@ def spans(length: int, size: int) -> Iterator[Span]:
         stop = length if origin + size >= length else origin + size - margin
         yield Span(origin, size, start, stop)
         start = stop
+
+
+def _even(size: int, length: int) -> int:
+    """The smallest size that needs no more tiles, so that the last does not go over much that is done."""
+    count = len(list(spans(length, size)))
+    return min(size, length, math.ceil((length + 2 * _MARGIN * (count - 1)) / count))
 
 
 def _blank(width: int, height: int) -> Array:

@@ -18,7 +18,7 @@ HELPERS = b"""<script>
     await image.decode();
     return image;
   }
-  const failure = (promise) => promise.then(() => "no error", (error) => `${error.name}: ${error.message}`);
+  var failure = (promise) => promise.then(() => "no error", (error) => `${error.name}: ${error.message}`);
 </script>"""
 SCRIPT_TAG = BLANK + HELPERS + b'<script src="/dist/tasklib.js"></script>'
 

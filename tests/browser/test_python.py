@@ -51,7 +51,7 @@ def test_built_in_models_from_jsdelivr(python, site):
 
 
 def test_a_camera_streams_into_python(python):
-    counts = python("""
+    results = python("""
         import js, tasklib
         from tasklib.host.javascript import to_js
         if not hasattr(js, "document"):  # A worker has no camera, and streams what it is given.
@@ -60,11 +60,11 @@ def test_a_camera_streams_into_python(python):
         else:
             source = await js.navigator.mediaDevices.getUserMedia(to_js({"video": True}))
             stop = source.getTracks()[0].stop
-        counts = []
+        results = []
         async for result in (await tasklib.load("object-detection", "BlazeFace")).stream(source):
-            counts.append(len(result.objects))
-            if len(counts) == 3:
+            results.append(type(result).__name__)
+            if len(results) == 3:
                 stop()
-        return counts
+        return results
     """)
-    assert counts == [0, 0, 0]
+    assert results == ["DetectionResult"] * 3

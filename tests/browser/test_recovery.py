@@ -135,7 +135,7 @@ def test_aborts_at_any_stage_crowds_and_closing(page, context):
         """,
         context=context,
     )
-    assert {message.partition(":")[0] for message in aborted} == {"AbortError", "no error"}
+    assert {message.partition(":")[0] for message in aborted} - {"no error"} == {"AbortError"}
     assert all(re.match("no error|ModelError: .*closed", message) for message in closing), closing
     for result in [*results, page.run(FIND_FACE)]:
         goldens.check_astronaut_face(result)

@@ -12,10 +12,11 @@ name, *inputs = sys.argv[1:]
 # which does not import beside this torch, and gets transformers' ResNet with the same weights.
 checkpoint = load_checkpoint(name)
 kind, options = {
-    "nl-classification": ("text-classification", {"top_k": 2}),
-    "image-classification": ("image-classification", {"top_k": 2}),
-    "object-detection": ("object-detection", {"threshold": 0.5}),
+    "nl-classification": (transformers.TextClassificationPipeline, {"top_k": 2}),
+    "image-classification": (transformers.ImageClassificationPipeline, {"top_k": 2}),
+    "object-detection": (transformers.ObjectDetectionPipeline, {"threshold": 0.5}),
 }[checkpoint.task]
-part = "tokenizer" if checkpoint.reads_text else "image_processor"
-run = transformers.pipelines.SUPPORTED_TASKS[kind]["impl"](checkpoint.model, **{part: checkpoint.processor})
+run = kind(
+    model=checkpoint.model, **{"tokenizer" if checkpoint.reads_text else "image_processor": checkpoint.processor}
+)
 print(json.dumps([run(item, **options) for item in inputs]))

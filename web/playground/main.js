@@ -78,7 +78,7 @@ async function welcome() {
   const [first, { signal }] = [run(), running];
   const [[photo], selfie] = await Promise.all([inputs(), ImageSegmentation.Selfie.TFLite.load(), first]);
   const result = await selfie.predict(photo, { confidence: ["person"] }).finally(() => selfie.close());
-  if (!signal.aborted) stage.firstChild?.after(cutOut(result, photo, "And cut out, by Segmentation with Selfie."));
+  if (!signal.aborted) stage.firstChild?.after(cutOut(result, photo, "Cut out with Selfie segmentation."));
 }
 
 watchChoices((changed) => {

@@ -6,6 +6,7 @@ import { make } from "./dom.js";
 /** @typedef {[name: string, share: number, color?: string]} Score */
 
 const SHOWN = 6;
+const DETAIL = 160; // Pixels of the input.
 
 /** @param {number} share */
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -54,14 +55,23 @@ function legend({ mask, labels, legend: colors }) {
 
 /** @type {(result: any, picture: any) => HTMLElement} */
 function slider(result, picture) {
-  const layers = make("div", {}, canvas("Before", null, picture), canvas("After", result));
+  const [before, after] = [canvas("Before", null, picture), canvas("After", result)].map((whole) => {
+    // All of a photo on a small screen would show no difference.
+    const side =
+      (Math.min(DETAIL, picture.width || DETAIL, picture.height || DETAIL) * whole.width) /
+      (picture.width || picture.videoWidth);
+    const part = make("canvas", { width: side, height: side, role: "img", ariaLabel: whole.ariaLabel });
+    part.getContext("2d").drawImage(whole, (side - whole.width) / 2, (side - whole.height) / 4);
+    return part;
+  });
+  const layers = make("div", {}, before, after);
   const range = make("input", { type: "range", ariaLabel: "Where before ends and after begins" });
   range.oninput = () => layers.style.setProperty("--split", `${range.value}%`);
   range.oninput();
   const caption = make(
     "figcaption",
     {},
-    `Left: the input, stretched. Right: enlarged to ${result.width}×${result.height}.`,
+    `A detail. Left: the input, stretched. Right: enlarged to ${result.width}×${result.height}.`,
   );
   return make("figure", { className: "compare" }, layers, range, caption);
 }
@@ -85,7 +95,9 @@ export function view(result, input) {
     return [bars(verdicts.map(([name, it]) => [`${name}: ${word(it.result)}`, it.probabilities[1]]))];
   }
   /** @type {any[]} */
-  const found = (result.answers ?? result.objects ?? result.classes).slice(0, SHOWN);
+  const found = (result.answers ?? result.objects ?? result.classes)
+    .slice(0, SHOWN)
+    .filter((/** @type {any} */ item, /** @type {number} */ place) => !place || item.score >= 0.001);
   const scores = bars(found.map((item) => [item.className ?? item.text, item.score]));
   if (result.answers) return [passage(found[0], input), scores];
   if (typeof input === "string") return [scores];

@@ -1,0 +1,63 @@
+"""The pages that the benchmarks run in."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from benchmarks.tables import MODELS
+from scripts.browsers import chromium
+from scripts.downloads import ROOT, npm_package
+from scripts.exports import EXPORTS
+from scripts.loopback import DATA, Routes, serving
+from tasklib.formats.tflite_editing import edited
+from tasklib.formats.tflite_graph import Graph
+
+_PEERS = {
+    "old": "@tensorflow-models/tasks@0.0.1-alpha.8",
+    "old-runtime": "@tensorflow/tfjs-tflite@0.0.1-alpha.3",
+    "mediapipe": "@mediapipe/tasks-vision@0.10.35",
+    "transformers": "@huggingface/transformers@4.3.2",
+    "transformers-runtime": "onnxruntime-web@1.31.0-dev.20260914-8d85527a0",
+    "litert": "@litertjs/core@2.5.3",
+    "litert-utils": "@litertjs/wasm-utils@2.5.3",
+}
+_IMPORTS = json.dumps({"imports": {"@litertjs/wasm-utils": "/litert-utils/dist/index.js"}})
+_PAGE = (
+    f'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><script type="importmap">{_IMPORTS}</script>'
+)
+
+
+def case(name: str) -> dict[str, str]:
+    job, model, photo, expected = MODELS[name]
+    return {
+        "job": job,
+        "model": f"/data/models/{model}.tflite",
+        "photo": f"/data/images/{photo}.jpg",
+        "expected": expected,
+    }
+
+
+@contextmanager
+def browser(*, isolated: bool = False) -> Iterator[Callable[..., Any]]:
+    """A new browser, as a function that calls an export of one of this folder's scripts in a fresh page."""
+    routes: Routes = {
+        "/dist/": ROOT / "dist",
+        "/benchmarks/": ROOT / "benchmarks",
+        "/data/": DATA,
+        "/exports/": EXPORTS,
+    }
+    routes |= {f"/{name}/": npm_package(spec) for name, spec in _PEERS.items()} | {"/page.html": _PAGE.encode()}
+    # The bare runtime, too, needs the shapes that the SSD leaves out.
+    graph = Graph((DATA / f"models/{MODELS['SSD'][1]}.tflite").read_bytes())
+    routes["/sized-ssd.tflite"] = edited(graph, graph.detection_shapes)
+    with serving(routes, isolated=isolated) as site, chromium(None, "--js-flags=--expose-gc") as page:
+        site.headers["Cache-Control"] = "max-age=3600"
+        page.driver.set_script_timeout(3000)
+        page.driver.command_executor.client_config.timeout = 3000  # type: ignore[union-attr]
+
+        def call(script: str, function: str, **settings: object) -> Any:
+            body = f"return (await import('/benchmarks/{script}.js')).{function}(settings)"
+            return page.open(f"{site.url}/page.html").run(body, settings=settings)
+
+        yield call
