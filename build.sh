@@ -8,7 +8,8 @@ usage() {
 ./build.sh                   write dist/
 ./build.sh serve [PORT]      build, then serve dist/ on loopback
 ./build.sh test [PYTEST...]  build, lint, type-check and test
-./build.sh bench             build, then measure against other libraries
+./build.sh test --heavy      also convert checkpoints, and build packages and apps
+./build.sh bench [NAME...]   build, then measure against other libraries
 TEXT
 }
 
@@ -65,6 +66,10 @@ prepare_tests() {
   find_browser
 }
 
+prepare_conversion() {
+  once build/venv-convert/.test install "$PYTHON" build/venv-convert --editable '.[convert]' --group convert
+}
+
 lint() {
   .venv/bin/ruff check .
   .venv/bin/ruff format --check .
@@ -75,17 +80,29 @@ lint() {
 }
 
 # tflite-runtime and the original Task Library, our oracle, exist only for Python 3.11 on Linux.
-test_on_tflite_runtime() {
+prepare_tflite_runtime() {
   local venv=build/venv-tflite-runtime python
   for python in "$PYTHON" python3.11; do
     if "$python" -c 'import sys; sys.exit((sys.version_info[:2], sys.platform) != ((3, 11), "linux"))' 2>/dev/null; then
       once $venv/.test install "$python" $venv --editable '.[tflite-runtime]' --group oracle
-      $venv/bin/pytest -o addopts=-ra tests/tflite tests/task_library "$@"
       return
     fi
   done
-  [[ $* != *--no-skips* ]] || fail "The run on tflite-runtime needs Python 3.11 on Linux."
-  echo "Skipped the run on tflite-runtime: it needs Python 3.11 on Linux."
+  echo "Leaving out tflite-runtime and the Task Library: they need Python 3.11 on Linux."
+}
+
+run_tests() {
+  if [[ $* == *--heavy* ]]; then
+    prepare_conversion
+    once build/venv-jupyterlite/.test install "$PYTHON" build/venv-jupyterlite --group jupyterlite
+  fi
+  if [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]]; then # No tests were picked.
+    prepare_tflite_runtime
+    if [[ -d build/venv-tflite-runtime || $* == *--no-skips* ]]; then
+      build/venv-tflite-runtime/bin/pytest -q -o addopts=-ra tests/tflite tests/task_library "$@"
+    fi
+  fi
+  .venv/bin/pytest --numprocesses 2 --dist loadfile "$@"
 }
 
 PYTHON=${PYTHON:-python3}
@@ -100,12 +117,13 @@ serve)
 test)
   prepare_tests
   lint
-  [[ $# -gt 1 && $2 != --no-skips ]] || test_on_tflite_runtime "${@:2}"
-  .venv/bin/pytest "${@:2}"
+  run_tests "${@:2}"
   ;;
 bench)
   prepare_tests
-  .venv/bin/python -m benchmarks.predict "${@:2}"
+  prepare_conversion
+  prepare_tflite_runtime
+  .venv/bin/python -m benchmarks "${@:2}"
   ;;
 -h | --help | help)
   usage

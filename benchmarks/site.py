@@ -1,6 +1,7 @@
 """The pages that the benchmarks run in."""
 
 import json
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -52,6 +53,7 @@ def browser(*, isolated: bool = False) -> Iterator[Callable[..., Any]]:
     graph = Graph((DATA / f"models/{MODELS['SSD'][1]}.tflite").read_bytes())
     routes["/sized-ssd.tflite"] = edited(graph, graph.detection_shapes)
     with serving(routes, isolated=isolated) as site, chromium(None, "--js-flags=--expose-gc") as page:
+        time.sleep(2)  # A new browser is busy with itself for a while.
         site.headers["Cache-Control"] = "max-age=3600"
         page.driver.set_script_timeout(3000)
         page.driver.command_executor.client_config.timeout = 3000  # type: ignore[union-attr]

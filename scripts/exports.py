@@ -1,5 +1,6 @@
 """Real weights from the hub, for the tests and benchmarks. Each is made once, and kept under build/."""
 
+import os
 import subprocess
 from pathlib import Path
 from urllib.request import urlopen
@@ -30,7 +31,8 @@ def hub_files(repository: str, *names: str) -> Path:
             with urlopen(f"https://huggingface.co/{repository}/resolve/main/{name}", timeout=60) as response:
                 data = response.read()
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+            (draft := path.with_suffix(f".{os.getpid()}")).write_bytes(data)
+            draft.replace(path)  # Tests run side by side.
     return folder
 
 
@@ -43,5 +45,7 @@ def converted(name: str) -> Path:
 def as_tflite(name: str) -> Path:
     if not (path := EXPORTS / f"{name}.tflite").exists():
         EXPORTS.mkdir(exist_ok=True)
-        subprocess.run([TORCH / "python", ROOT / "tests/heavy/export_tflite.py", CHECKPOINTS[name], path], check=True)
+        subprocess.run(
+            [TORCH / "python", ROOT / "tests/with_torch/export_tflite.py", CHECKPOINTS[name], path], check=True
+        )
     return path

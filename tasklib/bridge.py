@@ -1,6 +1,7 @@
 """The Python end of the script tag: requests from web/python.js in, plain JavaScript values out."""
 
 import asyncio
+import gc
 import json
 import math
 import re
@@ -27,6 +28,8 @@ from tasklib.settings import settings
 from tasklib.tasks import pipeline_class
 from tasklib.tensors import Array, as_text, format_shape
 
+_FEW_CLASSES = 20
+
 
 class Bridge:
     """Each public coroutine is one kind of request."""
@@ -37,13 +40,22 @@ class Bridge:
         self._models: dict[int, Model[Any]] = {}
         self._sessions: dict[int, Session] = {}
         self._handles = count(1)
+        gc.freeze()  # What the imports made stays for good. boot.js has put off collecting until now.
+        gc.enable()
 
     def start(self, number: int, kind: str, request: Any, reply: Any) -> None:
-        """Answer a request through `reply(json, arrays)`."""
-        work = _answer(getattr(self, kind)(request), reply)
-        # Starting at once saves a turn of the browser's event loop. The script tag's Python is 3.14.
-        task = self._running[number] = asyncio.create_task(work, eager_start=True)  # type: ignore[call-arg]
-        task.add_done_callback(lambda _: self._running.pop(number))
+        """Answer a request through `reply(json, *arrays)`."""
+
+        async def serve() -> None:
+            try:
+                await _answer(getattr(self, kind)(request), reply)
+            finally:
+                self._running.pop(number, None)
+
+        # Each callback, and a start that is not eager, would cost a turn of the browser's event loop.
+        task = asyncio.Task(serve(), loop=asyncio.get_event_loop(), eager_start=True)  # type: ignore[call-arg]
+        if not task.done():
+            self._running[number] = task
 
     def cancel(self, number: int) -> None:
         if task := self._running.get(number):
@@ -82,7 +94,7 @@ class Bridge:
             await runtime_module(Runtime(runtime)).prepare(wanted)
 
     async def predict(self, request: Any) -> object:
-        batch = [tuple(map(_value, inputs)) for inputs in request.batch]
+        batch = [tuple(map(_value, inputs)) for inputs in request.batch.to_py(depth=2)]
         results = await self._models[request.handle]._predict(batch, _options(request.options))
         return list(map(_for_javascript, results, batch))
 
@@ -114,11 +126,12 @@ async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
         traceback.print_exc()
         message = f"tasklib failed unexpectedly ({type(error).__name__}: {error}). The console has details."
         answer = json.dumps({"error": {"name": TasklibError.__name__, "message": message}})
-    reply(answer, to_js(arrays))
+    reply(answer, *map(to_js, arrays))
 
 
 def _for_javascript(result: object, inputs: tuple[Any, ...]) -> object:
-    if isinstance(result, ClassificationResult):  # A thousand cross far faster as two columns than as objects.
+    # A thousand classes cross far faster as two columns than as objects.
+    if isinstance(result, ClassificationResult) and len(result.classes) > _FEW_CLASSES:
         names = "\0".join(category.class_name for category in result.classes)
         return {"names": names, "scores": np.array([category.score for category in result.classes], np.float64)}
     if isinstance(result, AnswerResult):

@@ -392,6 +392,7 @@ class SuperResolution:
                 for scale in (2, 3, 4, 8)
             ],
             Recipe(mean=(0,), std=(1,), defaults={"refine": True}),  # By itself it is no closer than bicubic.
+            license="MIT",
         )
 
     class CustomModel:

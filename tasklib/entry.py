@@ -43,6 +43,8 @@ class Entry(Generic[R_co]):
     _variants: Sequence[Variant] = ()
     """The first is the default. With none, the caller brings the model."""
     _recipe: Recipe = field(default_factory=Recipe)
+    license: str = field(default="Apache-2.0", kw_only=True)
+    """Of a built-in model's weights."""
     # These three follow from its place in the index.
     name: str = field(default="", kw_only=True)
     task: Task = field(default=Task.IMAGE_CLASSIFICATION, kw_only=True)

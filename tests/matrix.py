@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from tests.goldens import DEEPLAB, MOBILENET, REVIEWS, SSD
+from tests.own_models import LUMA_MODEL
 
 BACKENDS = {
     "TFLite": ("wasm", "webgpu"),
@@ -56,4 +57,21 @@ ROWS = [
     Row("image-segmentation", "TFJS", "Deeplab", "horse", too_slow=("cpu", "webgpu")),
     *(Row("nl-classification", r, f"/data/{REVIEWS}", "reviews") for r in ("TFLite", "MediaPipe")),
     *(Row("sentiment-detection", r, f"/data/{REVIEWS}", "verdict") for r in ("TFLite", "MediaPipe")),
+    Row("nl-classification", "ONNX", "ZeroShot", "topic", {"labels": ["sport", "films", "cooking"]}),
+    Row("super-resolution", "TFJS", "Esrgan", "sharper"),
+    Row("super-resolution", "ONNX", f"/data/{LUMA_MODEL}", "pair"),
+    Row("super-resolution", "Remote", "super_resolution", "pair"),
 ]
+CONVERTED_ROWS = [
+    Row("sentiment-detection", "ONNX", "/exports/sst2/", "scorn"),
+    Row("question-and-answer", "ONNX", "/exports/squad/", "answer"),
+    Row(
+        "question-and-answer",
+        "TFLite",
+        "/exports/squad.tflite",
+        "answer",
+        {"vocab": "/exports/squad/tokenizer.json"},
+        ("webgpu",),
+    ),
+]
+"""These run among the heavy tests."""

@@ -13,7 +13,10 @@ import { importModule } from "../tasklib/host/scripts.js";
  */
 export async function boot(urls, packages, client, onFatal) {
   const scope = new AbortController();
-  const files = urls.map((url) => network.download(url, { ...client, signal: scope.signal }));
+  const files = urls.map(async (url) => {
+    const bytes = await network.download(url, { ...client, signal: scope.signal });
+    return url.endsWith(".pack") ? gunzip(bytes) : bytes;
+  });
   const [loader, glue, wasm, library, lock, site] = files;
 
   async function start() {
@@ -34,8 +37,8 @@ export async function boot(urls, packages, client, onFatal) {
     // Pyodide waits for ever on wasm that it may not compile.
     await WebAssembly.compile(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0));
     const [pyodide] = await Promise.all([start(), ...files]);
-    const extractDir = pyodide.pyimport("site").getsitepackages()[0];
-    pyodide.unpackArchive(await site, "zip", { extractDir });
+    pyodide.pyimport("gc").disable();
+    install(pyodide.FS, pyodide._api.sitePackages, await site);
     pyodide.registerJsModule("_tasklib_web", { network, importModule: (/** @type {string} */ url) => import(url) });
     pyodide._api.on_fatal = (/** @type {Error} */ { message }) =>
       onFatal(new BackendError(`Python stopped (${message}). Call again, and it starts afresh.`));
@@ -46,5 +49,21 @@ export async function boot(urls, packages, client, onFatal) {
     throw new BackendError(`Python could not start: ${reason}. Check the page's Content-Security-Policy.`);
   } finally {
     scope.abort();
+  }
+}
+
+/** @param {Uint8Array<ArrayBuffer>} bytes */
+async function gunzip(bytes) {
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/** @type {(fs: any, folder: string, pack: Uint8Array) => void} The pack is as vendoring/packs.py writes it. */
+function install(fs, folder, pack) {
+  let at = pack.indexOf(10) + 1;
+  for (const [name, size] of Object.entries(JSON.parse(new TextDecoder().decode(pack.subarray(0, at))))) {
+    fs.mkdirTree(`${folder}/${name}`.replace(/\/[^/]*$/, ""));
+    fs.writeFile(`${folder}/${name}`, pack.subarray(at, at + size), { canOwn: true });
+    at += size;
   }
 }

@@ -52,8 +52,8 @@ export function serve(port, { here, assets }) {
   }
 
   port.onmessage = async ({ data: { number, kind, request, wantsProgress } }) => {
-    /** @type {(json: string, arrays: Uint8Array[]) => void} */
-    const reply = (json, arrays) => {
+    /** @type {(json: string, ...arrays: Uint8Array[]) => void} */
+    const reply = (json, ...arrays) => {
       const buffers = arrays.map((array) => array.buffer);
       port.postMessage({ number, json, arrays }, buffers);
       finish(number);

@@ -14,6 +14,7 @@ from pyodide import ffi
 from tasklib import errors
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_from_entries = js.Object.fromEntries
 _modules: dict[str, Any] = {}
 
 try:
@@ -46,15 +47,28 @@ def _blob_url(path: Path) -> str:
 
 def to_js(value: object) -> Any:
     """Copy a value into plain JavaScript objects, leaving no proxy to free."""
-    return ffi.to_js(value, dict_converter=js.Object.fromEntries, create_pyproxies=False)
+    return ffi.to_js(value, dict_converter=_from_entries, create_pyproxies=False)
 
 
-async def settled(promise: "asyncio.Future[Any]", discard: Callable[[Any], object]) -> Any:
-    """Wait for JavaScript, which cannot be cancelled. If this is, `discard` frees what comes too late."""
+async def called_back(begin: Callable[[Any], object], discard: Callable[[Any], object]) -> Any:
+    """Wait until JavaScript calls `done(error, value)`. If this is cancelled, `discard` frees the value.
+
+    Awaiting a promise would lose that value, and costs several turns of the browser's event loop.
+    """
+    outcome: asyncio.Future[Any] = asyncio.Future()
+
+    def done(error: Any, value: Any = None) -> None:
+        if not outcome.cancelled():
+            outcome.set_result(value) if error is None else outcome.set_exception(error)
+        elif error is None:
+            discard(value)
+
+    begin(ffi.create_once_callable(done))
     try:
-        return await asyncio.shield(promise)
+        return await outcome
     except asyncio.CancelledError:
-        promise.add_done_callback(lambda _: promise.exception() or discard(promise.result()))
+        if not outcome.cancelled() and not outcome.exception():
+            discard(outcome.result())
         raise
 
 

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from tasklib.host.interface import Picture
 from tasklib.host.native_cache import clear_cache, list_cache
 from tasklib.host.native_network import download, request
@@ -19,7 +21,8 @@ def locate(reference: str) -> str:
 async def open_picture(source: object) -> Picture:
     from tasklib.host.pillow import PillowPicture
 
-    return await asyncio.to_thread(PillowPicture, source)
+    # Pixels need no decoding, and waking a thread can take longer than reading them.
+    return PillowPicture(source) if isinstance(source, np.ndarray) else await asyncio.to_thread(PillowPicture, source)
 
 
 async def draw(pixels: Array, result: Mapping[str, Any]) -> Array:

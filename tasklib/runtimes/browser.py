@@ -13,7 +13,7 @@ from tasklib.enums import Runtime
 from tasklib.errors import BackendError, ModelError, listed
 from tasklib.host import browser, files
 from tasklib.host.interface import Fetch
-from tasklib.host.javascript import import_glue, settled, to_js, translating
+from tasklib.host.javascript import called_back, import_glue, to_js, translating
 from tasklib.runtimes.engine import CLOSED, EngineOptions, thread_count
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, candidates
 
@@ -57,8 +57,8 @@ class Opened:
                 if self._driver.js.isLost():
                     self._driver = await self._driver.again()
                 with translating(ModelError, f"{self._driver.runtime} cannot load it: "):
-                    opening = self._driver.js.open(to_js(self._data), to_js(self._settings))
-                    self._js = await settled(opening, lambda model: model.close())
+                    begin = partial(self._driver.js.open, to_js(self._data), to_js(self._settings))
+                    self._js = await called_back(begin, lambda model: model.close())
             if self._closed:
                 self.close()
                 raise ModelError(CLOSED)

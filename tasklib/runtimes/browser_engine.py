@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from pyodide.ffi import can_run_sync, run_sync
+from pyodide.ffi import can_run_sync, create_proxy, run_sync
 
 from tasklib.errors import BackendError, ModelError
-from tasklib.host.javascript import settled, to_js, translating
+from tasklib.host.javascript import called_back, to_js, translating
 from tasklib.runtimes.browser import Opened
 from tasklib.runtimes.engine import Engine, Reader
 from tasklib.tensors import DTYPES, Array, Signature, as_text, strings
@@ -29,9 +29,10 @@ class BrowserEngine(Engine):
             return [_Unread(output) for output in await self._outputs(inputs, lazily=can_run_sync())]
 
     async def _outputs(self, inputs: Sequence[Array], *, lazily: bool) -> Any:
-        # Pyodide keeps a call's arguments alive until the promise that it returns has settled.
-        running = (await self._model.live()).run(lazily, *_lend(inputs))
-        return await settled(running, lambda outputs: [output.release() for output in outputs])
+        model = await self._model.live()
+        return await called_back(
+            lambda done: model.run(done, lazily, *_lend(inputs)), lambda outputs: [it.release() for it in outputs]
+        )
 
     def _release(self) -> None:
         self._model.close()
@@ -53,19 +54,23 @@ class _Unread:
 
 
 def _lend(inputs: Sequence[Array]) -> Iterator[object]:
-    """The shape and the values of each. JavaScript reads numbers straight from Python's memory."""
+    """The shape and the values of each. JavaScript reads numbers straight from Python's memory, and ends the loan."""
     for array in inputs:
         yield str(list(array.shape))
-        yield to_js(as_text(array).ravel().tolist()) if array.dtype == object else array.ravel().view(np.uint8)
+        yield (
+            to_js(as_text(array).ravel().tolist())
+            if array.dtype == object
+            else create_proxy(array.ravel().view(np.uint8))
+        )
 
 
 def _take(output: Any) -> Array:
     """Copy an output into numpy and free it."""
     try:
-        shape, dtype = tuple(output.shape), DTYPES[output.datatype]
-        if output.datatype == "BYTES":
+        datatype, shape = output.datatype, output.shape.to_py()
+        if datatype == "BYTES":
             return strings(output.read(), shape)
-        array = np.empty(shape, dtype)
+        array = np.empty(shape, DTYPES[datatype])
         if array.size:
             output.read().assign_to(array.reshape(-1).view(np.uint8))
         return array

@@ -81,6 +81,11 @@ export function inTurn(work) {
   return result;
 }
 
+/** @typedef {(error: Error | undefined, value?: unknown) => void} Done */
+
+/** @type {(work: Promise<unknown>, done: Done) => void} */
+const report = (work, done) => void work.then((value) => done(undefined, value), done);
+
 /**
  * A driver as browser.py calls it.
  * @param {Fate} shared that of the engine which its models share
@@ -89,45 +94,64 @@ export function inTurn(work) {
 export const served = (shared, driver) => ({
   isLost: () => shared.isLost,
 
-  /** @param {Parameters<Driver["open"]>} request */
-  async open(...request) {
-    const model = await inTurn(() => shared.guard(() => driver.open(...request)));
-    const fate = model.fate ?? shared;
-    /** @type {Set<Output>} */
-    const onGpu = new Set();
+  /** @type {(data: Uint8Array<ArrayBuffer>, settings: unknown, done: Done) => void} */
+  open(data, settings, done) {
+    const opening = inTurn(() => shared.guard(() => driver.open(data, settings)));
+    report(
+      opening.then((model) => opened(model, model.fate ?? shared)),
+      done,
+    );
+  },
+});
 
-    /** @type {(output: Output) => Output} */
-    function tracked(output) {
-      const { download, release } = output;
-      if (!download) return output;
-      /** @type {Promise<unknown> | undefined} */
-      let downloading;
-      const settle = () => {
-        onGpu.delete(output);
-        output.download = undefined;
-      };
-      output.download = () => (downloading ??= fate.guard(download).then(settle));
-      output.release = () => {
-        settle();
-        if (!fate.isLost) release();
-      };
-      onGpu.add(output);
-      return output;
-    }
-    const downloadAll = (/** @type {Iterable<Output>} */ outputs) =>
-      Promise.all(Array.from(outputs, (output) => output.download?.()));
+/**
+ * @param {Model} model
+ * @param {Fate} fate
+ */
+function opened(model, fate) {
+  /** @type {Set<Output>} */
+  const onGpu = new Set();
 
-    return {
-      signature: model.signature,
-      isLost: () => fate.isLost,
-      run: (/** @type {boolean} */ lazily, /** @type {any[]} */ ...parts) =>
-        inTurn(async () => {
+  /** @type {(output: Output) => Output} */
+  function tracked(output) {
+    const { download, release } = output;
+    if (!download) return output;
+    /** @type {Promise<unknown> | undefined} */
+    let downloading;
+    const settle = () => {
+      onGpu.delete(output);
+      output.download = undefined;
+    };
+    output.download = () => (downloading ??= fate.guard(download).then(settle));
+    output.release = () => {
+      settle();
+      if (!fate.isLost) release();
+    };
+    onGpu.add(output);
+    return output;
+  }
+  const downloadAll = (/** @type {Iterable<Output>} */ outputs) =>
+    Promise.all(Array.from(outputs, (output) => output.download?.()));
+
+  return {
+    signature: model.signature,
+    isLost: () => fate.isLost,
+
+    /** @type {(done: Done, lazily: boolean, ...parts: any[]) => void} */
+    run(done, lazily, ...parts) {
+      const running = inTurn(async () => {
+        try {
           const outputs = (await fate.guard(() => model.run(borrow(parts)))).map(tracked);
           if (!lazily) await downloadAll(outputs);
           return outputs;
-        }),
-      // Unread outputs are brought home first, since they would go with the model.
-      close: () => void inTurn(() => downloadAll(onGpu).finally(() => fate.guard(model.close))),
-    };
-  },
-});
+        } finally {
+          for (const part of parts) part.destroy?.();
+        }
+      });
+      report(running, done);
+    },
+
+    // Unread outputs are brought home first, since they would go with the model.
+    close: () => void inTurn(() => downloadAll(onGpu).finally(() => fate.guard(model.close))),
+  };
+}

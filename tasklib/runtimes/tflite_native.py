@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Sequence
+from time import perf_counter
 from typing import Any
 from weakref import WeakSet
 
@@ -13,6 +14,9 @@ from tasklib.formats.tflite_graph import Graph
 from tasklib.runtimes.engine import Engine, EngineOptions, Reader, require_datatypes, thread_count
 from tasklib.runtimes.native import import_engine
 from tasklib.tensors import Array, as_bytes, strings
+
+_BRIEF_SECONDS = 0.005
+"""A network that takes less runs on the event loop, since waking a thread would add a good part of that."""
 
 
 async def prepare(options: EngineOptions) -> Any:
@@ -48,6 +52,8 @@ class _Interpreter(Engine):
         super().__init__(model.name, "cpu", model.signature)
         self._graph = Graph(model.data)
         self._turn = threading.RLock()
+        self._is_brief = False
+        self._is_fixed = all(spec.element_count is not None for spec in model.signature.inputs)
         self._unread: WeakSet[_Output] = WeakSet()
         try:
             self._interpreter = library.Interpreter(model_content=model.data, num_threads=threads)
@@ -59,7 +65,11 @@ class _Interpreter(Engine):
         return [read() for read in await self._run_lazily(inputs)]
 
     async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
-        outputs = await asyncio.to_thread(self._invoke, self._interpreter, inputs)
+        interpreter = self._interpreter
+        if self._is_brief:
+            await asyncio.sleep(0)
+            return self._invoke(interpreter, inputs)
+        outputs = await asyncio.to_thread(self._invoke, interpreter, inputs)
         # The pool's thread holds that list a while longer, which would make dropped outputs look wanted.
         return [outputs.pop(0) for _ in self.signature.outputs]
 
@@ -69,7 +79,9 @@ class _Interpreter(Engine):
                 save()
             try:
                 self._feed(interpreter, inputs)
+                start = perf_counter()
                 interpreter.invoke()
+                self._is_brief = self._is_fixed and perf_counter() - start < _BRIEF_SECONDS
             except (ValueError, RuntimeError) as error:
                 raise ModelError(f"it failed to run: {error}") from error
             outputs = [_Output(interpreter, index, self._turn) for index in self._graph.outputs]

@@ -90,8 +90,8 @@ def permitted(labels: Sequence[str], allowlist: Sequence[str] | None, denylist: 
 
 def best_first(scores: Array, eligible: Array) -> Array:
     """The indices of the eligible scores. Equal ones keep their order."""
-    indices = np.flatnonzero(eligible)
-    return indices[np.argsort(-scores[indices], kind="stable")]
+    [indices] = eligible.nonzero()
+    return indices[(-scores[indices]).argsort(kind="stable")]
 
 
 def choose(
@@ -103,7 +103,9 @@ def choose(
     allowlist: Sequence[str] | None,
     denylist: Sequence[str] | None,
 ) -> ClassificationResult:
-    eligible = permitted(labels, allowlist, denylist) & (scores >= score_threshold)
+    eligible = scores >= score_threshold
+    if allowlist or denylist:
+        eligible &= permitted(labels, allowlist, denylist)
     chosen = best_first(scores, eligible)[:max_results]
     pairs = zip(chosen.tolist(), np.minimum(scores[chosen], 1).tolist(), strict=True)
     return ClassificationResult([Category(labels[index], score) for index, score in pairs])

@@ -97,14 +97,21 @@ class TokenFeed:
             at += count
 
     def tensors(self, rows: Sequence[Sequence[int]], second_segment: int | None = None) -> list[Array]:
-        lengths = np.array([[len(row)] for row in rows])
-        places = np.arange(self._fixed_length or lengths.max() or 1)
-        mask = places < lengths
-        ids = np.full(mask.shape, self._padding)
-        ids[mask] = [token for row in rows for token in row]
-        segments = mask & (places >= (second_segment or len(places)))
-        filled = {"ids": ids, "mask": mask, "segments": segments, "step": np.array(1)}
-        return [filled[role].astype(DTYPES[spec.datatype]) for role, spec in zip(self._roles, self._specs, strict=True)]
+        shape = (len(rows), self._fixed_length or max(map(len, rows)) or 1)
+        return [
+            self._filled(role, np.zeros(shape, DTYPES[spec.datatype]), rows, second_segment)
+            for role, spec in zip(self._roles, self._specs, strict=True)
+        ]
+
+    def _filled(self, role: str, tensor: Array, rows: Sequence[Sequence[int]], second_segment: int | None) -> Array:
+        if role == "step":
+            return np.array(1, tensor.dtype)
+        for index, row in enumerate(rows):
+            if role == "ids":
+                tensor[index, : len(row)], tensor[index, len(row) :] = row, self._padding
+            elif role == "mask" or second_segment:
+                tensor[index, 0 if role == "mask" else second_segment : len(row)] = 1
+        return tensor
 
 
 def _role(name: str) -> str:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZipFile
 
 from tasklib.host import native_cache, npm
 from tasklib.settings import JSDELIVR
-from tasklib.vendoring import tools
+from tasklib.vendoring import packs, tools
 from tasklib.vendoring.wheel import write_wheel
 
 _PYODIDE = "pyodide@314.0.8"
@@ -28,13 +28,6 @@ _NEVER_IMPORTED = re.compile(
     r"/tests/|^numpy/(f2py|_pyinstaller)/|/include/|/_examples/|\.(pyi|pxd|a)$"
     r"|^tasklib/(vendoring/|conversion/|cli/|.*native|host/npm)"
 )
-_UNUSED_BY_TASKS = re.compile(
-    r"^(numpy/(random|fft|polynomial|testing|ctypeslib|char|rec|core|matlib|_core/_\w*(tests|simd))"
-    r"|unittest|email|xml|xmlrpc|http|multiprocessing|sqlite3|wsgiref|dbm|tomllib|zoneinfo|_pyrepl|pydoc\w*"
-    r"|_pydecimal|_pydatetime|_pyio|doctest|pdb|bdb|tarfile|mailbox|imaplib|smtplib|ftplib|poplib|optparse|argparse"
-    r"|pickletools|statistics|plistlib|configparser|encodings/(?!__init__|aliases|utf_|latin_1|ascii|cp437)\w+"
-    r")[/.]|\.dist-info/"
-)
 
 
 def write_interpreter(folder: Path, *, cdn: bool, complete: bool) -> list[str]:
@@ -45,9 +38,9 @@ def write_interpreter(folder: Path, *, cdn: bool, complete: bool) -> list[str]:
     numpy, flatbuffers, micropip, standard = _compiled([*map(tools.wheel, _LIBRARIES), pyodide / _STANDARD_LIBRARY])
     wheels = [numpy, flatbuffers, *_compiled([ours])]
 
-    _copy(wheels, home / "tasks-packages.zip", _UNUSED_BY_TASKS)
+    packs.write_packages(wheels, home / "tasks-packages.pack")
     if not cdn:
-        _copy([standard], home / "tasks-stdlib.zip", _UNUSED_BY_TASKS)
+        packs.write_standard_library(standard, home / "tasks-stdlib.pack")
     others = [pyodide / "pyodide.js", standard, micropip, *wheels] if complete else []
     for path in [*(pyodide / name for name in _INTERPRETER if not cdn), *others]:
         shutil.copyfile(path, home / path.name)
@@ -57,7 +50,7 @@ def write_interpreter(folder: Path, *, cdn: bool, complete: bool) -> list[str]:
     lock = json.loads((pyodide / _LOCK).read_bytes())
     lock["packages"] = {row["name"]: row for row in map(_lock_row, sorted(home.glob("*.whl")))}
     (home / _LOCK).write_text(json.dumps(lock))
-    local = [f"pyodide/{name}" for name in (*_INTERPRETER, "tasks-stdlib.zip", _LOCK, "tasks-packages.zip")]
+    local = [f"pyodide/{name}" for name in (*_INTERPRETER, "tasks-stdlib.pack", _LOCK, "tasks-packages.pack")]
     return [JSDELIVR + name for name in PYODIDE_FILES] + local[len(PYODIDE_FILES) :] if cdn else local
 
 
@@ -71,7 +64,7 @@ def _compiled(archives: Sequence[Path]) -> list[Path]:
         with TemporaryDirectory(dir=folder.parent.parent) as scratch:
             (work := Path(scratch, "archives")).mkdir()
             for path in archives:
-                _copy([path], work / path.name, _NEVER_IMPORTED)
+                _copy_slim(path, work / path.name)
             compiler = Path(__file__).with_name("precompile.mjs")
             npm.run("node", compiler, tools.npm_package(_PYODIDE), work, *map(tools.wheel, _COMPILER))
             with suppress(OSError):  # Another process was first.
@@ -79,13 +72,11 @@ def _compiled(archives: Sequence[Path]) -> list[Path]:
     return [next(folder.glob(f"{path.name.split('-')[0]}*")) for path in archives]
 
 
-def _copy(sources: Sequence[Path], target: Path, left_out: re.Pattern[str]) -> None:
-    with ZipFile(target, "w") as slim:
-        for source in sources:
-            with ZipFile(source) as full:
-                for name in full.namelist():
-                    if not left_out.search(name):
-                        slim.writestr(ZipInfo(name), full.read(name), ZIP_DEFLATED)
+def _copy_slim(source: Path, target: Path) -> None:
+    with ZipFile(source) as full, ZipFile(target, "w") as slim:
+        for name in full.namelist():
+            if not _NEVER_IMPORTED.search(name):
+                slim.writestr(name, full.read(name))
 
 
 def _lock_row(path: Path) -> dict[str, object]:

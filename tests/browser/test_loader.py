@@ -55,7 +55,7 @@ def test_python_the_runtime_and_the_model_download_together(page, site, call):
     [
         "/dist/python.mjs",
         "/dist/pyodide/pyodide.asm.wasm",
-        "/dist/pyodide/tasks-packages.zip",
+        "/dist/pyodide/tasks-packages.pack",
         f"{LITERT}/wasm/",
         FACE_MODEL,
     ],

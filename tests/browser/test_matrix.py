@@ -7,7 +7,7 @@ from ai_edge_litert.interpreter import Interpreter
 from PIL import Image
 
 from scripts.loopback import DATA
-from tests import goldens, matrix, references
+from tests import goldens, matrix, own_models, pictures, references
 from tests.goldens import IMAGE_SCORE
 
 DEEPLAB_TFJS = "tfhub.dev/tensorflow/tfjs-model/deeplab/pascal/1/quantized/2/1/"
@@ -56,6 +56,31 @@ def check_verdict(result):
     assert result["sentimentLabels"]["Positive"] == {"result": False, "probabilities": published}
 
 
+def check_topic(result):
+    assert result["classes"][0]["className"] == "films"
+
+
+def check_scorn(result):
+    assert [verdict["result"] for verdict in result["sentimentLabels"].values()] == [True, False]
+
+
+def check_answer(result):
+    assert result["answers"][0]["text"] == "whale oil"
+
+
+def face():
+    return Image.open(pictures.ASTRONAUT).crop((180, 80, 276, 176))
+
+
+def check_sharper(result):
+    bicubic = face().resize((48, 48)).resize((96, 96), Image.Resampling.BICUBIC)
+    assert pictures.psnr(pictures.rgba(result), face()) > pictures.psnr(bicubic, face())
+
+
+def check_pair(result):
+    assert pictures.psnr(pictures.rgba(result), own_models.published_pair()[1]) >= 40
+
+
 def published(model):
     return lambda result: goldens.check(goldens.first_case(model), result)
 
@@ -69,27 +94,38 @@ CHECKS = {
     "horse": ([RIDER], check_horse),
     "reviews": ([PRAISE], published(goldens.REVIEWS)),
     "verdict": ([WASTE], check_verdict),
+    "topic": ([PRAISE], check_topic),
+    "scorn": ([WASTE], check_scorn),
+    "answer": (["What did the lamp burn?", "Until 1902 the lamp burned whale oil, and then gas."], check_answer),
+    "sharper": (["/face.png"], check_sharper),
+    "pair": (["/pair.png"], check_pair),
 }
-CELLS = [
-    pytest.param(row, backend, id=f"{row.check}-{row.runtime}-{backend}")
-    for row in matrix.ROWS
-    for backend in row.backends
-]
 
 
-@pytest.mark.parametrize(("row", "backend"), CELLS)
-def test_cell(request, warm_page, data, publishers, row, backend):
-    publishers.routes[DEEPLAB_TFJS] = data / "tfjs/deeplab_pascal"
+def cells(rows):
+    named = [pytest.param(row, it, id=f"{row.check}-{row.runtime}-{it}") for row in rows for it in row.backends]
+    return pytest.mark.parametrize(("row", "backend"), named)
+
+
+def check_cell(page, row, backend, server=""):
     inputs, check = CHECKS[row.check]
-    used, result = warm_page.run(
+    used, result = page.run(
         """
         const loaded = await tasklib.load(task, model, options);
         return [loaded.backend, await loaded.predict(...inputs).finally(() => loaded.close())];
         """,
         task=row.task,
-        model=f"{request.getfixturevalue('kserve')}/{row.model}" if row.runtime == "Remote" else row.model,
+        model=server + row.model,
         options=row.options | {"runtime": row.runtime, "backend": backend},
         inputs=inputs,
     )
     assert used == backend
     check(result)
+
+
+@cells(matrix.ROWS)
+def test_cell(request, warm_page, data, site, zero_shot, publishers, row, backend):
+    publishers.routes[DEEPLAB_TFJS] = data / "tfjs/deeplab_pascal"
+    site.routes["/face.png"] = pictures.saved(face().resize((48, 48)), "PNG")
+    site.routes["/pair.png"] = pictures.saved(own_models.published_pair()[0], "PNG")
+    check_cell(warm_page, row, backend, f"{request.getfixturevalue('kserve')}/" if row.runtime == "Remote" else "")

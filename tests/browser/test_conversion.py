@@ -10,7 +10,8 @@ from scripts import xquad
 from scripts.downloads import ROOT
 from scripts.exports import CHECKPOINTS, TORCH, as_tflite, converted
 from scripts.loopback import DATA
-from tests import goldens, references
+from tests import goldens, matrix, references
+from tests.browser.test_matrix import cells, check_cell
 
 pytestmark = pytest.mark.heavy
 
@@ -20,7 +21,7 @@ FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who
 
 
 def original(name, inputs):
-    command = [TORCH / "python", ROOT / "tests/heavy/originals.py", CHECKPOINTS[name], *inputs]
+    command = [TORCH / "python", ROOT / "tests/with_torch/originals.py", CHECKPOINTS[name], *inputs]
     return json.loads(subprocess.check_output(command))
 
 
@@ -91,6 +92,14 @@ def test_distilbert_on_tflite_in_the_browser(page):
         context=FILLER * 12 + FACT + FILLER,
     )
     assert result["answers"][0]["text"] == "Marisol Quintero Vega"
+
+
+@cells(matrix.CONVERTED_ROWS)
+@pytest.mark.parametrize("context", ["worker", "page"])
+def test_cell(page, context, row, backend):
+    converted("sst2"), converted("squad"), as_tflite("squad")
+    page.run("tasklib.configure({ context })", context=context)
+    check_cell(page, row, backend)
 
 
 def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):

@@ -1,0 +1,102 @@
+"""The manual's examples, and those in examples/, as they are written."""
+
+import ast
+import json
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from scripts.downloads import ROOT
+from tasklib.cli import main
+from tests import goldens, manual
+from tests.conftest import DIST
+from tests.pictures import ASTRONAUT
+
+WAIT = "while (!document.body?.innerText.includes(text)) await new Promise((resolve) => setTimeout(resolve, 50))"
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "doc", [page for page in manual.PAGES if manual.blocks(page, language)], ids=lambda page: page.name
+    )
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch, data, tiny, zero_shot, publishers, site):
+    """What the examples call their files, in the working folder and on the site."""
+    named = {
+        "dist": DIST,
+        "photo.jpg": ASTRONAUT,
+        "photos": DIST / "samples",
+        "birds.tflite": data / goldens.MOBILENET,
+        "yolox.onnx": data / "onnx/yolox/yolox_nano.onnx",
+        "coco.txt": data / "onnx/yolox/coco_classes.txt",
+        "my-export": data / "tflite/teachable_machine",
+        "add.onnx": tiny / "free.onnx",
+    }
+    for name, path in named.items():
+        (tmp_path / name).symlink_to(path)
+        site.routes[f"/{name}{'/' * path.is_dir()}"] = path
+    (tmp_path / "examples").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+
+async def run_python(sources):
+    scope = {}
+    for source in sources:
+        if waiting := eval(compile(source, "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), scope):
+            await waiting
+    return scope
+
+
+@pages_with("python")
+async def test_python(files, doc):
+    await run_python(manual.blocks(doc, "python"))
+
+
+@pages_with("js")
+def test_javascript(files, page, doc):
+    page.run("document.body.innerHTML = '<img src=photo.jpg><canvas></canvas><video autoplay muted></video>'")
+    for block in manual.blocks(doc, "js"):
+        page.run(block)
+
+
+@pages_with("sh")
+def test_commands(files, doc):
+    for line in "".join(manual.blocks(doc, "sh")).splitlines():
+        if re.match("tasklib (run|list|inspect|cache)", line):
+            assert main(shlex.split(line, comments=True)[1:]) == 0, line
+
+
+def test_the_readmes_page(browser, site):
+    site.routes["/readme.html"] = manual.blocks(ROOT / "README.md", "html")[0].encode()
+    browser.open(f"{site.url}/readme.html").run(WAIT, text='"className":"face"')
+
+
+@pytest.mark.parametrize("name", ["script-tag.html", "worker.html"])
+def test_example_pages(browser, site, name):
+    site.routes["/examples/"] = ROOT / "examples"
+    browser.open(f"{site.url}/examples/{name}").run(WAIT, text="Faces: 1")
+
+
+async def test_the_notebook(files, monkeypatch):
+    monkeypatch.chdir("examples")
+    cells = json.loads((ROOT / "examples/notebook.ipynb").read_text())["cells"]
+    scope = await run_python("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    goldens.check_astronaut_face(scope["faces"].to_dict())
+
+
+def test_the_headless_example():
+    done = subprocess.run([sys.executable, ROOT / "examples/headless.py"], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "Faces: 1\n", done.stderr
+
+
+@pytest.mark.parametrize("doc", manual.PAGES, ids=lambda page: page.name)
+def test_tables_are_current_and_links_lead_somewhere(doc):
+    assert doc.read_text() == manual.with_current_tables(doc)
+    assert [
+        link for link in re.findall(r"]\((?!https?:)([^)#]+)", doc.read_text()) if not (doc.parent / link).exists()
+    ] == []

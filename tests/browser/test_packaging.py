@@ -1,0 +1,190 @@
+"""tasklib as people get it: from a wheel, from git and from npm, and in someone else's Pyodide."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from urllib.parse import urlencode
+
+import pytest
+
+from scripts.downloads import BUILD, ROOT, npm_package
+from tests import goldens, manual
+from tests.browser.conftest import BLANK
+from tests.browser.test_manual import WAIT
+from tests.conftest import DIST
+from tests.pictures import ASTRONAUT
+
+pytestmark = pytest.mark.heavy
+
+[EXAMPLE] = manual.blocks(ROOT / "README.md", "python")
+NO_CDN = """
+import socket
+resolve = socket.getaddrinfo
+def refuse(host, *rest, **more):
+    if host == "cdn.jsdelivr.net":
+        raise socket.gaierror("not from this machine")
+    return resolve(host, *rest, **more)
+socket.getaddrinfo = refuse
+"""
+APP = """
+import { ObjectDetection, type DetectionResult } from "tasklib";
+
+const model = await ObjectDetection.BlazeFace.TFLite.load({ maxResults: 1 });
+const result: DetectionResult = await model.predict("/dist/samples/astronaut.png");
+document.body.textContent = JSON.stringify(result);
+// @ts-expect-error: an option of another task
+export const wrong = () => model.predict("a.png", { threshold: 1 });
+// @ts-expect-error: not in the index
+export const absent = () => ObjectDetection.Nonesuch;
+"""
+
+
+def run(*command, **settings):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **settings)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder := tmp_path_factory.mktemp("wheel"), ROOT)
+    return next(folder.iterdir())
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git", "dist"])
+def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, wheel, tmp_path, cache, origin):
+    source = {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}", "dist": next(DIST.glob("*.whl")).as_uri()}[origin]
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    run(tmp_path / "venv/bin/pip", "install", "--no-compile", f"tasklib[tflite] @ {source}")
+    (tmp_path / "sitecustomize.py").write_text(NO_CDN)
+    tasklib, there = tmp_path / "venv/bin/tasklib", {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
+
+    goldens.check_astronaut_face(
+        json.loads(run(tasklib, "run", "object-detection", ASTRONAUT, "--model", "BlazeFace", "--json", **there))
+    )
+    for shelf in ("npm", "wheels", "compiled"):  # From here on, spare the downloads that the build has made.
+        shutil.copytree(
+            BUILD / "cache/tools" / shelf,
+            cache / "tools" / shelf,
+            copy_function=os.symlink,
+            dirs_exist_ok=True,
+            ignore=shutil.ignore_patterns("face_detection@*"),
+        )
+    run(tasklib, "vendor", "out", "BlazeFace", **there)
+    assert (tmp_path / "out/tasklib.js").exists()
+    if origin == "wheel":
+        with subprocess.Popen([tasklib, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True, **there) as server:
+            try:
+                address = next(line for line in server.stdout if line.startswith("Open ")).split()[1]
+                browser.open(address).run(WAIT, text="Cut out with")
+                assert browser.run("return crossOriginIsolated")
+            finally:
+                server.terminate()
+
+
+def test_an_editor_knows_the_python_types(tmp_path):
+    (path := tmp_path / "use.py").write_text(
+        "import tasklib\nasync def use() -> None:\n"
+        "    reveal_type(await (await tasklib.ImageClassification.MobileNet.TFJS.load()).predict('a.png'))\n"
+    )
+    assert "ClassificationResult" in run(sys.executable, "-m", "mypy", path, cwd=ROOT)
+
+
+def test_a_vite_app_in_typescript(browser, site, tmp_path):
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    (tmp_path / "main.ts").write_text(APP)
+    (tmp_path / "index.html").write_bytes(BLANK + b'<script type="module" src="./main.ts"></script>')
+    run(
+        "npm",
+        "install",
+        "--no-audit",
+        "--no-fund",
+        "--install-links",
+        DIST,
+        "vite@8.4.6",
+        "typescript@7.1.2",
+        cwd=tmp_path,
+    )
+    run("npx", "tsc", "--noEmit", "--strict", "--target", "es2022", "--module", "preserve", "main.ts", cwd=tmp_path)
+    run("npx", "vite", "build", "--base", "/app/", cwd=tmp_path)
+    site.routes["/app/"] = tmp_path / "dist"
+    browser.open(f"{site.url}/app/index.html").run(WAIT, text="objects")
+    goldens.check_astronaut_face(browser.run("return JSON.parse(document.body.textContent)"))
+    assert [path for path in site.requests if path.startswith("/dist/")] == ["/dist/samples/astronaut.png"]
+
+
+@pytest.fixture(scope="module")
+def plain_pyodide(tmp_path_factory):
+    """Pyodide's npm package, with wheels from pip in place of those that its own distribution has."""
+    folder = tmp_path_factory.mktemp("pyodide")
+    shutil.copytree(npm_package("pyodide@314.0.8"), folder, dirs_exist_ok=True)
+    wheels = ["numpy==2.6.0rc1", "micropip==0.11.1", "flatbuffers", "ipython==9.0.2", "comm", "packaging"]
+    target = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32", "--only-binary=:all:"]
+    run(sys.executable, "-m", "pip", "download", *target, "--dest", folder, *wheels)
+    lock = json.loads((folder / "pyodide-lock.json").read_text()) | {"packages": {}}
+    for path in folder.glob("*.whl"):
+        name, version, *_ = path.name.lower().split("-")
+        row = {
+            "name": name.replace("_", "-"),
+            "version": version,
+            "file_name": path.name,
+            "imports": [name],
+            "depends": [],
+        }
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        lock["packages"][row["name"]] = row | {"sha256": digest, "install_dir": "site", "package_type": "package"}
+    lock["packages"]["ipython"]["depends"] = sorted(set(lock["packages"]) - {"ipython", "numpy", "flatbuffers"})
+    (folder / "pyodide-lock.json").write_text(json.dumps(lock))
+    return folder
+
+
+@pytest.fixture
+def foreign_site(site, publishers, plain_pyodide, wheel):
+    """It has nothing of dist/ but the photo."""
+    site.routes = {"/pyodide/": plain_pyodide, f"/{wheel.name}": wheel, "/dist/samples/astronaut.png": ASTRONAUT}
+    return site
+
+
+def test_pyscript(browser, foreign_site, wheel):
+    foreign_site.routes["/pyscript/"] = npm_package("@pyscript/core@0.7.31") / "dist"
+    config = json.dumps({"interpreter": "/pyodide/pyodide.mjs", "packages": [f"{foreign_site.url}/{wheel.name}"]})
+    code = f"from pyscript import display as print\n{EXAMPLE}"
+    page = f"""<script type="module" src="/pyscript/core.js"></script><script type="py" config='{config}'>{code}</script>"""
+    foreign_site.routes["/page.html"] = BLANK + page.encode()
+    browser.open(f"{foreign_site.url}/page.html").run(WAIT, text="class_name='face'")
+
+
+def test_jupyterlite(browser, foreign_site, wheel, tmp_path):
+    (samples := tmp_path / "files/dist/samples").mkdir(parents=True)
+    shutil.copy(ASTRONAUT, samples)
+    kernel = {"pyodideUrl": "/pyodide/pyodide.mjs", "disablePyPIFallback": True}
+    settings = {"litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel}}
+    (tmp_path / "jupyter-lite.json").write_text(
+        json.dumps({"jupyter-lite-schema-version": 0, "jupyter-config-data": settings})
+    )
+    run(
+        BUILD / "venv-jupyterlite/bin/jupyter-lite",
+        "build",
+        "--contents",
+        "files",
+        "--apps",
+        "repl",
+        "--no-sourcemaps",
+        cwd=tmp_path,
+    )
+    foreign_site.routes["/lite/"] = tmp_path / "_output"
+    install = f"import micropip; await micropip.install('{foreign_site.url}/{wheel.name}')"
+    cells = [install, EXAMPLE, "result", "await tasklib.draw(result, 'dist/samples/astronaut.png')"]
+    browser.open(
+        f"{foreign_site.url}/lite/repl/index.html?{urlencode({'kernel': 'python', 'code': cells}, doseq=True)}"
+    )
+    shown = browser.run("""
+        const failed = () => /Error/.test(document.body.innerText);
+        while (!document.querySelector(".jp-RenderedImage img") && !failed()) await new Promise((resolve) => setTimeout(resolve, 200));
+        return [document.body.innerText, document.querySelector(".jp-RenderedHTML table")?.innerText];
+    """)
+    assert "class_name='face'" in shown[0]
+    assert shown[1].startswith("face, "), shown[0]

@@ -1,0 +1,85 @@
+"""The code in the manual, and its generated tables. `python -m tests.manual` rewrites those."""
+
+import re
+from itertools import groupby
+
+import tasklib
+from scripts.downloads import ROOT
+from tasklib.results import camel_case
+from tests import matrix
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+REAL, ALIKE, STAND_IN = "its own weights", "a model of the same kind", "a stand-in"
+RUN_ON = {
+    "MobileNet": "v1 0.25, in a copy from elsewhere",
+    "CocoSsd.TFLite": REAL,
+    "CocoSsd.TFJS": STAND_IN,
+    "BlazeFace": REAL,
+    "Deeplab.TFLite": REAL,
+    "Deeplab.TFJS": "pascal, in a copy from elsewhere",
+    "Selfie": REAL,
+    "MovieReview": ALIKE,
+    "DistilBert": "our own export of its checkpoint",
+    "Toxicity": STAND_IN,
+    "ZeroShot": REAL,
+    "BertQA": STAND_IN,
+    "Esrgan": REAL,
+    "MobileBert.TFLite": STAND_IN,
+    "MobileBert.MediaPipe": "nothing",
+    **dict.fromkeys(["EfficientNet", "EfficientDet", "Deeplab.MediaPipe", "AverageWord"], ALIKE),
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def table(head, rows):
+    return "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *rows])
+
+
+def models():
+    def row(entry):
+        name = entry.name.partition(".")[2]
+        choices = {key: dict.fromkeys(str(v.choice[key]) for v in entry._variants) for key in entry._choices()}
+        options = "; ".join(f"`{camel_case(key)}` {', '.join(values)}" for key, values in choices.items())
+        host = re.sub(r"https://([^/]+).*", r"\1", entry._variants[0].sources[0].address)
+        return [
+            f"`{name}`",
+            entry.description,
+            options,
+            host,
+            entry.license,
+            RUN_ON.get(name) or RUN_ON[name.split(".")[0]],
+        ]
+
+    built_in = [entry for entry in tasklib.list_models() if entry._variants]
+    return "\n".join(
+        f"## {task}\n\n" + table(["Entry", "What it is", "Variants", "Host", "Licence", "Run on"], map(row, entries))
+        for task, entries in groupby(built_in, lambda entry: entry.name.split(".")[0])
+    )
+
+
+def support():
+    def cell(task, runtime):
+        rows = [row for row in matrix.ROWS + matrix.CONVERTED_ROWS if (row.task, row.runtime) == (task, runtime)]
+        return ", ".join(dict.fromkeys(backend for row in rows for backend in row.backends))
+
+    return table(
+        ["Task", *matrix.BACKENDS], [[task, *(cell(task, it) for it in matrix.BACKENDS)] for task in tasklib.Task]
+    )
+
+
+def with_current_tables(page):
+    tables = {"models": models, "support": support}
+    return re.sub(
+        r"(?s)<!-- (\w+) -->\n.*?<!-- end -->",
+        lambda it: f"<!-- {it[1]} -->\n{tables[it[1]]()}<!-- end -->",
+        page.read_text(),
+    )
+
+
+if __name__ == "__main__":
+    for each in PAGES:
+        each.write_text(with_current_tables(each))
