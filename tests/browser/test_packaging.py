@@ -56,7 +56,7 @@ def wheel(tmp_path_factory):
 
 @pytest.mark.parametrize("origin", ["wheel", "git", "dist"])
 def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, wheel, tmp_path, cache, origin):
-    source = {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}", "dist": next(DIST.glob("*.whl")).as_uri()}[origin]
+    source = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}", "dist": next(DIST.glob("*.whl")).as_uri()}[origin]
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     run(tmp_path / "venv/bin/pip", "install", "--no-compile", f"tasklib[tflite] @ {source}")
     (tmp_path / "sitecustomize.py").write_text(NO_CDN)
@@ -154,12 +154,14 @@ def test_pyscript(browser, foreign_site, wheel):
     code = f"from pyscript import display as print\n{EXAMPLE}"
     page = f"""<script type="module" src="/pyscript/core.js"></script><script type="py" config='{config}'>{code}</script>"""
     foreign_site.routes["/page.html"] = BLANK + page.encode()
-    browser.open(f"{foreign_site.url}/page.html").run(WAIT, text="class_name='face'")
+    browser.open(f"{foreign_site.url}/page.html").run(WAIT, text="face, ")  # The result shows itself.
 
 
 def test_jupyterlite(browser, foreign_site, wheel, tmp_path):
     (samples := tmp_path / "files/dist/samples").mkdir(parents=True)
     shutil.copy(ASTRONAUT, samples)
+    # It would leave out a folder that is called dist.
+    (tmp_path / "jupyter_lite_config.json").write_text('{"LiteBuildConfig": {"ignore_contents": []}}')
     kernel = {"pyodideUrl": "/pyodide/pyodide.mjs", "disablePyPIFallback": True}
     settings = {"litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel}}
     (tmp_path / "jupyter-lite.json").write_text(
