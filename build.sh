@@ -102,7 +102,7 @@ run_tests() {
       build/venv-tflite-runtime/bin/pytest -q -o addopts=-ra tests/tflite tests/task_library "$@"
     fi
   fi
-  .venv/bin/pytest --numprocesses 2 --dist loadfile "$@"
+  .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@"
 }
 
 PYTHON=${PYTHON:-python3}

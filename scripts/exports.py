@@ -15,8 +15,18 @@ CHECKPOINTS = {
 }
 MINILM = "Xenova/all-MiniLM-L6-v2"
 EXPORTS = BUILD / "exports"
-TORCH = BUILD / "venv-convert/bin"
-"""PyTorch has an environment to itself, since its TFLite exporter pins much of what the tests also use."""
+
+# Taken before any test points the hub's name or certificates at loopback.
+_ENVIRONMENT = dict(os.environ)
+
+
+def with_torch(program: str, *arguments: object, check: bool = True) -> "subprocess.CompletedProcess[str]":
+    """PyTorch has an environment to itself, since its TFLite exporter pins much of what the tests also use."""
+    command = [str(part) for part in (BUILD / "venv-convert/bin" / program, *arguments)]
+    done = subprocess.run(command, env=_ENVIRONMENT, capture_output=True, text=True)
+    if check and done.returncode:
+        raise RuntimeError(f"{program} failed:\n{done.stderr}")
+    return done
 
 
 def minilm() -> Path:
@@ -38,14 +48,12 @@ def hub_files(repository: str, *names: str) -> Path:
 
 def converted(name: str) -> Path:
     if not (folder := EXPORTS / name).exists():
-        subprocess.run([TORCH / "tasklib", "convert", CHECKPOINTS[name], folder], check=True)
+        with_torch("tasklib", "convert", CHECKPOINTS[name], folder)
     return folder
 
 
 def as_tflite(name: str) -> Path:
     if not (path := EXPORTS / f"{name}.tflite").exists():
         EXPORTS.mkdir(exist_ok=True)
-        subprocess.run(
-            [TORCH / "python", ROOT / "tests/with_torch/export_tflite.py", CHECKPOINTS[name], path], check=True
-        )
+        with_torch("python", ROOT / "tests/with_torch/export_tflite.py", CHECKPOINTS[name], path)
     return path

@@ -53,8 +53,9 @@ def publishers_server():
 
 
 @pytest.fixture(scope="session")
-def site_server():
-    with serving({"/dist/": DIST, "/data/": DATA, "/exports/": EXPORTS}) as site:
+def site_server(tmp_path_factory):
+    made_later = {f"/{name}/": tmp_path_factory.mktemp(name) for name in ("tiny", "conformance")}
+    with serving({"/dist/": DIST, "/data/": DATA, "/exports/": EXPORTS, **made_later}) as site:
         yield site
 
 
@@ -96,15 +97,14 @@ def zero_shot(publishers_server):
 
 
 @pytest.fixture(scope="session")
-def tiny(tmp_path_factory, site_server):
+def tiny(site_server):
     """A folder of the tiny models, which is also served under /tiny/."""
     from tests import stand_ins, tiny_models
 
-    folder = tmp_path_factory.mktemp("tiny")
+    folder = site_server.routes["/tiny/"]
     for name, content in (tiny_models.contract_files() | stand_ins.in_each_format()).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
-    site_server.routes["/tiny/"] = folder
     return folder
 
 
@@ -122,10 +122,10 @@ def kserve(tiny):
 
 
 @pytest.fixture(scope="session")
-def conformance(tmp_path_factory, site_server):
+def conformance(site_server):
     """A folder of the cases that the onnx package provides, which is also served under /conformance/."""
     from tests import tiny_models
 
-    site_server.routes["/conformance/"] = folder = tmp_path_factory.mktemp("conformance")
+    folder = site_server.routes["/conformance/"]
     tiny_models.write_conformance_cases(folder)
     return folder

@@ -42,7 +42,7 @@ export class Capturer {
         return { width, height, shrunk };
       }
       picture.checkReadable();
-      const bitmap = await createImageBitmap(picture.source);
+      const bitmap = await picture.bitmap();
       transfer.push(bitmap);
       return bitmap;
     } finally {

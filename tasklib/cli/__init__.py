@@ -5,6 +5,7 @@ import asyncio
 import os
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 import tasklib
 from tasklib.cli import commands, run
@@ -18,6 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     run.register(choices)
     commands.register(choices)
     parsed = run.with_late_inputs(parser, arguments)
+    if isinstance(sys.stdout, TextIOWrapper):  # A label that the terminal cannot show must not end the run.
+        sys.stdout.reconfigure(errors="replace")
     try:
         outcome = parsed.command(parsed)
         status: int | None = asyncio.run(outcome) if asyncio.iscoroutine(outcome) else outcome

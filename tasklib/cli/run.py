@@ -14,6 +14,7 @@ import tasklib
 from tasklib import InputError, Task
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, flag, printable, show_bar
 from tasklib.errors import listed
+from tasklib.formats.text_files import lines_of
 from tasklib.host.files import is_url
 from tasklib.options import CHECKS
 from tasklib.results import Result
@@ -161,7 +162,7 @@ def _jobs(arguments: argparse.Namespace) -> list[tuple[Any, ...]]:
     if wanted == ("image",):
         return [(picture,) for item in given for picture in _pictures(item)]
     if wanted == ("text",):
-        return [(text,) for item in given or "-" for text in (_piped().splitlines() if item == "-" else [item])]
+        return [(text,) for item in given or "-" for text in (_lines(_piped()) if item == "-" else [item])]
     return [(given[0], _piped() if item == "-" else item) for item in given[1:] or "-"]
 
 
@@ -181,6 +182,10 @@ def _piped() -> str:
         return sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError("Standard input is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _lines(text: str) -> list[str]:
+    return lines_of(text.rstrip()) if text.strip() else []
 
 
 def _describe(result: Result, max_results: int | None) -> Iterator[str]:

@@ -18,7 +18,7 @@ def read_vocab(data: bytes) -> Recipe:
     if re.match(r'\s*(\{\s*"|\[\s*["\[])', text):
         with parsing("the `vocab`"):
             return vocab_from(parse_json(text, "vocab"))
-    lines = lines_of(text.rstrip("\r\n"))
+    lines = lines_of(text.rstrip(" \t\r\n"))
     pairs = [re.fullmatch(r"(.*[^ \t])[ \t]+([0-9]{1,9})[ \t]*", line) for line in lines if line.strip(" \t")]
     if pairs and all(pairs):
         return Recipe(vocab={pair[1]: int(pair[2]) for pair in pairs if pair})

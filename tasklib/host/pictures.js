@@ -65,6 +65,15 @@ export class Picture {
     }
   }
 
+  /** A copy that can cross to a worker. */
+  bitmap() {
+    if (classOf(this.source) !== "HTMLVideoElement") return createImageBitmap(this.source);
+    // Chromium can fail to make a bitmap straight from a camera's first frames.
+    const context = canvas(this.width, this.height);
+    context.drawImage(this.source, 0, 0, this.width, this.height);
+    return context.canvas.transferToImageBitmap();
+  }
+
   /** Throw if the browser withholds the pixels. */
   checkReadable() {
     this.#draw(canvas(1, 1), 0, 0, 1, 1);

@@ -1,14 +1,13 @@
 """`tasklib convert` on real checkpoints, and its results beside `transformers` on both hosts."""
 
 import json
-import subprocess
 
 import pytest
 
 import tasklib
 from scripts import xquad
 from scripts.downloads import ROOT
-from scripts.exports import CHECKPOINTS, TORCH, as_tflite, converted
+from scripts.exports import CHECKPOINTS, as_tflite, converted, with_torch
 from scripts.loopback import DATA
 from tests import goldens, matrix, references
 from tests.browser.test_matrix import cells, check_cell
@@ -21,8 +20,7 @@ FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who
 
 
 def original(name, inputs):
-    command = [TORCH / "python", ROOT / "tests/with_torch/originals.py", CHECKPOINTS[name], *inputs]
-    return json.loads(subprocess.check_output(command))
+    return json.loads(with_torch("python", ROOT / "tests/with_torch/originals.py", CHECKPOINTS[name], *inputs).stdout)
 
 
 async def on_both_hosts(page, task, name, inputs):
@@ -47,6 +45,14 @@ async def test_classifiers_agree_with_transformers(page, data, task, name, input
             {"className": best["label"], "score": pytest.approx(best["score"], abs=goldens.IMAGE_SCORE)}
             for best, _ in expected
         ]
+
+
+async def test_the_sentiment_entry_on_our_own_export(publishers):
+    publishers.routes["huggingface.co/Xenova/distilbert-base-uncased-finetuned-sst-2-english/resolve/main/"] = (
+        converted("sst2")
+    )
+    results = await (await tasklib.SentimentDetection.DistilBert.ONNX.load()).predict_batch(REVIEWS)
+    assert [result.sentiment_labels["positive"].result for result in results] == [True, False, True, False]
 
 
 async def test_detr_agrees_with_transformers(page, data):
@@ -105,6 +111,6 @@ def test_cell(page, context, row, backend):
 def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "gpt2", "architectures": ["GPT2LMHeadModel"]}')
     for out, code, message in [(tmp_path / "out", 4, "it is a GPT2LMHeadModel"), (tmp_path, 1, "not an empty folder")]:
-        done = subprocess.run([TORCH / "tasklib", "convert", tmp_path, out], capture_output=True, text=True)
+        done = with_torch("tasklib", "convert", tmp_path, out, check=False)
         assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (code, True, False)
     assert [path.name for path in tmp_path.iterdir()] == ["config.json"]

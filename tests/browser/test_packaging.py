@@ -56,7 +56,9 @@ def wheel(tmp_path_factory):
 
 @pytest.mark.parametrize("origin", ["wheel", "git", "dist"])
 def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, wheel, tmp_path, cache, origin):
-    source = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}", "dist": next(DIST.glob("*.whl")).as_uri()}[origin]
+    source = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}", "dist": next(DIST.glob("*.whl")).as_uri()}[
+        origin
+    ]
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     run(tmp_path / "venv/bin/pip", "install", "--no-compile", f"tasklib[tflite] @ {source}")
     (tmp_path / "sitecustomize.py").write_text(NO_CDN)

@@ -1,5 +1,6 @@
 """tasklib beside the original TFLite Task Library, on metadata that its own writer makes."""
 
+import hashlib
 import json
 
 import numpy as np
@@ -121,7 +122,7 @@ def bert_metadata(path, model, outputs):
 
 
 @pytest.mark.parametrize("review", ["Good films!", "an unkind, BAD film", ""])
-async def test_a_bert_classifier(tmp_path, review):
+async def test_a_bert_classifier(tmp_path, publishers, review):
     table = np.random.default_rng(3).normal(size=(len(TOKENS) + 1, 2))
     tensors = [(name, "INT32", (1, 128), None) for name in (*BERT_INPUTS, "shifted")]
     tensors += [("table", "FP32", table.shape, table), ("vectors", "FP32", (1, 128, 2), None)]
@@ -144,9 +145,15 @@ async def test_a_bert_classifier(tmp_path, review):
     assert {found.class_name: found.score for found in result.classes} == pytest.approx(
         {found.category_name: found.score for found in expected.categories}, abs=goldens.TEXT_SCORE
     )
+    publishers.routes["storage.googleapis.com/mediapipe-models/text_classifier/bert_classifier/"] = file = (
+        path.read_bytes()
+    )
+    entry = await tasklib.SentimentDetection.MobileBert.TFLite.load(sha256=hashlib.sha256(file).hexdigest())
+    yes = next(found.score for found in expected.categories if found.category_name == "yes")
+    assert (await entry.predict(review)).sentiment_labels["positive"].probabilities[1] == pytest.approx(yes, abs=1e-4)
 
 
-async def test_a_bert_answerer(tmp_path):
+async def test_a_bert_answerer(tmp_path, publishers):
     """Only the metadata says which output is which."""
     tensors = [(name, "INT32", (1, 384), None) for name in (*BERT_INPUTS, "passage")]
     operators = [("MUL", ["ids", "segment_ids"], ["passage"])]
@@ -161,5 +168,8 @@ async def test_a_bert_answerer(tmp_path):
     question, context = "open shut?", "bad films Open good film shut good"
 
     expected = text.BertQuestionAnswerer.create_from_file(str(path)).answer(context, question).answers[0]
-    result = await (await tasklib.load("question-and-answer", path)).predict(question, context)
+    publishers.routes["storage.googleapis.com/download.tensorflow.org/models/tflite/task_library/bert_qa/"] = (
+        path.read_bytes()
+    )
+    result = await (await tasklib.QuestionAndAnswer.BertQA.TFLite.load()).predict(question, context)
     assert result.answers[0].text == expected.text == "Open good film shut"

@@ -1,0 +1,82 @@
+"""Built-in models that cannot be downloaded here, each at its published address with a model of its kind."""
+
+import hashlib
+
+import pytest
+
+from tests import goldens
+from tests.own_models import BASKET, MODEL_MAKER
+
+HUB = "huggingface.co/litert-community/MediaPipe-"
+MEDIAPIPE_MODELS = [
+    (
+        "ImageClassification.EfficientNet",
+        "ImageClassifier-EfficientNet-Lite0",
+        goldens.MOBILENET,
+        "/data/images/burger.jpg",
+        "cheeseburger",
+    ),
+    ("ObjectDetection.EfficientDet", "ObjectDetector-EfficientDet-Lite0", MODEL_MAKER, f"/data/{BASKET}", "basket"),
+    (
+        "ImageSegmentation.Deeplab",
+        "ImageSegmenter-DeepLab-V3",
+        goldens.DEEPLAB,
+        "/data/images/segmentation_input_rotation0.jpg",
+        "horse",
+    ),
+    (
+        "SentimentDetection.AverageWord",
+        "TextClassifier-AverageWord",
+        goldens.REVIEWS,
+        "What a waste of my time.",
+        "negative",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "repository", "file", "given", "expected"), MEDIAPIPE_MODELS)
+def test_mediapipes_models_load_on_both_runtimes_from_their_second_host(
+    page, data, publishers, name, repository, file, given, expected
+):
+    publishers.routes[HUB + repository] = model = (data / file).read_bytes()
+    found = page.run(
+        """
+        const [task, model] = name.split(".");
+        const found = [await failure(tasklib[task][model].MediaPipe.load())];
+        for (const runtime of ["MediaPipe", "TFLite"]) {
+          const { classes, objects, mask, labels, sentimentLabels } = await (await tasklib[task][model][runtime].load({ sha256 })).predict(given);
+          const verdicts = Object.keys(sentimentLabels ?? {}).filter((label) => sentimentLabels[label].result);
+          found.push(mask ? [...new Set(mask)].map((at) => labels[at]) : (objects ?? classes?.slice(0, 1))?.map((it) => it.className) ?? verdicts);
+        }
+        return found;
+        """,
+        name=name,
+        given=given,
+        sha256=hashlib.sha256(model).hexdigest(),
+    )
+    assert "does not have the sha256" in found[0]
+    assert [expected in names for names in found[1:]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "address", "folder"),
+    [
+        ({"alpha": 0.25}, "tfjs/mobilenet_v1_0.25_224/", "layers"),
+        ({"version": 2}, "savedmodel/mobilenet_v2_1.0_224/", "graph"),
+    ],
+)
+def test_mobilenet_on_tfjs(page, data, publishers, options, address, folder):
+    publishers.routes[f"storage.googleapis.com/tfjs-models/{address}"] = data / f"tfjs/mobilenet_v1_025_{folder}"
+    script = (
+        "return (await tasklib.ImageClassification.MobileNet.TFJS.load(options)).predict('/data/images/burger.jpg')"
+    )
+    assert page.run(script, options=options)["classes"][0]["className"] == "cheeseburger"
+
+
+def test_a_repository_on_the_hub(page, publishers, zero_shot):
+    publishers.routes["huggingface.co/me/encoder/resolve/v2/"] = zero_shot
+    result = page.run(
+        "return (await tasklib.load('nl-classification', 'hf:me/encoder@v2')).predict('A late goal.', { labels })",
+        labels=["cooking", "football"],
+    )
+    assert result["classes"][0]["className"] == "football"

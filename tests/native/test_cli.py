@@ -1,0 +1,84 @@
+"""The command's inputs and outputs. tests/tflite/test_cli.py has its results."""
+
+import json
+import os
+import pty
+import shutil
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import tasklib
+from tests import goldens
+from tests.conftest import DIST
+from tests.pictures import ASTRONAUT
+
+
+def run(*arguments, stdin=b"", stderr=subprocess.PIPE):
+    environment = os.environ | {"TASKLIB_CDN": str(DIST / "npm")}
+    command = [sys.executable, "-m", "tasklib", *arguments]
+    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, stderr=stderr, env=environment)
+
+
+def test_a_folder_with_a_bad_file_drawn_and_as_json(tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for name in ("a.jpg", "notes.txt", "._b.png"):
+        (folder / name).write_text("no picture")
+    shutil.copy(ASTRONAUT, folder / "b.PNG")
+    done = run("run", "object-detection", "--model", "BlazeFace", folder, "--json", "--draw", tmp_path / "out.png")
+    bad, good = map(json.loads, done.stdout.splitlines())
+    assert (done.returncode, bad["input"], bad["error"]["name"]) == (1, str(folder / "a.jpg"), "InputError")
+    goldens.check_astronaut_face(good)
+    assert [(path.name, Image.open(path).size) for path in tmp_path.glob("*.png")] == [("out-2.png", (512, 512))]
+
+
+def test_drawing_never_replaces_an_input(tmp_path):
+    photo = shutil.copy(ASTRONAUT, tmp_path)
+    assert run("run", "object-detection", photo, "--model", "BlazeFace", "--draw", photo).returncode == 2
+
+
+def test_texts_on_standard_input(data):
+    typed = "\ufeffwonderful\r\nawful \x1b[2J \u2028 awful\r\n".encode()
+    lines = run("run", "nl-classification", "--model", data / goldens.REVIEWS, "--max-results", "1", stdin=typed).stdout
+    assert [line.split()[-1] for line in lines.decode().splitlines()] == ["wonderful", "Positive", "awful", "Negative"]
+    assert b"\x1b" not in lines
+    assert b"not UTF-8" in run("run", "nl-classification", stdin="é".encode("utf-16")).stderr
+
+
+def test_a_passage_on_standard_input(tiny):
+    flags = ["--model", tiny / "answerer.onnx", "--vocab", tiny / "vocab.txt", "--json"]
+    done = run("run", "question-and-answer", "a?", *flags, stdin=b"the\nopen\nshut\n")
+    assert json.loads(done.stdout)["answers"][0]["text"] == "open\nshut"
+
+
+def test_a_terminal_gets_a_progress_bar(site, data):
+    ours, theirs = pty.openpty()
+    model = f"{site.url}/data/{goldens.REVIEWS}"
+    assert run("run", "nl-classification", "fine", "--model", model, stderr=theirs).returncode == 0
+    assert b"[########################] 100% test_model" in os.read(ours, 1 << 16)
+
+
+def test_list_and_version():
+    assert run("--version").stdout.decode() == f"tasklib {tasklib.__version__}\n"
+    listed = run("list", "super-resolution", "--runtime", "tfjs").stdout.decode().splitlines()
+    assert [line.split()[0] for line in listed] == ["SuperResolution.Esrgan.TFJS", "SuperResolution.CustomModel.TFJS"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (["list", "juggling"], 1),
+        (["serve", "absent"], 1),
+        (["run", "object-detection"], 2),
+        (["run", "object-detection", "a.png", "--colour", "red"], 2),
+        (["inspect", "absent.onnx"], 3),
+        (["inspect", __file__], 4),
+        (["run", "super-resolution", "a.png"], 5),
+        (["convert", "a/b", "out"], 5),
+    ],
+)
+def test_exit_codes(arguments, code):
+    done = run(*arguments)
+    assert (done.returncode, done.stdout, b"Traceback" in done.stderr) == (code, b"", False)
