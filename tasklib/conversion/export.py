@@ -69,7 +69,8 @@ def _tidy(path: Path) -> None:
 
 def to_int8(source: Path, target: Path) -> None:
     with _exporting():
-        quantize_dynamic(source, target, weight_type=QuantType.QInt8)
+        # With the full range, sums overflow on CPUs without VNNI, and results differ from one machine to the next.
+        quantize_dynamic(source, target, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
 
 
 @contextmanager

@@ -40,9 +40,9 @@ def test_drawing_never_replaces_an_input(tmp_path):
 
 
 def test_texts_on_standard_input(data):
-    typed = "\ufeffwonderful\r\nawful \x1b[2J \u2028 awful\r\n".encode()
+    typed = "\ufeffthe best, most wonderful film\r\nawful \x1b[2J \u2028 awful\r\n".encode()
     lines = run("run", "nl-classification", "--model", data / goldens.REVIEWS, "--max-results", "1", stdin=typed).stdout
-    assert [line.split()[-1] for line in lines.decode().splitlines()] == ["wonderful", "Positive", "awful", "Negative"]
+    assert [line.split()[-1] for line in lines.decode().splitlines()] == ["film", "Positive", "awful", "Negative"]
     assert b"\x1b" not in lines
     assert b"not UTF-8" in run("run", "nl-classification", stdin="é".encode("utf-16")).stderr
 
