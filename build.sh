@@ -2,6 +2,7 @@
 # Builds, serves, tests or measures tasklib. Each form installs what it needs into this folder.
 set -euo pipefail
 cd "$(dirname "$0")"
+unset PYTHONDONTWRITEBYTECODE # Packages are compiled as they are first imported, not when installed.
 
 usage() {
   cat <<'TEXT'
@@ -35,7 +36,20 @@ install() {
   echo "Installing into $venv: $*"
   [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
   "$venv/bin/pip" install -qq 'pip>=25.1' # For dependency groups.
-  "$venv/bin/pip" install -qq "$@"
+  "$venv/bin/pip" install -qq --no-compile "$@"
+}
+
+# together FUNCTION...: run them at the same time, and fail if one does.
+together() {
+  local step job jobs=() status=0
+  for step; do
+    "$step" &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do
+    wait "$job" || status=$?
+  done
+  return $status
 }
 
 build() {
@@ -46,12 +60,16 @@ build() {
   TASKLIB_CACHE=build/cache .venv/bin/tasklib vendor dist --playground
 }
 
-find_browser() {
-  export SE_AVOID_STATS=true
+install_browser() {
   if ! command -v chromedriver >/dev/null && command -v apt-get >/dev/null && [[ $EUID == 0 ]]; then
     echo "Installing Chromium and its driver."
+    mkdir -p build
     (apt-get update && apt-get install -y chromium chromium-driver) >build/apt.log 2>&1 || true
   fi
+}
+
+find_browser() {
+  export SE_AVOID_STATS=true
   # With no driver on the path, Selenium fetches one, and Chrome for Testing too if there is no browser.
   if SE_CHROMEDRIVER=${SE_CHROMEDRIVER:-$(command -v chromedriver)}; then
     export SE_CHROMEDRIVER SE_OFFLINE=true
@@ -62,12 +80,18 @@ prepare_tests() {
   build
   once node_modules/.installed npm ci --no-audit --no-fund --loglevel=error
   once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx]' --group test
+}
+
+prepare_kserve() {
   once build/venv-kserve/.test install "$PYTHON" build/venv-kserve --group kserve
-  find_browser
 }
 
 prepare_conversion() {
   once build/venv-convert/.test install "$PYTHON" build/venv-convert --editable '.[convert]' --group convert
+}
+
+prepare_jupyterlite() {
+  once build/venv-jupyterlite/.test install "$PYTHON" build/venv-jupyterlite --group jupyterlite
 }
 
 lint() {
@@ -92,15 +116,15 @@ prepare_tflite_runtime() {
 }
 
 run_tests() {
-  if [[ $* == *--heavy* ]]; then
-    prepare_conversion
-    once build/venv-jupyterlite/.test install "$PYTHON" build/venv-jupyterlite --group jupyterlite
-  fi
-  if [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]]; then # No tests were picked.
-    prepare_tflite_runtime
-    if [[ -d build/venv-tflite-runtime || $* == *--no-skips* ]]; then
-      build/venv-tflite-runtime/bin/pytest -q -o addopts=-ra tests/tflite tests/task_library "$@"
-    fi
+  local steps=(prepare_tests install_browser prepare_kserve) everything=false
+  [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]] && everything=true # No tests were picked.
+  [[ $* == *--heavy* ]] && steps+=(prepare_conversion prepare_jupyterlite)
+  $everything && steps+=(prepare_tflite_runtime)
+  together "${steps[@]}"
+  lint
+  find_browser
+  if $everything && [[ -d build/venv-tflite-runtime || $* == *--no-skips* ]]; then
+    build/venv-tflite-runtime/bin/pytest -q -o addopts=-ra tests/tflite tests/task_library "$@"
   fi
   .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@"
 }
@@ -115,14 +139,11 @@ serve)
   exec .venv/bin/tasklib serve dist --port "${2:-8000}"
   ;;
 test)
-  prepare_tests
-  lint
   run_tests "${@:2}"
   ;;
 bench)
-  prepare_tests
-  prepare_conversion
-  prepare_tflite_runtime
+  together prepare_tests install_browser prepare_conversion prepare_tflite_runtime
+  find_browser
   .venv/bin/python -m benchmarks "${@:2}"
   ;;
 -h | --help | help)
