@@ -61,7 +61,8 @@ async def _given_recipe(task: Task, options: Mapping[str, Any]) -> Recipe:
             with parsing(f"`{name}`"):
                 recipe |= from_value(value)
         elif value is not None:
-            data = await files.read(value, fetch_rules(options))
-            async with files.judging(files.describe(value), None if isinstance(value, bytes) else files.locate(value)):
-                recipe |= from_file(data)
+            async with files.trial(fetch_rules(options)) as fetch:
+                data = await files.read(value, fetch)
+                with blaming(files.describe(value)):
+                    recipe |= from_file(data)
     return recipe | Recipe(**parts)

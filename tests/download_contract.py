@@ -56,6 +56,16 @@ async def check_without_a_hash_a_new_file_is_picked_up_and_the_last_serves_offli
     assert found == [b"first", b"second", b"second", b"second"]
 
 
+async def check_a_refused_file_does_not_replace_the_cached_one(site):
+    url = f"{site}/faulty/spoilt.tflite"
+    (await tasklib.open_session(url)).close()
+    good = await tasklib.list_cache()
+    for _ in range(2):
+        assert (await failure(tasklib.open_session(url)))[0] is ModelError
+        assert await tasklib.list_cache() == good
+    (await tasklib.open_session(url)).close()  # Its server is down by now.
+
+
 async def check_loads_of_one_url_share_a_download_and_survive_each_others_cancelling(site):
     first, *others = [asyncio.ensure_future(files.read(f"{site}/faulty/slow-changing")) for _ in range(10)]
     await asyncio.sleep(0.1)

@@ -69,6 +69,9 @@ def routes(tiny):
             answer(status=503),
             lambda h: setattr(h, "close_connection", True),
         ),
+        "spoilt.tflite": in_turn(
+            answer(model), answer(b"<!DOCTYPE html><p>Sign in"), answer(model[: len(model) // 2]), answer(status=503)
+        ),
         "slow-changing": in_turn(slowly(answer(b"first")), answer(b"second")),
     }
     return {f"/faulty/{name}": target for name, target in targets.items()}

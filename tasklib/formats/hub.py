@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from tasklib.concurrency import together
-from tasklib.errors import InputError
+from tasklib.errors import InputError, blaming
 from tasklib.formats.labels import labels_from, parse_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab
@@ -33,12 +33,10 @@ def folder_url(reference: files.Reference) -> str | None:
 
 async def read_recipe(folder: str, fetch: Fetch) -> Recipe:
     async def read(name: str, parse: Callable[[bytes], Any]) -> Any:
-        path = files.within(folder, name)
-        if (data := await files.read_if_there(path, fetch)) is None:
+        if (data := await files.read_if_there(files.within(folder, name), fetch)) is None:
             return None
-        async with files.judging(name, path):
-            with parsing("the file"):
-                return parse(data)
+        with blaming(name), parsing("the file"):
+            return parse(data)
 
     if not (found := await read("config.json", lambda data: _config(json.loads(data)))):
         return Recipe(labels=await read("labels.txt", parse_labels))

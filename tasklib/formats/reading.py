@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tasklib.concurrency import together
 from tasklib.enums import Runtime
-from tasklib.errors import DownloadError, ModelError
+from tasklib.errors import DownloadError, ModelError, blaming
 from tasklib.formats import hub, teachable_machine
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.onnx import is_onnx, read_onnx
@@ -56,7 +56,8 @@ async def read_model(mirrors: Sequence[Source], fetch: Fetch, wanted: Runtime | 
     failures = []
     for source in mirrors:
         try:
-            return await _read(source, fetch, wanted)
+            async with files.trial(fetch) as tried:
+                return await _read(source, tried, wanted)
         except DownloadError as error:
             if len(mirrors) == 1:
                 raise
@@ -109,7 +110,7 @@ def _no_model_in(source: Source, wanted: Runtime | None) -> DownloadError:
 
 
 async def _parse(name: str, data: bytes, location: str | None, fetch: Fetch) -> ModelFile:
-    async with files.judging(name, location):
+    with blaming(name):
         if is_tflite(data):
             model = read_tflite(name, data)
         elif is_onnx(data):

@@ -1,6 +1,7 @@
 """Image models from Teachable Machine, whose exports say nothing of how to feed them."""
 
 from tasklib.enums import Runtime
+from tasklib.errors import blaming
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import ModelFile
 from tasklib.host import files
@@ -27,6 +28,6 @@ async def read_recipe(model: ModelFile, location: str | None, fetch: Fetch) -> R
     if location and not location.startswith(("blob:", "data:")):
         path = files.beside(location, name)
         if data := await files.read_if_there(path, fetch):
-            async with files.judging(name, path):
+            with blaming(name):
                 recipe |= Recipe(labels=parse_labels(data))
     return recipe

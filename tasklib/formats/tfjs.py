@@ -10,7 +10,7 @@ from tasklib.concurrency import together
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile, parsing
-from tasklib.host import files, host
+from tasklib.host import files
 from tasklib.host.interface import Fetch
 from tasklib.recipe import Recipe
 from tasklib.tensors import Shape, Signature, TensorSpec
@@ -44,7 +44,6 @@ async def read_tfjs(name: str, data: bytes, location: str | None, fetch: Fetch) 
     shards = [files.beside(location or "", path) for path in paths]
     weights = b"".join(await together(*(files.read(shard, fetch) for shard in shards)))
     if len(weights) < least:
-        await together(*(host.clear_cache(shard) for shard in shards))
         names = reprlib.repr(paths)
         raise ModelError(f"its weights are cut off: {len(weights)} of {least} bytes. Get {names} again.")
     return ModelFile(name, Runtime.TFJS, data, signature, Recipe(), about, weights)

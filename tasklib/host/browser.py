@@ -12,7 +12,7 @@ import numpy as np
 from pyodide.ffi import JsProxy, create_proxy
 
 from tasklib.errors import DownloadError, InputError
-from tasklib.host.interface import CachedFile, Fetch, Picture, Region, Response, Size, Smoothing
+from tasklib.host.interface import CachedFile, Download, Fetch, Picture, Region, Response, Size, Smoothing
 from tasklib.host.javascript import import_glue, to_js, translating
 from tasklib.host.pins import with_pin
 from tasklib.tensors import Array
@@ -26,12 +26,16 @@ def locate(reference: str) -> str:
     return str(js.URL.new(reference, base).href)
 
 
-async def download(url: str, fetch: Fetch) -> bytes:
-    data: bytes = (await download_to_js(url, fetch)).to_bytes()
-    return data
+async def download(url: str, fetch: Fetch) -> Download:
+    array = await download_to_js(url, fetch, on_trial=True)
+
+    async def store() -> None:
+        (await import_glue("host/network.js")).store(array)
+
+    return Download(array.to_bytes(), store)
 
 
-async def download_to_js(url: str, fetch: Fetch, *, keep: bool = False) -> Any:
+async def download_to_js(url: str, fetch: Fetch, *, keep: bool = False, on_trial: bool = False) -> Any:
     """Get a file as a Uint8Array, for code that never needs it in Python. `keep` fetches it only once."""
     network, fetch = await import_glue("host/network.js"), with_pin(url, fetch)
     with ExitStack() as stack, translating(DownloadError):
@@ -39,8 +43,13 @@ async def download_to_js(url: str, fetch: Fetch, *, keep: bool = False) -> Any:
         listener = create_proxy(lambda at: fetch.report(url, at.loaded, at.total or None))
         stack.callback(listener.destroy)
         stack.callback(controller.abort)  # Only matters when this task is cancelled.
-        rules = {"sha256": fetch.sha256, "timeout": fetch.timeout, "cached": fetch.cached, "keep": keep}
-        client = {"signal": controller.signal, "onProgress": fetch.on_progress and listener}
+        rules = {"sha256": fetch.sha256, "timeout": fetch.timeout, "cached": fetch.cached}
+        client = {
+            "signal": controller.signal,
+            "onProgress": fetch.on_progress and listener,
+            "keep": keep,
+            "onTrial": on_trial,
+        }
         return await asyncio.shield(network.download(url, to_js(rules | client)))
 
 

@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from tasklib.errors import DownloadError, ModelError, blaming
+from tasklib.errors import DownloadError, ModelError
 from tasklib.host import host
-from tasklib.host.interface import Fetch, verify
+from tasklib.host.interface import Download, Fetch, verify
 from tasklib.host.pins import with_pin
 
 Reference = str | os.PathLike[str]
@@ -67,9 +68,14 @@ async def read(source: Reference | bytes, fetch: Fetch | None = None) -> bytes:
         return verify(describe(source), source, fetch.sha256)
     location = locate(source)
     fetch = with_pin(location, fetch)
-    if is_url(location):
-        return await host.download(location, fetch)
-    return verify(location, _read_path(location), fetch.sha256)
+    if not is_url(location):
+        return verify(location, _read_path(location), fetch.sha256)
+    download = await host.download(location, fetch)
+    if fetch.on_trial is None:
+        await download.store()
+    else:
+        fetch.on_trial.append(download)
+    return download.data
 
 
 def _read_path(location: str) -> bytes:
@@ -97,12 +103,9 @@ def is_web_page(data: bytes) -> bool:
 
 
 @asynccontextmanager
-async def judging(name: str, location: str | None) -> AsyncIterator[None]:
-    """Name a file in the `ModelError`s of its reader, and take one that it refuses out of the cache."""
-    try:
-        with blaming(name):
-            yield
-    except ModelError:
-        if location and is_url(location):
-            await host.clear_cache(location)
-        raise
+async def trial(fetch: Fetch) -> AsyncIterator[Fetch]:
+    """What the block reads enters the cache only if the block succeeds, so a bad file never replaces a good one."""
+    downloads: list[Download] = []
+    yield replace(fetch, on_trial=downloads)
+    for download in downloads:
+        await download.store()

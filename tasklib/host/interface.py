@@ -1,7 +1,7 @@
 """The contract that `browser` and `native` both keep."""
 
 import hashlib
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -35,6 +35,13 @@ OnProgress = Callable[[Progress], object]
 
 
 @dataclass(frozen=True)
+class Download:
+    data: bytes
+    store: Callable[[], Awaitable[None]]
+    """Puts it in the cache, unless it came from there."""
+
+
+@dataclass(frozen=True)
 class Fetch:
     """How to get a file."""
 
@@ -43,6 +50,8 @@ class Fetch:
     """For how many seconds the server may send nothing."""
     sha256: str | None = None
     cached: bool = True
+    on_trial: list[Download] | None = None
+    """Where downloads wait for their reader's verdict. With None, they enter the cache at once."""
 
     def report(self, file: str, loaded: int, total: int | None) -> None:
         if self.on_progress:
@@ -83,7 +92,7 @@ class Host(Protocol):
     def locate(self, reference: str) -> str:
         """Say which URL or path a reference without a scheme stands for."""
 
-    async def download(self, url: str, fetch: Fetch) -> bytes:
+    async def download(self, url: str, fetch: Fetch) -> Download:
         """Get a whole file, from the cache if that is still right, or raise `DownloadError`."""
 
     async def list_cache(self) -> list[CachedFile]: ...

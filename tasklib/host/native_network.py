@@ -17,7 +17,7 @@ from urllib.request import Request, urlopen
 
 from tasklib.errors import DownloadError
 from tasklib.host import native_cache, npm
-from tasklib.host.interface import Fetch, OnProgress, Progress, Response, verify
+from tasklib.host.interface import Download, Fetch, OnProgress, Progress, Response, verify
 from tasklib.host.native_cache import Stored
 from tasklib.host.pins import pinned_name
 from tasklib.settings import JSDELIVR
@@ -33,26 +33,32 @@ class _Transfer:
     stop: threading.Event
     data: "asyncio.Future[bytes]" = field(init=False)
     listeners: list[OnProgress | None] = field(default_factory=list)
+    unstored: tuple[str, Stored] | None = None
 
     def report(self, progress: Progress) -> None:
         for listener in filter(None, self.listeners):
             listener(progress)
 
+    async def store(self) -> None:
+        entry, self.unstored = self.unstored, None
+        if entry:
+            await asyncio.to_thread(native_cache.put, *entry)
+
 
 _transfers: dict[object, _Transfer] = {}
 
 
-async def download(url: str, fetch: Fetch) -> bytes:
+async def download(url: str, fetch: Fetch) -> Download:
     """Everyone who asks for a file shares one transfer, which stops when the last of them is cancelled."""
     loop = asyncio.get_running_loop()
     key = (loop, url, fetch.sha256, fetch.cached)
     if not (transfer := _transfers.get(key)):
         transfer = _transfers[key] = _Transfer(threading.Event())
         relayed = replace(fetch, on_progress=lambda progress: loop.call_soon_threadsafe(transfer.report, progress))
-        transfer.data = _in_thread(lambda: _obtain(url, relayed, transfer.stop))
+        transfer.data = _in_thread(lambda: _obtain(url, relayed, transfer))
     transfer.listeners.append(fetch.on_progress)
     try:
-        return await asyncio.shield(transfer.data)
+        return Download(await asyncio.shield(transfer.data), transfer.store)
     finally:
         transfer.listeners.remove(fetch.on_progress)
         if not transfer.listeners:
@@ -92,14 +98,17 @@ def _in_thread(work: Callable[[], T]) -> "asyncio.Future[T]":
     return asyncio.wrap_future(outcome)
 
 
-def _obtain(url: str, fetch: Fetch, stop: threading.Event) -> bytes:
+def _obtain(url: str, fetch: Fetch, transfer: _Transfer) -> bytes:
     key, cached = fetch.sha256 or url, fetch.cached and url.startswith("http")
     known = native_cache.get(key) if cached else None
-    stored = known if known and fetch.sha256 else _persist(url, fetch, known, stop)
-    if cached and stored is not known and (not fetch.sha256 if stored.data is None else stored.data):
-        native_cache.put(key, stored)
+    stored = known if known and fetch.sha256 else _persist(url, fetch, known, transfer.stop)
+    is_new = cached and stored is not known
     if stored.data is None:
+        if is_new and not fetch.sha256:
+            native_cache.put(key, stored)
         raise _refused(url, 404)
+    if is_new and stored.data:
+        transfer.unstored = key, stored
     fetch.report(url, len(stored.data), len(stored.data))
     return stored.data
 

@@ -24,14 +24,17 @@ export const whereabouts = {
 /** @type {Map<string, Transfer>} */
 const transfers = new Map();
 
+/** @type {WeakMap<Uint8Array, [key: string, stored: Stored]>} */
+const unstored = new WeakMap();
+
 /**
  * Get a whole file. Everyone who asks for it shares one transfer until the last of their signals
  * aborts, so a signal also says for how long finished bytes are held. `keep` holds them for good.
- * A failure is never held.
+ * A failure is never held. A file `onTrial` enters the cache only through `store`.
  * @param {string} file its URL
- * @param {Fetch & {keep?: boolean}} options
+ * @param {Fetch & {keep?: boolean, onTrial?: boolean}} options
  */
-export function download(file, { signal, keep, onProgress, ...rules }) {
+export function download(file, { signal, keep, onTrial, onProgress, ...rules }) {
   const { url, sha256 } = whereabouts.of(file);
   rules.sha256 ??= sha256;
   const key = `${rules.sha256 ?? ""} ${url}`;
@@ -40,12 +43,22 @@ export function download(file, { signal, keep, onProgress, ...rules }) {
   const client = { onProgress: onProgress && ((progress) => onProgress({ ...progress, file })) };
   transfer.clients.add(client);
   let isKept = false;
-  transfer.bytes.then(() => (isKept = Boolean(keep)), transfer.abort);
+  transfer.bytes.then((bytes) => {
+    isKept = Boolean(keep);
+    if (!onTrial) store(bytes);
+  }, transfer.abort);
   signal.addEventListener("abort", () => {
     client.onProgress = undefined;
     if (!isKept && transfer.clients.delete(client) && transfer.clients.size === 0) transfer.abort();
   });
   return transfer.bytes;
+}
+
+/** @param {Uint8Array} bytes of a download, to put in the cache unless they came from there */
+export function store(bytes) {
+  const entry = unstored.get(bytes);
+  unstored.delete(bytes);
+  if (entry) cache.put(...entry);
 }
 
 /** @type {(key: string, url: string, rules: Omit<Fetch, "signal">) => Transfer} */
@@ -75,8 +88,12 @@ async function obtain(url, options) {
   const known = cached ? await cache.get(key) : undefined;
   const stored = known && sha256 ? known : await persist(url, options, known);
   const { bytes } = stored;
-  if (cached && stored !== known && (bytes ? bytes.length : !sha256)) cache.put(key, stored);
-  if (!bytes) throw refused(url, 404);
+  const isNew = cached && stored !== known;
+  if (!bytes) {
+    if (isNew && !sha256) cache.put(key, stored);
+    throw refused(url, 404);
+  }
+  if (isNew && bytes.length) unstored.set(bytes, [key, stored]);
   onProgress?.({ file: url, loaded: bytes.length, total: bytes.length });
   return bytes;
 }

@@ -74,6 +74,16 @@ def test_a_second_visit_needs_neither_the_models_server_nor_any_checked_file(pag
     assert not [path for path in site.requests if "/npm/" in path or "/pyodide/" in path]
 
 
+def test_a_refused_file_that_was_fetched_while_python_started_is_not_cached(page, site, tiny):
+    site.routes |= faults.routes(tiny)
+    url = f"{site.url}/faulty/page.tflite"
+    message, cached = page.run(
+        "return [await failure(tasklib.load('object-detection', url)), await tasklib.listCache()]", url=url
+    )
+    assert "web page" in message
+    assert url not in [file["url"] for file in cached]
+
+
 def test_damaged_entries_are_fetched_again_and_two_tabs_may_write_at_once(page, site):
     results = page.run(f"""
         const frames = [1, 2].map(() => document.body.appendChild(Object.assign(document.createElement("iframe"), {{ src: location }})));
