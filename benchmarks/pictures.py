@@ -8,7 +8,8 @@ from benchmarks.tables import MODELS, head, row, spread
 
 
 def main() -> None:
-    head("Model", "Threads", "tasklib", "Old package", "MediaPipe", "Ratio", "Bare", "Batch / bare", "Stream / bare")
+    peers = ("Old package", "MediaPipe", "Ratio", "Over the release")
+    head("Model", "Threads", "tasklib", *peers, "Bare", "Batch / bare", "Stream / bare")
     for name in MODELS:
         best = float("inf")  # A peer that is slower with threads is held to its time without them.
         for threads in (1, max(2, min(4, os.cpu_count() or 1))):
@@ -21,6 +22,7 @@ def main() -> None:
                 threads,
                 *(spread(times[contender]) for contender in ("tasklib", "old", "mediapipe")),
                 middle["tasklib"] / best,
+                middle["tasklib"] / middle["release"],
                 spread(times["bare"]),
                 *(middle[form] / middle["bare"] for form in ("batch", "stream")),
             )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from benchmarks.link import Link
 from benchmarks.tables import MODELS
 from tasklib.formats.tflite_editing import edited
 from tasklib.formats.tflite_graph import Graph
@@ -13,8 +14,9 @@ from tools.harness.browsers import chromium
 from tools.harness.downloads import ROOT, npm_package
 from tools.harness.exports import EXPORTS
 from tools.harness.loopback import DATA, Routes, serving
+from tools.harness.release import released_build
 
-_PEERS = {
+PEERS = {
     "old": "@tensorflow-models/tasks@0.0.1-alpha.8",
     "old-runtime": "@tensorflow/tfjs-tflite@0.0.1-alpha.3",
     "mediapipe": "@mediapipe/tasks-vision@0.10.35",
@@ -40,10 +42,11 @@ def case(name: str) -> dict[str, str]:
 
 
 @contextmanager
-def browser(*, isolated: bool = False) -> Iterator[Callable[..., Any]]:
+def browser(*, isolated: bool = False, megabits: float | None = None) -> Iterator[Callable[..., Any]]:
     """A new browser, as a function that calls an export of one of this folder's scripts in a fresh page."""
     routes: Routes = {
         "/dist/": ROOT / "dist",
+        "/release/": released_build(),
         "/benchmarks/": ROOT / "benchmarks",
         "/data/": DATA,
         "/exports/": EXPORTS,

@@ -1,37 +1,78 @@
-"""From the script tag to the first result, in a new browser and on a second visit, over loopback."""
+"""From the script tag to the first result, in a new browser and on a second visit."""
 
-import gzip
-import json
-import re
+import random
 from statistics import median
+from typing import Any
 
-from benchmarks.site import browser, case
+from benchmarks.link import as_sent
+from benchmarks.site import PEERS, browser, case
 from benchmarks.tables import head, row, spread
-from tools.harness.downloads import ROOT
+from tools.harness.downloads import DIST, npm_package
+from tools.harness.release import released_build
 
+_CONTENDERS = ("tasklib", "release", "mediapipe")
+_MEGABITS = 50
 _FIRST_FILES = (
-    r"tasklib\.js|python\.mjs|pyodide/(pyodide\.(mjs|asm)|tasks-|pyodide-lock).*|.*litert.*(index|wasm_internal).*"
+    "tasklib.js",
+    "python.mjs",
+    "pyodide/pyodide*.mjs",
+    "pyodide/*.wasm",
+    "pyodide/tasks-snapshot.pack",
+    "pyodide/tasks-picture.pack",
+    "npm/@litertjs/*/dist/index.js",
+    "npm/@litertjs/*/wasm/litert_wasm_internal.js",
+    "npm/@litertjs/*/wasm/litert_wasm_internal.wasm",
 )
+
+Visits = dict[str, list[dict[str, Any]]]
+"""For each contender, what start.js measured in each round."""
 
 
 def main() -> None:
-    runs: dict[str, list[list[list[float]]]] = {"tasklib": [], "mediapipe": []}
-    for _ in range(7):
-        for contender, visits in runs.items():
-            with browser() as call:
-                visits.append(
-                    [call("start", "firstResult", **case("MobileNet"), threads=1, contender=contender) for _ in "12"]
-                )
-    head("", "tasklib", "MediaPipe", "Ratio")
-    for title, visit, figure in (("First visit", 0, 0), ("Second visit", 1, 0), ("Longest stall of the page", 0, 1)):
-        ours, theirs = ([visits[visit][figure] for visits in each] for each in runs.values())
-        row(title, spread(ours), spread(theirs), median(ours) / median(theirs))
+    first, second = _measure(rounds=7, visits=2)
+    _compress_beforehand()
+    [throttled] = _measure(rounds=3, visits=1, megabits=_MEGABITS)
 
-    names = [
-        name
-        for name in json.loads((ROOT / "dist/hashes.json").read_bytes())["sha256"]
-        if re.fullmatch(_FIRST_FILES, name)
-    ]
-    sizes = {name: len(gzip.compress((ROOT / "dist" / name).read_bytes(), 6)) for name in names}
-    print(f"\nGzipped, without the model: {sum(sizes.values()) / 1e6:.1f} MB.", end=" ")
-    print(f"The script tag: {sizes['tasklib.js'] / 1e3:.1f} KB.")
+    head("", "tasklib", "The release", "MediaPipe", "Over the release", "Over MediaPipe")
+    _compare("First visit", first, "milliseconds")
+    _compare("Second visit", second, "milliseconds")
+    _compare(f"First visit at {_MEGABITS} Mbit/s", throttled, "milliseconds")
+    _compare("Longest stall of the page", first, "stall")
+
+    print()
+    head("Reached after", "First visit", "Second visit")
+    for phase in sorted(first["tasklib"][0]["phases"], key=lambda phase: _reached(first, phase)):
+        row(phase, _reached(first, phase), _reached(second, phase))
+
+    size = sum(len(as_sent(path)) for pattern in _FIRST_FILES for path in DIST.glob(pattern))
+    print(f"\nGzipped, without the model: {size / 1e6:.2f} MB.", end=" ")
+    print(f"The script tag: {len(as_sent(DIST / 'tasklib.js')) / 1e3:.1f} KB.")
+
+
+def _measure(rounds: int, visits: int, megabits: float | None = None) -> list[Visits]:
+    """Each contender gets a new browser in each round, in a new order."""
+    measured: list[Visits] = [{name: [] for name in _CONTENDERS} for _ in range(visits)]
+    for _ in range(rounds):
+        for name in random.sample(_CONTENDERS, len(_CONTENDERS)):
+            with browser(megabits=megabits) as call:
+                for visit in measured:
+                    visit[name].append(call("start", "firstResult", **case("MobileNet"), threads=1, contender=name))
+    return measured
+
+
+def _compress_beforehand() -> None:
+    for folder in (DIST, released_build()):
+        for pattern in _FIRST_FILES:
+            for path in folder.glob(pattern):
+                as_sent(path)
+    for path in npm_package(PEERS["mediapipe"]).rglob("vision_wasm_internal.*"):
+        as_sent(path)
+
+
+def _compare(title: str, visits: Visits, figure: str) -> None:
+    ours, released, peer = ([visit[figure] for visit in visits[name]] for name in _CONTENDERS)
+    row(title, *map(spread, (ours, released, peer)), median(ours) / median(released), median(ours) / median(peer))
+
+
+def _reached(visits: Visits, phase: str) -> int:
+    return round(float(median(visit["phases"][phase] for visit in visits["tasklib"])))

@@ -1,7 +1,7 @@
 /** The timing loop. */
 
 /**
- * Contenders take turns, so that a change in the machine's load falls on all alike.
+ * Contenders take turns, in a new order each round, so that a change in the machine's load falls on all alike.
  * @param {Record<string, {call: () => unknown, calls?: number, expected?: string}>} contenders
  * `calls` is for how many inputs one call stands.
  * @param {number} rounds
@@ -11,7 +11,7 @@ export async function inTurns(contenders, rounds) {
   const times = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   const [warmUp, turn] = [4, 5];
   for (let round = -warmUp; round < rounds; round++) {
-    for (const [name, { call, calls = 1, expected }] of Object.entries(contenders)) {
+    for (const [name, { call, calls = 1, expected }] of shuffled(Object.entries(contenders))) {
       // An idle thread pool spins for a while, and must not do so in the next one's time.
       await new Promise((resolve) => setTimeout(resolve, 50));
       for (let done = 0; done < turn; done += calls) {
@@ -23,6 +23,12 @@ export async function inTurns(contenders, rounds) {
     }
   }
   return times;
+}
+
+/** @type {<T>(items: T[]) => T[]} */
+function shuffled(items) {
+  const drawn = items.map((item) => ({ item, lot: Math.random() }));
+  return drawn.sort((a, b) => a.lot - b.lot).map(({ item }) => item);
 }
 
 /** @param {string} src */

@@ -15,7 +15,7 @@ from tools.harness.browsers import chromium
 from tools.harness.downloads import BUILD, DIST, ROOT
 from tools.harness.exports import with_torch
 from tools.harness.loopback import serving
-from tools.harness.release import run_released
+from tools.harness.release import released_build, run_released
 
 pytestmark = pytest.mark.slow
 
@@ -62,16 +62,8 @@ const outputs: Record<string, tasklib.Tensor> = await session.run({ a: { shape: 
 
 
 @pytest.fixture(scope="module")
-def released_folder(tmp_path_factory):
-    cache, folder = tmp_path_factory.mktemp("cache"), tmp_path_factory.mktemp("released")
-    (cache / "tools").mkdir()
-    for shelf in ("npm", "wheels"):
-        (cache / "tools" / shelf).symlink_to(BUILD / "cache/tools" / shelf)
-    shutil.copytree(BUILD / "cache/tools/compiled", cache / "tools/compiled")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TASKLIB_CACHE", str(cache))
-        run_released("-m", "tasklib", "vendor", folder, "BlazeFace")
-    return folder
+def released_folder():
+    return released_build()
 
 
 @pytest.fixture(scope="module")

@@ -37,6 +37,7 @@ class Site:
     """What is served for each prefix of a path. The longest matching prefix wins."""
     requests: list[str] = field(default_factory=list)
     headers: dict[str, str] = field(default_factory=dict)
+    has_etags: bool = False
 
     def find(self, path: str) -> Target:
         for prefix in sorted(self.routes, key=len, reverse=True):
@@ -67,14 +68,20 @@ def serving(routes: Routes, *, isolated: bool = False, as_publishers: bool = Fal
             if callable(found):
                 found(self)
                 return None
-            if isinstance(found, Path):
-                found = found.read_bytes() if found.is_file() else 404
+            version = None
+            if isinstance(found, Path) and found.is_file():
+                version = f'"{found.stat().st_mtime_ns:x}"' if site.has_etags else None
+                found = found.read_bytes()
+            elif isinstance(found, Path):
+                found = 404
             if isinstance(found, int):
                 self.send_error(found)
                 return None
             self.send_response(200)
             self.send_header("Content-Type", self.guess_type(path))
             self.send_header("Content-Length", str(len(found)))
+            if version:
+                self.send_header("ETag", version)
             self.end_headers()
             return BytesIO(found)
 

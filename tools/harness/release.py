@@ -26,8 +26,25 @@ def released_source() -> Path:
     return folder
 
 
-def run_released(*arguments: object, python: Path = Path(sys.executable)) -> str:
+def released_build() -> Path:
+    """Return the folder that the release's own `vendor` writes for TFLite, ONNX and BlazeFace."""
+    folder = BUILD / f"release-{RELEASE}-dist"
+    if not folder.exists():
+        with TemporaryDirectory(dir=BUILD) as scratch:
+            # It shares our downloads, but not our compiled files, which it would evict.
+            tools = Path(scratch, "tools")
+            tools.mkdir()
+            for shelf in ("npm", "wheels"):
+                (tools / shelf).symlink_to(BUILD / "cache/tools" / shelf)
+            names = ("TFLite:backend=wasm", "ONNX:backend=wasm", "BlazeFace")
+            run_released("-m", "tasklib", "vendor", Path(scratch, "dist"), *names, TASKLIB_CACHE=scratch)
+            with suppress(OSError):  # Another process was first.
+                Path(scratch, "dist").rename(folder)
+    return folder
+
+
+def run_released(*arguments: object, python: Path = Path(sys.executable), **variables: str) -> str:
     """Run Python with the release in place of the current package, and return what it prints."""
     source = released_source()
-    environment = os.environ | {"PYTHONPATH": str(source)}
+    environment = os.environ | variables | {"PYTHONPATH": str(source)}
     return subprocess.check_output([python, *map(str, arguments)], cwd=source, env=environment, text=True)
