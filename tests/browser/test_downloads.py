@@ -71,7 +71,6 @@ def test_a_second_visit_needs_neither_the_models_server_nor_any_checked_file(pag
     with serving({"/faces.tflite": DIST / FACE_MODEL.removeprefix("/dist/")}) as other:
         url = f"{other.url}/faces.tflite"
         assert url in [file["url"] for file in page.run(load, model=url)]
-    page.run("while ((await tasklib.listCache()).length < 10) await new Promise((resolve) => setTimeout(resolve, 50))")
     site.requests.clear()
     result = page.open(f"{site.url}/page.html").run(FIND_FACE.replace("load()", "load({ model: url })"), url=url)
     goldens.check_astronaut_face(result)
@@ -96,9 +95,13 @@ def test_damaged_entries_are_fetched_again_and_two_tabs_may_write_at_once(page, 
         return Promise.all(frames.map(find));
     """)
     page.run("""
-        while ((await tasklib.listCache()).length < 10) await new Promise((resolve) => setTimeout(resolve, 50));
+        await tasklib.listCache(); // It waits for the writes.
         const cache = await caches.open("tasklib-v1");
-        for (const key of await cache.keys()) await cache.put(key, new Response("damaged", await cache.match(key)));
+        for (const key of await cache.keys()) {
+          const entry = await cache.match(key), bytes = await entry.bytes();
+          bytes[bytes.length >> 1] ^= 1;
+          await cache.put(key, new Response(bytes, entry));
+        }
     """)
     site.requests.clear()
     for result in [*results, page.run(FIND_FACE)]:

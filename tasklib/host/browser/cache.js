@@ -5,6 +5,8 @@
  * @typedef {{url: string, bytes: Uint8Array<ArrayBuffer>, sha256: string, validator: string}} Stored
  */
 
+import { checksum } from "./bytes.js";
+
 const CACHE_NAME = "tasklib-v1";
 
 /** @param {string} key a file's hash if it is known, or else its URL */
@@ -12,6 +14,17 @@ const address = (key) => `https://tasklib.invalid/${encodeURIComponent(key)}`;
 
 /** @type {Map<string, Promise<unknown>>} The writes under way, by key. Readers wait for them; a load does not. */
 const writing = new Map();
+
+/** @type {Promise<unknown> | undefined} */
+let busy;
+
+/**
+ * Have writes wait for some work that needs every core, but for no more than a second.
+ * @param {Promise<unknown>} work
+ */
+export function writeAfter(work) {
+  busy = Promise.race([work.catch(() => {}), new Promise((resolve) => setTimeout(resolve, 1000))]);
+}
 
 /**
  * Work on the cache once some writes have ended. Any failure gives undefined.
@@ -28,6 +41,20 @@ async function withCache(writes, work) {
     return undefined;
   }
 }
+
+/**
+ * Writers share a lock, so that a page can wait for the writes of its worker, and of other tabs.
+ * @template T
+ * @param {LockMode} mode
+ * @param {() => Promise<T | undefined>} work
+ * @returns {Promise<T | undefined>} undefined where there are no locks, and so no cache either
+ */
+async function locked(mode, work) {
+  return navigator.locks?.request(CACHE_NAME, { mode }, work).catch(() => undefined);
+}
+
+/** @type {<T>(work: (cache: Cache) => Promise<T>) => Promise<T | undefined>} */
+const afterAllWrites = (work) => locked("exclusive", () => withCache([], work));
 
 /** @param {Uint8Array<ArrayBuffer>} bytes */
 export async function digest(bytes) {
@@ -50,22 +77,41 @@ export function get(key) {
     const response = await cache.match(address(key));
     if (!response) return undefined;
     const metadata = metadataOf(response);
-    const bytes = new Uint8Array(await response.arrayBuffer());
-    return (await digest(bytes)) === metadata.sha256 ? { ...metadata, bytes } : undefined;
+    // A blob is read on another thread, and a response's own body on this one.
+    const bytes = new Uint8Array(await (await response.blob()).arrayBuffer());
+    const isWhole = metadata.checksum
+      ? checksum(bytes) === metadata.checksum
+      : (await digest(bytes)) === metadata.sha256;
+    return isWhole ? { ...metadata, bytes } : undefined;
   });
 }
+
+/**
+ * @param {string} key
+ * @returns {Promise<Omit<Stored, "bytes"> | undefined>} what is recorded of an entry, whose bytes are not read
+ */
+export const describe = (key) => withCache([], async (cache) => metadataOf(await cache.match(address(key))));
 
 /**
  * Start writing an entry, after any earlier write to the same key.
  * @type {(key: string, stored: Stored) => void}
  */
 export function put(key, { bytes, url, sha256, validator }) {
+  const earlier = writing.get(key);
   /** @type {Promise<unknown>} */
-  const write = withCache([writing.get(key)], async (cache) => {
-    const metadata = { url, size: bytes.length, sha256: sha256 || (await digest(bytes)), validator };
-    const headers = { tasklib: encodeURIComponent(JSON.stringify(metadata)) };
-    await cache.put(address(key), new Response(bytes, { headers }));
-  }).then(() => {
+  const write = locked("shared", () =>
+    withCache([earlier, busy], async (cache) => {
+      const metadata = {
+        url,
+        size: bytes.length,
+        sha256: sha256 || (await digest(bytes)),
+        checksum: checksum(bytes),
+        validator,
+      };
+      const headers = { tasklib: encodeURIComponent(JSON.stringify(metadata)) };
+      await cache.put(address(key), new Response(bytes, { headers }));
+    }),
+  ).then(() => {
     if (writing.get(key) === write) writing.delete(key);
   });
   writing.set(key, write);
@@ -73,14 +119,14 @@ export function put(key, { bytes, url, sha256, validator }) {
 
 /** @returns {Promise<{url: string, size: number}[]>} sorted by URL, without the entries that only record an absence */
 export async function listCache() {
-  const entries = await withCache(writing.values(), async (cache) => (await cache.matchAll()).map(metadataOf));
+  const entries = await afterAllWrites(async (cache) => (await cache.matchAll()).map(metadataOf));
   const files = (entries ?? []).filter(({ size }) => size > 0).map(({ url, size }) => ({ url, size }));
   return files.sort((a, b) => (a.url < b.url ? -1 : 1));
 }
 
 /** @param {string} [url] the one file to remove. Without it, all are removed. */
 export async function clearCache(url) {
-  await withCache(writing.values(), async (cache) => {
+  await afterAllWrites(async (cache) => {
     for (const request of await cache.keys()) {
       if (!url || metadataOf(await cache.match(request)).url === url) await cache.delete(request);
     }

@@ -1,5 +1,6 @@
 /** Requests in a browser: time limits, retries, hashes, and errors that name their cause. */
 
+import { concatenate } from "./bytes.js";
 import { digest } from "./cache.js";
 import { DownloadError } from "./errors.js";
 
@@ -12,6 +13,9 @@ import { DownloadError } from "./errors.js";
 
 /** The seconds to wait before the second and the third try. */
 const RETRY_PAUSES = [0.25, 0.75];
+
+/** By how much compression can lengthen a file that does not compress, at most. */
+const COMPRESSION_GROWTH = { factor: 1.01, bytes: 300 };
 
 /** The `status` of a `DownloadError` when no whole answer came. */
 const NO_ANSWER = 0;
@@ -98,7 +102,7 @@ export async function receive(url, { signal, onProgress, sha256 = "", timeout },
     if (loaded !== total) onProgress?.({ file: url, loaded, total: loaded < total ? total : null });
   }
   if (isCutOff(response, loaded)) throw unreachable(url, undefined, `it broke off after ${loaded} bytes`);
-  const bytes = concatenate(chunks, loaded);
+  const bytes = concatenate(chunks);
   if (sha256 && !(await hasHash(bytes, sha256))) {
     const got = `${loaded} bytes of ${response.headers.get("content-type")}`;
     throw new DownloadError(`${url} (${got}) does not have the sha256 ${sha256}. It was changed or damaged.`);
@@ -111,9 +115,9 @@ export async function receive(url, { signal, onProgress, sha256 = "", timeout },
  * @type {(response: Response, loaded: number) => boolean}
  */
 function isCutOff({ type, headers }, loaded) {
-  // Another origin's encoding is hidden, and compression can make a file slightly longer.
+  // Another origin's encoding is hidden.
   const mayBeCompressed = type !== "basic" || headers.has("content-encoding");
-  const longest = mayBeCompressed ? loaded * 1.01 + 300 : loaded;
+  const longest = mayBeCompressed ? loaded * COMPRESSION_GROWTH.factor + COMPRESSION_GROWTH.bytes : loaded;
   return Number(headers.get("content-length")) > longest;
 }
 
@@ -128,17 +132,6 @@ function validatorOf(headers) {
   // A date counts seconds, so a file that has only just changed may change again under the same one.
   const isSettled = Date.parse(date) < Date.now() - 60_000;
   return isSettled ? `${date} ${headers.get("content-length")}` : "";
-}
-
-/** @type {(chunks: Uint8Array[], length: number) => Uint8Array<ArrayBuffer>} */
-function concatenate(chunks, length) {
-  const bytes = new Uint8Array(length);
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return bytes;
 }
 
 /** @type {(work: Promise<unknown>) => Promise<boolean>} */
