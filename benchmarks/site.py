@@ -51,12 +51,15 @@ def browser(*, isolated: bool = False, megabits: float | None = None) -> Iterato
         "/data/": DATA,
         "/exports/": EXPORTS,
     }
-    routes |= {f"/{name}/": npm_package(spec) for name, spec in _PEERS.items()} | {"/page.html": _PAGE.encode()}
+    routes |= {f"/{name}/": npm_package(spec) for name, spec in PEERS.items()} | {"/page.html": _PAGE.encode()}
     # The bare runtime, too, needs the shapes that the SSD leaves out.
     graph = Graph((DATA / f"models/{MODELS['SSD'][1]}.tflite").read_bytes())
-    routes["/sized-ssd.tflite"] = edited(graph, graph.detection_shapes)
+    routes["/sized-ssd.tflite"] = b"".join(map(bytes, edited(graph, graph.detection_shapes)))
+    if megabits:
+        routes = {"/": Link(routes, megabits).answer}
     with serving(routes, isolated=isolated) as site, chromium(None, "--js-flags=--expose-gc") as page:
         time.sleep(2)  # A new browser is busy with itself for a while.
+        site.has_etags = True
         site.headers["Cache-Control"] = "max-age=3600"
         page.driver.set_script_timeout(3000)
         page.driver.command_executor.client_config.timeout = 3000  # type: ignore[union-attr]

@@ -2,11 +2,13 @@
 
 import re
 
+from tasklib.content import Content
+
 # network.js has the same pattern. A vocabulary may start with <s> or <PAD>, so not every tag counts.
 _START = re.compile(
     rb"(\xef\xbb\xbf)?\s*<(!--|\?xml|!doctype|(html|head|body|meta|title|script|form|div|h1)[\s>])", re.IGNORECASE
 )
 
 
-def is_web_page(data: bytes) -> bool:
-    return _START.match(data[:1024]) is not None
+def is_web_page(data: Content) -> bool:
+    return _START.match(bytes(data[:1024])) is not None

@@ -8,15 +8,16 @@ from collections.abc import Coroutine
 from itertools import count
 from typing import Any
 
-import numpy as np
+import js
 from pyodide.ffi import JsProxy, jsnull
 
 from tasklib import registry
 from tasklib.bridge import tensors, wire
+from tasklib.content import Content, LazyBytes
 from tasklib.enums import Runtime, Task
 from tasklib.errors import InputError, TasklibError
 from tasklib.host import files, turns
-from tasklib.host.browser.javascript import to_js
+from tasklib.host.browser.javascript import lazy_bytes, to_js
 from tasklib.loading.engines import fetch_rules
 from tasklib.model import Model
 from tasklib.results import camel_case
@@ -25,6 +26,7 @@ from tasklib.runtimes.engine import EngineOptions
 from tasklib.session import Session, open_session
 from tasklib.settings import settings
 from tasklib.tasks import pipeline_class
+from tasklib.tensors import Array
 
 
 class Bridge:
@@ -131,12 +133,13 @@ class Bridge:
         opened = self._models.pop(request.handle, None) or self._sessions.pop(request.handle)
         opened.close()
 
-    def _register(self, opened: Model[Any] | Session, table: dict[int, Any], read: dict[str, bytes]) -> dict[str, Any]:
+    def _register(
+        self, opened: Model[Any] | Session, table: dict[int, Any], read: dict[str, Content]
+    ) -> dict[str, Any]:
         """The page keeps the files that were read, so that it can load the very same model if Python dies."""
         handle = next(self._handles)
         table[handle] = opened
-        kept = {url: np.frombuffer(data, np.uint8) for url, data in read.items()}
-        return {"handle": handle, "backend": opened.backend, "signature": opened.signature, "files": kept}
+        return {"handle": handle, "backend": opened.backend, "signature": opened.signature, "files": read}
 
 
 async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
@@ -150,22 +153,41 @@ async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
         message = f"tasklib failed unexpectedly ({type(error).__name__}: {error}). The console has details."
         reply(wire.encode_error(TasklibError.__name__, message))
     else:
-        reply(text, *(to_js(array.data) for array in arrays))
+        reply(text, *map(_copy_for_page, arrays))
+
+
+def _copy_for_page(array: Array | LazyBytes) -> Any:
+    return array.origin.slice() if isinstance(array, LazyBytes) else to_js(array.data)
 
 
 def _load_options(request: Any) -> dict[str, Any]:
     settings.cdn = request.cdn or None
+    model = _model_bytes(getattr(request.options, "model", None))
+    if model is not None:
+        request.options.model = None  # Converting the options would copy it into Python.
     options = _options(request.options)
+    if model is not None:
+        options["model"] = model
     for option, name in request.fileNames.to_py().items():
-        options[option] = files.NamedBytes(options[option])
+        if not isinstance(options[option], LazyBytes):
+            options[option] = files.NamedBytes(options[option])
         options[option].name = name
     return options
 
 
-def _earlier_files(request: Any) -> dict[str, bytes] | None:
+def _model_bytes(model: Any) -> LazyBytes | None:
+    """Return the `model` option's bytes, or None if it is anything else."""
+    if not isinstance(model, JsProxy) or not hasattr(model, "byteLength"):
+        return None
+    is_view = js.ArrayBuffer.isView(model)
+    array = js.Uint8Array.new(model.buffer, model.byteOffset, model.byteLength) if is_view else js.Uint8Array.new(model)
+    return lazy_bytes(array)
+
+
+def _earlier_files(request: Any) -> dict[str, Content] | None:
     if request.files is None:
         return None
-    return {url: bytes(data) for url, data in request.files.to_py().items()}
+    return {url: lazy_bytes(array) for url, array in request.files.to_py(depth=1).items()}
 
 
 def _options(options: JsProxy) -> dict[str, Any]:

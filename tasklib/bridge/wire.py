@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tasklib.content import LazyBytes
 from tasklib.results import camel_case
 from tasklib.results.marks import Clamped, Offset
 from tasklib.tensors import Array
@@ -29,7 +30,7 @@ class WithInputs(NamedTuple):
     inputs: Mapping[str, Any]
 
 
-def encode(value: object) -> tuple[str, list[Array]]:
+def encode(value: object) -> tuple[str, list[Array | LazyBytes]]:
     """Return the JSON text of an answer, and its arrays, which are flat."""
     encoder = _Encoder()
     plain = encoder.plain(value, ("value",), {})
@@ -58,7 +59,7 @@ def _fields(record_type: Any) -> list[_Field]:
 
 class _Encoder:
     def __init__(self) -> None:
-        self.arrays: list[Array] = []
+        self.arrays: list[Array | LazyBytes] = []
         self.steps: list[tuple[str, Path]] = []
         """What the page does at a path, in order: put the next "array" or "clamped" one, or make "rows" of columns."""
 
@@ -67,7 +68,7 @@ class _Encoder:
             return value
         if isinstance(value, WithInputs):
             return self.plain(value.result, path, value.inputs)
-        if isinstance(value, np.ndarray):
+        if isinstance(value, (np.ndarray, LazyBytes)):
             self._set_aside(value, "array", path)
             return None
         if isinstance(value, dict):
@@ -100,8 +101,8 @@ class _Encoder:
         self.steps.append(("rows", path))
         return columns
 
-    def _set_aside(self, array: Array, step: str, path: Path) -> None:
-        self.arrays.append(array.ravel())
+    def _set_aside(self, array: Array | LazyBytes, step: str, path: Path) -> None:
+        self.arrays.append(array.ravel() if isinstance(array, np.ndarray) else array)
         self.steps.append((step, path))
 
 

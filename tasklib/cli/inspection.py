@@ -26,7 +26,7 @@ async def describe_file(location: str) -> list[str]:
     if model.format is Runtime.TFLITE and (custom := Graph(model.data).custom_operators):
         facts["custom operators"] = ", ".join(custom)
     lines = [
-        f"{model.name}: {model.format}, {len(model.data) + len(model.weights):,} bytes",
+        f"{model.name}: {model.format}, {sum(map(len, (model.data, *model.weights))):,} bytes",
         *_signature(model.signature),
     ]
     if facts:

@@ -1,11 +1,14 @@
-"""Reads FlatBuffers tables by field number, so that no generated schema code is needed."""
+"""Reads FlatBuffers tables by field number, so that no generated schema code is needed.
+
+The flatbuffers library reads only what is in Python's memory, and in a browser a model is not.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from flatbuffers.table import Table
 
+from tasklib.content import Content
 from tasklib.tensors import Array
 
 POINTER_SIZE = 4
@@ -14,47 +17,72 @@ _VTABLE_HEADER_SIZE = 4
 _VTABLE_SLOT_SIZE = 2
 
 
-def file_identifier(data: bytes) -> bytes:
+def file_identifier(data: Content) -> bytes:
     """Return the four bytes that name a flatbuffer's schema. They follow the pointer to the root table."""
-    return data[POINTER_SIZE : POINTER_SIZE + 4]
+    return bytes(data[POINTER_SIZE : POINTER_SIZE + 4])
+
+
+def _read(data: Content, position: int, size: int) -> bytes:
+    if position < 0 or position + size > len(data):
+        raise IndexError(f"{size} bytes at {position} are outside the buffer")
+    return bytes(data[position : position + size])
+
+
+def _integer(data: Content, position: int, size: int = POINTER_SIZE, *, signed: bool = False) -> int:
+    return int.from_bytes(_read(data, position, size), "little", signed=signed)
+
+
+def _follow(data: Content, pointer: int) -> int:
+    """Return the position that the pointer at a position points to."""
+    return pointer + _integer(data, pointer)
+
+
+def _vector(data: Content, position: int, item_size: int) -> bytes:
+    """Return the items of a vector or a text, which start with their count."""
+    return _read(data, position + POINTER_SIZE, _integer(data, position) * item_size)
 
 
 class Node:
     """One table. An absent field reads as empty or zero, and reading outside the buffer raises an error."""
 
-    def __init__(self, data: bytes, position: int) -> None:
+    def __init__(self, data: Content, position: int) -> None:
         self._data = data
-        self._table = Table(data, position)
+        self._position = position
+        self._vtable: bytes | None = None
 
     @classmethod
-    def root(cls, data: bytes) -> Self:
-        return cls(data, Table(data, 0).Indirect(0))
+    def root(cls, data: Content) -> Self:
+        return cls(data, _follow(data, 0))
 
     def _offset(self, field: int) -> int:
-        return int(self._table.Offset(_VTABLE_HEADER_SIZE + _VTABLE_SLOT_SIZE * field))
+        if self._vtable is None:
+            start = self._position - _integer(self._data, self._position, signed=True)
+            self._vtable = _read(self._data, start, _integer(self._data, start, _VTABLE_SLOT_SIZE))
+        slot = _VTABLE_HEADER_SIZE + _VTABLE_SLOT_SIZE * field
+        return int.from_bytes(self._vtable[slot : slot + _VTABLE_SLOT_SIZE], "little")
 
     def has(self, field: int) -> bool:
         return self._offset(field) != 0
 
     def place(self, field: int) -> int:
         """Return the position in the buffer at which a field is stored."""
-        return int(self._table.Pos) + self._offset(field)
+        return self._position + self._offset(field)
 
     def target(self, field: int) -> int:
         """Return the position of the table, vector or text that a field points to."""
-        return int(self._table.Indirect(self.place(field)))
+        return _follow(self._data, self.place(field))
 
     def number(self, field: int, dtype: str) -> Any:
-        offset = self._offset(field)
-        return np.frombuffer(self._data, dtype, 1, self._table.Pos + offset).item() if offset else 0
+        if not self.has(field):
+            return 0
+        return np.frombuffer(_read(self._data, self.place(field), np.dtype(dtype).itemsize), dtype).item()
 
     def text(self, field: int) -> str:
-        return self.array(field, "u1").tobytes().decode(errors="replace")
+        return _vector(self._data, self.target(field), 1).decode(errors="replace") if self.has(field) else ""
 
     def array(self, field: int, dtype: str) -> Array:
-        if offset := self._offset(field):
-            return np.frombuffer(self._data, dtype, self._table.VectorLen(offset), self._table.Vector(offset))
-        return np.empty(0, dtype)
+        items = _vector(self._data, self.target(field), np.dtype(dtype).itemsize) if self.has(field) else b""
+        return np.frombuffer(items, dtype)
 
     def child(self, field: int) -> "Node | None":
         return Node(self._data, self.target(field)) if self.has(field) else None
@@ -65,31 +93,26 @@ class Node:
         return child
 
     def texts(self, field: int) -> list[str]:
-        if not self.has(field):
-            return []
-        vector = self._table.Vector(self._offset(field))
-        count = len(self.targets(field))
-        return [self._table.String(vector + POINTER_SIZE * index).decode(errors="replace") for index in range(count)]
+        positions = self.targets(field).tolist()
+        return [_vector(self._data, position, 1).decode(errors="replace") for position in positions]
 
     def children(self, field: int) -> Sequence["Node"]:
         return [Node(self._data, position) for position in self.targets(field).tolist()]
 
     def child_at(self, field: int, index: int) -> "Node":
-        pointer = self._pointer_to(field, index)
-        return Node(self._data, self._table.Indirect(pointer))
-
-    def _pointer_to(self, field: int, index: int) -> int:
-        """Return the position of the pointer to one of a vector's tables."""
-        if not 0 <= index < len(self.array(field, "<u4")):
+        if not self.has(field) or not 0 <= index < _integer(self._data, self.target(field)):
             raise IndexError(f"there is no table {index}")
-        return int(self._table.Vector(self._offset(field))) + POINTER_SIZE * index
+        return Node(self._data, _follow(self._data, self._first_item(field) + POINTER_SIZE * index))
+
+    def _first_item(self, field: int) -> int:
+        return self.target(field) + POINTER_SIZE
 
     def float_columns(self, field: int, columns: Sequence[int]) -> Array:
         """Read the float fields `columns` from every table of a vector, and return a row for each table.
 
         It reads them all at once, because 20,000 anchors take seconds one by one.
         """
-        buffer = np.frombuffer(self._data, np.uint8)
+        buffer = np.frombuffer(bytes(self._data), np.uint8)
 
         def read_at(positions: Array, dtype: str) -> Array:
             byte_positions = positions[..., np.newaxis] + np.arange(np.dtype(dtype).itemsize)
@@ -107,5 +130,5 @@ class Node:
         offsets = self.array(field, "<u4").astype(np.int64)
         if not offsets.size:
             return offsets
-        pointers = self._pointer_to(field, 0) + POINTER_SIZE * np.arange(len(offsets))
+        pointers = self._first_item(field) + POINTER_SIZE * np.arange(len(offsets))
         return pointers + offsets

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError
 from tasklib.recipe import Recipe
@@ -17,13 +18,13 @@ class ModelFile:
     name: str
     format: Runtime
     """The runtime whose format it is in."""
-    data: bytes = field(repr=False)
+    data: Content = field(repr=False)
     signature: Signature
     recipe: Recipe = field(default_factory=Recipe)
     metadata: Mapping[str, str] = field(default_factory=dict)
     """Descriptions for people to read, such as its author and licence."""
-    weights: bytes = field(default=b"", repr=False)
-    """The weights, if the format keeps them apart from the graph."""
+    weights: tuple[Content, ...] = field(default=(), repr=False)
+    """The files of weights, in order, if the format keeps them apart from the graph."""
     external_files: tuple[str, ...] = ()
     """The files of weights that it names, and that have not been read."""
 

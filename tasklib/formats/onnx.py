@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.formats import ultralytics
 from tasklib.formats.endings import ends_in_logits
 from tasklib.formats.model_file import ModelFile, parsing
-from tasklib.formats.protobuf import Message
+from tasklib.formats.protobuf import Blob, Message
 from tasklib.formats.schemas.onnx import (
     AttributeProto,
     FunctionProto,
@@ -87,12 +88,13 @@ def datatype(number: int) -> str:
     return _DATATYPES[number] if 0 <= number < len(_DATATYPES) else f"TYPE{number}"
 
 
-def is_onnx(data: bytes) -> bool:
+def is_onnx(data: Content) -> bool:
     # Protobuf has no magic number, but writers put the field ir_version first, and its value is small.
-    return len(data) > 2 and data[0] == _IR_VERSION_KEY and data[1] < _IR_VERSION_LIMIT
+    start = bytes(data[:3])
+    return len(start) == 3 and start[0] == _IR_VERSION_KEY and start[1] < _IR_VERSION_LIMIT
 
 
-def read_onnx(name: str, data: bytes) -> ModelFile:
+def read_onnx(name: str, data: Content) -> ModelFile:
     with parsing("the ONNX model"):
         model = Message(data)
         graph = model.child(ModelProto.GRAPH)
@@ -164,6 +166,6 @@ def _tensor_spec(value: Message) -> TensorSpec:
     return TensorSpec(name, datatype(tensor_type.integer(TypeProtoTensor.ELEM_TYPE)), shape)
 
 
-def _graph_node(blob: memoryview) -> GraphNode:
+def _graph_node(blob: Blob) -> GraphNode:
     node = Message(blob)
     return GraphNode(node.text(NodeProto.OP_TYPE), node.texts(NodeProto.INPUT), node.texts(NodeProto.OUTPUT))

@@ -1,5 +1,6 @@
 """Reads the signature, recipe and metadata of an .ort file, which is onnxruntime's own form of an ONNX model."""
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.formats.flatbuffer import Node, file_identifier
 from tasklib.formats.model_file import ModelFile, parsing
@@ -8,11 +9,11 @@ from tasklib.formats.schemas import ort as schema
 from tasklib.tensors import Signature, TensorSpec
 
 
-def is_ort(data: bytes) -> bool:
+def is_ort(data: Content) -> bool:
     return file_identifier(data) == b"ORTM"
 
 
-def read_ort(name: str, data: bytes) -> ModelFile:
+def read_ort(name: str, data: Content) -> ModelFile:
     with parsing("the ONNX model"):
         model = Node.root(data).required(schema.InferenceSession.MODEL)
         graph = model.required(schema.Model.GRAPH)

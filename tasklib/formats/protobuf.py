@@ -3,6 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tasklib.content import Content, LazyBytes
+
+Blob = memoryview | LazyBytes
+
 # A field starts with a key, whose low three bits are its wire type and whose other bits are its number.
 _WIRE_TYPE_BITS = 3
 _WIRE_TYPE_MASK = 0b111
@@ -12,14 +16,16 @@ _LENGTH_DELIMITED = 2
 _FIXED32 = 5
 _FIXED_SIZES = {_FIXED64: 8, _FIXED32: 4}
 _MAX_VARINT_BYTES = 10
+_SMALL_MESSAGE_BYTES = 4096
+"""Up to this size, a message is copied into memory at once. A larger one may hold weights."""
 
 
 class Message:
     """One protobuf message. The messages inside it are parsed only when they are asked for."""
 
-    def __init__(self, data: bytes | memoryview) -> None:
-        self._fields: defaultdict[int, list[int | memoryview]] = defaultdict(list)
-        view = memoryview(data)
+    def __init__(self, data: Content | Blob) -> None:
+        self._fields: defaultdict[int, list[int | Blob]] = defaultdict(list)
+        view = _viewed(data)
         position = 0
         while position < len(view):
             key, position = _read_varint(view, position)
@@ -40,11 +46,11 @@ class Message:
     def has(self, field: int) -> bool:
         return bool(self._fields[field])
 
-    def blobs(self, field: int) -> list[memoryview]:
-        return [value for value in self._fields[field] if isinstance(value, memoryview)]
+    def blobs(self, field: int) -> list[Blob]:
+        return [value for value in self._fields[field] if not isinstance(value, int)]
 
     def texts(self, field: int) -> list[str]:
-        return [str(blob, "utf-8", "replace") for blob in self.blobs(field)]
+        return [bytes(blob).decode(errors="replace") for blob in self.blobs(field)]
 
     def text(self, field: int) -> str:
         texts = self.texts(field)
@@ -78,10 +84,16 @@ class Message:
         return numbers[-1] if numbers else default
 
 
-def _read_varint(view: memoryview, position: int) -> tuple[int, int]:
+def _viewed(data: Content | Blob) -> Blob:
+    if not isinstance(data, LazyBytes):
+        return memoryview(data)
+    return memoryview(bytes(data)) if len(data) <= _SMALL_MESSAGE_BYTES else data
+
+
+def _read_varint(view: Blob, position: int) -> tuple[int, int]:
     """Return a number and the position after it. Each byte holds seven bits, and its top bit says that more follow."""
     value = 0
-    for index, byte in enumerate(view[position : position + _MAX_VARINT_BYTES]):
+    for index, byte in enumerate(bytes(view[position : position + _MAX_VARINT_BYTES])):
         value |= (byte & 0x7F) << (7 * index)
         if byte < 0x80:
             return value, position + index + 1

@@ -1,5 +1,6 @@
 """Tells a model's format from its content, and explains what a file is when it is not a model."""
 
+from tasklib.content import Content
 from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.onnx import is_onnx, read_onnx
@@ -20,7 +21,7 @@ _OTHER_KINDS = {
 """The kinds of file that people pass by mistake, by their first bytes."""
 
 
-def read_model_file(name: str, data: bytes) -> ModelFile:
+def read_model_file(name: str, data: Content) -> ModelFile:
     """Read a model's main file, whatever its format, or raise `ModelError`."""
     if is_tflite(data):
         return read_tflite(name, data)
@@ -29,11 +30,12 @@ def read_model_file(name: str, data: bytes) -> ModelFile:
     if is_onnx(data):
         return read_onnx(name, data)
     if is_tfjs(data):
-        return read_tfjs(name, data)
-    raise ModelError(_explain_wrong_file(data))
+        return read_tfjs(name, bytes(data))
+    raise ModelError(_explain_wrong_file(bytes(data[:1024])))
 
 
 def _explain_wrong_file(data: bytes) -> str:
+    """Say what a file is, from its first bytes."""
     if not data:
         return "the file is empty. Get it again."
     if is_web_page(data):

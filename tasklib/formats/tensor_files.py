@@ -29,7 +29,7 @@ async def load_tensor(source: files.Reference | bytes) -> Array:
     try:
         with parsing("the tensor", EOFError):
             if data.startswith(b"\x93NUMPY"):
-                array: Array = np.load(BytesIO(data), allow_pickle=False)
+                array: Array = np.load(BytesIO(data), allow_pickle=False)  # noqa: TID251 (the page has no such call)
                 return array
             return _from_proto(data)
     except ModelError as error:
@@ -48,7 +48,7 @@ def _from_proto(data: bytes) -> Array:
         return strings(map(bytes, tensor.blobs(TensorProto.STRING_DATA)), shape)
     for field in (TensorProto.RAW_DATA, TensorProto.FLOAT_DATA, TensorProto.DOUBLE_DATA):
         if tensor.has(field):
-            return np.frombuffer(bytearray().join(tensor.blobs(field)), DTYPES[datatype]).reshape(shape)
+            return np.frombuffer(bytearray().join(map(bytes, tensor.blobs(field))), DTYPES[datatype]).reshape(shape)
     numbers = tensor.integers(TensorProto.INT32_DATA)
     numbers += tensor.integers(TensorProto.INT64_DATA)
     numbers += tensor.integers(TensorProto.UINT64_DATA, signed=False)

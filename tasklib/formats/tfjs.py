@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError, listed
 from tasklib.formats.endings import ends_in_logits
@@ -23,8 +24,8 @@ _STRING_LENGTH_BYTES = 4
 _BOM_AND_SPACES = b"\xef\xbb\xbf \t\r\n"
 
 
-def is_tfjs(data: bytes) -> bool:
-    return data[:64].lstrip(_BOM_AND_SPACES).startswith(b"{") and b'"modelTopology"' in data
+def is_tfjs(data: Content) -> bool:
+    return bytes(data[:64]).lstrip(_BOM_AND_SPACES).startswith(b"{") and b'"modelTopology"' in data
 
 
 def is_layers(description: Mapping[str, Any]) -> bool:
@@ -54,11 +55,11 @@ def read_tfjs(name: str, data: bytes) -> ModelFile:
     return ModelFile(name, Runtime.TFJS, data, signature, recipe, metadata, external_files=tuple(paths))
 
 
-def with_weights(model: ModelFile, shards: Mapping[str, bytes]) -> ModelFile:
+def with_weights(model: ModelFile, shards: Mapping[str, Content]) -> ModelFile:
     """Return the model with the content of the files that it names."""
-    for names, weights in _weight_groups(json.loads(model.data)):
+    for names, weights in _weight_groups(json.loads(bytes(model.data))):
         _check_group({name: shards[name] for name in names}, weights)
-    return replace(model, weights=b"".join(shards[name] for name in model.external_files), external_files=())
+    return replace(model, weights=tuple(shards[name] for name in model.external_files), external_files=())
 
 
 def _weight_groups(description: Mapping[str, Any]) -> list[tuple[list[str], list[Mapping[str, Any]]]]:
@@ -67,7 +68,7 @@ def _weight_groups(description: Mapping[str, Any]) -> list[tuple[list[str], list
     return [([str(path) for path in group["paths"]], list(group["weights"])) for group in groups]
 
 
-def _check_group(shards: Mapping[str, bytes], weights: Sequence[Mapping[str, Any]]) -> None:
+def _check_group(shards: Mapping[str, Content], weights: Sequence[Mapping[str, Any]]) -> None:
     """Check a group's size. Weights are found by position, so one stray byte changes all that follow it."""
     for name, shard in shards.items():
         if is_web_page(shard):
@@ -85,10 +86,10 @@ def _check_group(shards: Mapping[str, bytes], weights: Sequence[Mapping[str, Any
         )
 
 
-def _expected_size(weights: Sequence[Mapping[str, Any]], shards: Iterable[bytes]) -> int:
+def _expected_size(weights: Sequence[Mapping[str, Any]], shards: Iterable[Content]) -> int:
     """Return how many bytes a group should have. Each string is stored after its length."""
     has_strings = any(weight["dtype"] == "string" for weight in weights)
-    data = b"".join(shards) if has_strings else b""
+    data = b"".join(map(bytes, shards)) if has_strings else b""
     size = 0
     for weight in weights:
         count = int(math.prod(weight["shape"]))

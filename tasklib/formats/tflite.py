@@ -5,6 +5,7 @@ import zlib
 from dataclasses import replace
 from zipfile import BadZipFile
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.formats import ultralytics
 from tasklib.formats.endings import ends_in_logits
@@ -25,11 +26,11 @@ _DESCRIPTIVE_FIELDS = {
 }
 
 
-def is_tflite(data: bytes) -> bool:
+def is_tflite(data: Content) -> bool:
     return file_identifier(data) == FILE_IDENTIFIER
 
 
-def read_tflite(name: str, data: bytes) -> ModelFile:
+def read_tflite(name: str, data: Content) -> ModelFile:
     with parsing("the TFLite model", BadZipFile, zlib.error, EOFError, RuntimeError):
         graph = Graph(data)
         recipe = Recipe(
@@ -69,7 +70,7 @@ def _fit_to_graph(recipe: Recipe, graph: Graph) -> Recipe:
     return recipe
 
 
-def _yolo_recipe(data: bytes) -> Recipe:
+def _yolo_recipe(data: Content) -> Recipe:
     """Read the file that Ultralytics packs. It is JSON, or a Python literal in older exports."""
     for name, parse in (("metadata.json", json.loads), ("temp_meta.txt", ultralytics.literal)):
         if name.encode() in data[-1024:]:  # A zip archive lists its files at its end.

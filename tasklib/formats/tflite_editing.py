@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import flatbuffers
 import numpy as np
 
+from tasklib.content import Content
 from tasklib.formats.flatbuffer import POINTER_SIZE, Node
 from tasklib.formats.schemas.tflite import (
     FILE_IDENTIFIER,
@@ -26,19 +27,18 @@ from tasklib.formats.tflite_graph import Graph
 from tasklib.tensors import Shape, TensorSpec
 
 _ALIGNMENT = 64
-_ROOM_FOR_NEW_TABLES = 64 * 1024
 
 Fields = Mapping[int, int | np.generic]
 """A table's values by field number. Each is a numpy number, or the offset of something already written."""
 
 
-def edited(graph: Graph, shapes: Mapping[int, Shape], *, outputs: bool = True, measures: bool = False) -> bytes:
-    """Return a copy of the model's file in which some tensors have other shapes.
+def edited(graph: Graph, shapes: Mapping[int, Shape], *, outputs: bool = True, measures: bool = False) -> list[Content]:
+    """Return the pieces of a file in which some tensors have other shapes: new tables, and then the old file.
 
     Args:
         graph: The model.
         shapes: The new shapes, by the index of the tensor.
-        outputs: Whether the copy keeps the model's own outputs.
+        outputs: Whether it keeps the model's own outputs.
         measures: Whether to add, for each output, another that gives its real shape. `measure_of` names it.
     """
     editor = _Editor(graph)
@@ -50,7 +50,7 @@ def edited(graph: Graph, shapes: Mapping[int, Shape], *, outputs: bool = True, m
         new_outputs = {spec.name: index for spec, index in own_outputs}
     if measures:
         new_outputs |= editor.add_measures(own_outputs)
-    return editor.finish(new_outputs)
+    return [editor.finish(new_outputs), graph.data]
 
 
 def measure_of(output: str) -> str:
@@ -63,7 +63,7 @@ class _Editor:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._writer = _Writer(graph.data)
+        self._writer = _Writer()
         self._tensors = self._writer.old_tables(graph.subgraph, SubGraph.TENSORS)
         self._operators = self._writer.old_tables(graph.subgraph, SubGraph.OPERATORS)
         self._codes = self._writer.old_tables(graph.model, Model.OPERATOR_CODES)
@@ -104,7 +104,7 @@ class _Editor:
         return measures
 
     def finish(self, outputs: Mapping[str, int]) -> bytes:
-        """Write the file, with these tensors as its outputs."""
+        """Write what goes before the old file, with these tensors as its outputs."""
         graph, writer = self._graph, self._writer
         subgraphs = writer.old_tables(graph.model, Model.SUBGRAPHS)
         subgraphs[graph.index] = writer.table(
@@ -124,22 +124,35 @@ class _Editor:
                 SignatureDef.SUBGRAPH_INDEX: np.uint32(graph.index),
             }
         )
+        buffers, moved = self._buffers()
         data = writer.finish(
             {
                 Model.VERSION: np.uint32(SCHEMA_VERSION),
                 Model.OPERATOR_CODES: writer.tables(self._codes),
                 Model.SUBGRAPHS: writer.tables(subgraphs),
                 Model.SIGNATURE_DEFS: writer.tables([signature]),
-                **writer.old_fields(graph.model, Model.BUFFERS, Model.METADATA),
+                Model.BUFFERS: writer.tables(buffers),
+                **writer.old_fields(graph.model, Model.METADATA),
             }
         )
-        # Large models address their weights from the start of the file, which has moved.
-        shift = len(data) - writer.old_size
-        for buffer in graph.model.children(Model.BUFFERS):
-            if buffer.number(Buffer.SIZE, "<u8"):
-                stored_offset = np.frombuffer(data, "<u8", count=1, offset=shift + buffer.place(Buffer.OFFSET))
-                stored_offset[0] += shift
+        for table in moved:
+            place = Node(bytes(data), len(data) - table).place(Buffer.OFFSET)
+            np.frombuffer(data, "<u8", count=1, offset=place)[0] += len(data)
         return bytes(data)
+
+    def _buffers(self) -> tuple[list[int], list[int]]:
+        """Return the model's buffers, and those among them that count their place from the start of the file.
+
+        Large models have such. They get new tables, since that start is about to move.
+        """
+        tables = self._writer.old_tables(self._graph.model, Model.BUFFERS)
+        moved = []
+        for index, buffer in enumerate(self._graph.model.children(Model.BUFFERS)):
+            if buffer.number(Buffer.SIZE, "<u8"):
+                fields = {field: np.uint64(buffer.number(field, "<u8")) for field in (Buffer.OFFSET, Buffer.SIZE)}
+                tables[index] = self._writer.table(fields)
+                moved.append(tables[index])
+        return tables, moved
 
     def _add_code(self, builtin: int) -> int:
         """Add an OperatorCode, and return its index."""
@@ -173,22 +186,22 @@ class _Editor:
 
 
 class _Writer:
-    """Writes new tables in front of the old file. Offsets only point forward, so there they can share all of it."""
+    """Writes new tables to go in front of the old file. Pointers only point forward, so there they can share all of it.
 
-    def __init__(self, old: bytes) -> None:
-        old += bytes(-len(old) % _ALIGNMENT)  # Padded, so that its weights stay aligned.
-        self.old_size = len(old)
-        self._builder = flatbuffers.Builder(len(old) + _ROOM_FOR_NEW_TABLES)
-        self._builder.Prep(_ALIGNMENT, 0)
-        self._builder.CreateByteVector(old)
+    The builder counts offsets backwards from the end of what it writes, so those in the old file are negative.
+    """
+
+    def __init__(self) -> None:
+        self._builder = flatbuffers.Builder()
+        self._builder.Prep(_ALIGNMENT, 0)  # Its length will be a multiple of this, so the weights stay aligned.
 
     def old_tables(self, node: Node, field: int) -> list[int]:
         """Return the offsets of the tables of a vector in the old file."""
-        return [self.old_size - position for position in node.targets(field).tolist()]
+        return [-position for position in node.targets(field).tolist()]
 
     def old_fields(self, node: Node, *fields: int) -> Fields:
         """Return those of `fields` that an old table has, so that a new table can point to the same values."""
-        return {field: self.old_size - node.target(field) for field in fields if node.has(field)}
+        return {field: -node.target(field) for field in fields if node.has(field)}
 
     def text(self, text: str) -> int:
         return int(self._builder.CreateString(text))

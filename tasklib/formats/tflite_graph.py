@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from flatbuffers import flexbuffers
-
+from tasklib.content import Content
 from tasklib.formats.flatbuffer import Node
 from tasklib.formats.schemas.tflite import (
     Buffer,
@@ -57,7 +56,7 @@ class _DetectionOperator(NamedTuple):
 class Graph:
     """The subgraph behind the model's first signature."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: Content) -> None:
         self.data = data
         self.model = Node.root(data)
         signature_defs = self.model.children(Model.SIGNATURE_DEFS)
@@ -83,7 +82,7 @@ class Graph:
                 buffer = self.model.child_at(Model.BUFFERS, entry.number(Metadata.BUFFER, "<u4"))
                 start, size = buffer.number(Buffer.OFFSET, "<u8"), buffer.number(Buffer.SIZE, "<u8")
                 if size:  # A large model keeps its buffers after the flatbuffer.
-                    return self.data[start : start + size]
+                    return bytes(self.data[start : start + size])
                 return buffer.array(Buffer.DATA, "u1").tobytes()
         return None
 
@@ -118,6 +117,8 @@ class Graph:
     def _detection(self) -> _DetectionOperator | None:
         for kind, operator in self._operators:
             if kind == _DETECTION_OPERATOR:
+                from flatbuffers import flexbuffers  # It is large, and few models need it.
+
                 options = flexbuffers.Loads(operator.array(Operator.CUSTOM_OPTIONS, "u1").tobytes())
                 return _DetectionOperator(options, operator.array(Operator.OUTPUTS, "<i4").tolist())
         return None

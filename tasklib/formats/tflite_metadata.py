@@ -1,11 +1,12 @@
 """Reads a recipe from TFLite metadata, and from the files that are packed with it."""
 
-from io import BytesIO
 from typing import Final
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 
+from tasklib.content import Content as FileContent
+from tasklib.content import as_file
 from tasklib.errors import ModelError
 from tasklib.formats.flatbuffer import Node
 from tasklib.formats.labels import parse_labels
@@ -58,7 +59,7 @@ _MAX_PACKED_BYTES = _MAX_PACKED_MEGABYTES * 1024 * 1024
 class MetadataReader:
     """Reads one subgraph's metadata. `data` is the whole model file, which also holds the packed files."""
 
-    def __init__(self, subgraph: Node, data: bytes) -> None:
+    def __init__(self, subgraph: Node, data: FileContent) -> None:
         self._subgraph = subgraph
         self._data = data
         self._outputs = subgraph.children(SubGraphMetadata.OUTPUT_TENSOR_METADATA)
@@ -132,9 +133,9 @@ class MetadataReader:
         return packed_file(self._data, file.text(AssociatedFile.NAME))
 
 
-def packed_file(data: bytes, name: str) -> bytes:
+def packed_file(data: FileContent, name: str) -> bytes:
     """Return a file from the zip archive that follows the flatbuffer."""
-    with ZipFile(BytesIO(data)) as archive:
+    with ZipFile(as_file(data)) as archive:
         # Other methods expand all at once, so the limit below would come too late.
         if archive.getinfo(name).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise ValueError(f"{name} is compressed in an unusual way")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from tasklib.content import Content
 from tasklib.errors import DownloadError, ModelError
 from tasklib.host import IN_BROWSER, host
 from tasklib.host.interface import ABSENT, Download, Fetch, verify
@@ -28,7 +29,7 @@ class NamedBytes(bytes):
 class _Snapshot:
     """The files of one load, kept so that a worker that has died can load the very same model again."""
 
-    files: dict[str, bytes]
+    files: dict[str, Content]
     is_replay: bool
     """Whether reads are answered from `files`, and not added to it."""
 
@@ -37,7 +38,7 @@ _snapshot: ContextVar[_Snapshot | None] = ContextVar("snapshot", default=None)
 
 
 @contextmanager
-def snapshot(earlier: dict[str, bytes] | None) -> Iterator[dict[str, bytes]]:
+def snapshot(earlier: dict[str, Content] | None) -> Iterator[dict[str, Content]]:
     """Collect by URL the files that the block reads. Given an `earlier` collection, let it read those and no others."""
     current = _Snapshot(earlier or {}, is_replay=earlier is not None)
     token = _snapshot.set(current)
@@ -73,13 +74,13 @@ def file_name(location: str) -> str:
     return name or location
 
 
-def describe(source: Reference | bytes) -> str:
+def describe(source: Reference | Content) -> str:
     """Return the name by which a message calls a file."""
     if isinstance(source, str) and source.startswith("hf:"):
         return source
-    if isinstance(source, NamedBytes):
-        return source.name
-    return "the given bytes" if isinstance(source, bytes) else file_name(locate(source))
+    if isinstance(source, Content):
+        return getattr(source, "name", None) or "the given bytes"
+    return file_name(locate(source))
 
 
 def beside(location: str, name: str) -> str:
@@ -109,8 +110,12 @@ def within(folder: str, name: str) -> str:
 
 async def read(source: Reference | bytes, fetch: Fetch | None = None) -> bytes:
     """Read a URL or a path, or pass bytes through. A failure or a wrong hash raises `DownloadError`."""
-    fetch = fetch or Fetch()
-    if isinstance(source, bytes):
+    return bytes(await read_lazily(source, fetch or Fetch()))
+
+
+async def read_lazily(source: Reference | Content, fetch: Fetch) -> Content:
+    """Do as `read` does, but leave the file outside Python's memory if the host has it there."""
+    if isinstance(source, Content):
         return verify(describe(source), source, fetch.sha256)
     location = locate(source)
     fetch = with_pin(location, fetch)
@@ -126,7 +131,7 @@ async def read(source: Reference | bytes, fetch: Fetch | None = None) -> bytes:
     return current.files[location]
 
 
-async def _download(location: str, fetch: Fetch) -> bytes:
+async def _download(location: str, fetch: Fetch) -> Content:
     download = await host.download(location, fetch)
     if fetch.optional and download.replaces_copy and is_web_page(download.data):
         raise DownloadError(
@@ -155,10 +160,10 @@ def _read_path(location: str) -> bytes:
         raise DownloadError(f"Could not read {location}: {reason}. Check the path.", status=status) from error
 
 
-async def read_if_there(location: str, fetch: Fetch) -> bytes | None:
-    """Read a file, or return None if it is absent. The host of a single-page app says so by sending its page."""
+async def read_if_there(location: str, fetch: Fetch) -> Content | None:
+    """Read a file lazily, or return None if it is absent. The host of a single-page app says so by sending its page."""
     try:
-        data = await read(location, replace(fetch, optional=True))
+        data = await read_lazily(location, replace(fetch, optional=True))
     except DownloadError as error:
         if error.status in ABSENT:
             return None

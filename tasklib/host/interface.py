@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
+from tasklib.content import Content, chunks
 from tasklib.errors import DownloadError
 from tasklib.geometry import Picture
 from tasklib.tensors import Array
+
+AnyContent = TypeVar("AnyContent", bound=Content)
 
 ABSENT = (401, 403, 404)
 """The statuses with which hosts answer for a file that they lack."""
@@ -28,7 +31,7 @@ OnProgress = Callable[[Progress], object]
 
 @dataclass(frozen=True)
 class Download:
-    data: bytes
+    data: Content
     store: Callable[[], Awaitable[None]]
     """Puts it in the cache, unless it came from there or is a web page."""
     replaces_copy: bool = False
@@ -97,7 +100,12 @@ class Host(Protocol):
         """Paint the shapes of a result, which is in JavaScript's spelling, over pixels, and return RGBA."""
 
 
-def verify(name: str, data: bytes, sha256: str | None) -> bytes:
-    if sha256 and hashlib.sha256(data).hexdigest() != sha256:
+def verify(name: str, data: AnyContent, sha256: str | None) -> AnyContent:
+    if not sha256:
+        return data
+    digest = hashlib.sha256()
+    for chunk in chunks(data):
+        digest.update(chunk)
+    if digest.hexdigest() != sha256:
         raise DownloadError(f"{name} ({len(data)} bytes) does not have the sha256 {sha256}. It was changed or damaged.")
     return data

@@ -48,7 +48,7 @@ async def read_recipe(folder: str, fetch: Fetch) -> Recipe:
         if data is None:
             return None
         with blaming(name), parsing("the file"):
-            return parse(data)
+            return parse(bytes(data))
 
     config = await read("config.json", hub_settings.read_config)
     if config is None:

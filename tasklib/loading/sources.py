@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import DownloadError, ModelError, blaming
 from tasklib.formats import teachable_machine, tfjs
@@ -35,7 +36,7 @@ _USUAL_NAMES: tuple[str, ...] = (
 class Source:
     """Where one copy of a model is, or the model itself."""
 
-    location: files.Reference | bytes
+    location: files.Reference | Content
     sha256: str | None = None
     file: str | None = None
     """Where the location is a folder: the model's path in it."""
@@ -49,7 +50,9 @@ class Source:
     @property
     def address(self) -> str:
         """The URL or path of the location, if it is not bytes."""
-        return "" if isinstance(self.location, bytes) else hub.folder_url(self.location) or files.locate(self.location)
+        return (
+            "" if isinstance(self.location, Content) else hub.folder_url(self.location) or files.locate(self.location)
+        )
 
     @property
     def likely_runtime(self) -> Runtime | None:
@@ -78,8 +81,8 @@ async def _read(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFi
     address, checked = source.address, replace(fetch, sha256=source.sha256)
     if source.part != MAIN_PART and not (source.address.startswith("http") or files.is_folder(address)):
         raise ModelError(f"{source.name}: this task's models have several networks. Pass the folder that holds them.")
-    if isinstance(source.location, bytes):
-        return await _parse(source.name, await files.read(source.location, checked), None, fetch)
+    if isinstance(source.location, Content):
+        return await _parse(source.name, await files.read_lazily(source.location, checked), None, fetch)
     if source.file or source.part != MAIN_PART or files.is_folder(address):
         if model := await _read_folder(source, fetch, wanted):
             return model
@@ -89,12 +92,12 @@ async def _read(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFi
             return await _parse(source.name, data, address, fetch)
         if model := await _read_folder(source, fetch, wanted):
             return model
-    return await _parse(source.name, await files.read(address, checked), address, fetch)
+    return await _parse(source.name, await files.read_lazily(address, checked), address, fetch)
 
 
 async def _read_folder(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFile | None:
     async def network() -> ModelFile | None:
-        read = files.read if source.file else files.read_if_there
+        read = files.read_lazily if source.file else files.read_if_there
         for name in [source.file] if source.file else _candidates(source, wanted):
             path = files.within(source.address, name)
             if (data := await read(path, replace(fetch, sha256=source.sha256))) is not None:
@@ -140,7 +143,7 @@ def _no_model_in(source: Source, wanted: Runtime | None) -> DownloadError:
     )
 
 
-async def _parse(name: str, data: bytes, location: str | None, fetch: Fetch) -> ModelFile:
+async def _parse(name: str, data: Content, location: str | None, fetch: Fetch) -> ModelFile:
     """Read a model's main file, and the files beside it that belong to it."""
     with blaming(name):
         model = read_model_file(name, data)
@@ -157,7 +160,7 @@ async def _with_tfjs_weights(model: ModelFile, location: str | None, fetch: Fetc
     if names and location is None:
         raise ModelError("its weights are in files beside it. Pass the URL or path of model.json.")
     paths = [files.beside(location or "", name) for name in names]
-    shards = await together(*(files.read(path, fetch) for path in paths))
+    shards = await together(*(files.read_lazily(path, fetch) for path in paths))
     return tfjs.with_weights(model, dict(zip(names, shards, strict=True)))
 
 
@@ -166,4 +169,4 @@ async def _labels_beside(location: str | None, name: str, fetch: Fetch) -> tuple
         return None
     data = await files.read_if_there(files.beside(location, name), fetch)
     with blaming(name):
-        return parse_labels(data) if data else None
+        return parse_labels(bytes(data)) if data else None

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from tasklib.content import LazyBytes
 from tasklib.errors import listed
 
 
@@ -179,7 +180,7 @@ HEADERS = Kind(
     placeholder="'NAME: VALUE'",
 )
 LISTENER = Kind("a function", _of_type(Callable), "(progress: Progress) => void", flag="none")
-FILE = Kind("a URL, a path or bytes", _of_type(*_FILE_TYPES), "FileSource", placeholder="NAME|FILE")
+FILE = Kind("a URL, a path or bytes", _of_type(LazyBytes, *_FILE_TYPES), "FileSource", placeholder="NAME|FILE")
 LABELS = Kind(
     "a list of names, or a file of them",
     _as_list_or_file,

@@ -38,10 +38,10 @@ async def _download_mirror(mirror: Source, first: Source, fetch: Fetch) -> dict[
     model = await read_model([mirror], replace(fetch, on_progress=record_url))
     if mirror.file:
         model_url = files.within(mirror.address, mirror.file)
-        return {url: model.data if url == model_url else await files.read(url) for url in urls}
+        return {url: bytes(model.data) if url == model_url else await files.read(url) for url in urls}
     folder = posixpath.dirname(urlsplit(mirror.address).path)
     others = {posixpath.relpath(urlsplit(url).path, folder): url for url in urls if url != mirror.address}
-    downloads = {first.address: model.data}
+    downloads = {first.address: bytes(model.data)}
     for name, url in others.items():
         downloads[files.beside(first.address, name)] = await files.read(url)
     return downloads

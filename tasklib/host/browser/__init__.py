@@ -14,7 +14,7 @@ from pyodide.ffi import JsProxy, create_proxy
 
 from tasklib.errors import DownloadError, InputError
 from tasklib.geometry import Picture, Region, Size, Smoothing
-from tasklib.host.browser.javascript import import_glue, to_js, translating
+from tasklib.host.browser.javascript import import_glue, lazy_bytes, to_js, translating
 from tasklib.host.interface import CachedFile, Download, Fetch, Response
 from tasklib.host.pins import with_pin
 from tasklib.tensors import Array
@@ -36,7 +36,7 @@ async def download(url: str, fetch: Fetch) -> Download:
     async def store() -> None:
         network.store(array)
 
-    return Download(array.to_bytes(), store, network.replacesCopy(array))
+    return Download(lazy_bytes(array), store, network.replacesCopy(array))
 
 
 async def download_to_js(url: str, fetch: Fetch, *, keep: bool = False, is_pending: bool = False) -> Any:

@@ -12,6 +12,7 @@ import js
 from pyodide import ffi
 
 from tasklib import errors
+from tasklib.content import Content, LazyBytes
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _from_entries = js.Object.fromEntries
@@ -50,6 +51,16 @@ def _blob_url(path: Path) -> str:
 def to_js(value: object) -> Any:
     """Copy a value into plain JavaScript objects, leaving no proxy to free."""
     return ffi.to_js(value, dict_converter=_from_entries, create_pyproxies=False)
+
+
+def lazy_bytes(array: Any) -> LazyBytes:
+    """Let Python read a Uint8Array where it is."""
+    return LazyBytes.over(array, array.length, lambda start, end: array.subarray(start, end).to_bytes())
+
+
+def to_array(file: Content) -> Any:
+    """Return a whole file as a Uint8Array. One that is in JavaScript already is not copied."""
+    return file.origin if isinstance(file, LazyBytes) else to_js(file)
 
 
 async def called_back(begin: Callable[[Any], object], discard: Callable[[Any], object]) -> Any:

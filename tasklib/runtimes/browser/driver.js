@@ -5,6 +5,7 @@
  * @typedef {{url: string, bytes: Uint8Array<ArrayBuffer>}} Package
  * @typedef {(scripts: Package[], binary: Package["bytes"], backend: string, threads: number) => Promise<object>} Start
  * @typedef {{open: (data: Uint8Array<ArrayBuffer>, settings: any) => Promise<Model>}} Driver
+ *   `open` must leave the data as it is, since others share it
  *
  * @typedef {{name: string, datatype: string, shape: number[] | null}} Spec
  *
@@ -28,6 +29,8 @@
  * @property {() => unknown} [tensor] the runtime's own tensor, if a later run can take it as it is
  * @property {() => void} release
  */
+
+import { concatenate } from "../../host/browser/bytes.js";
 
 /** @type {Record<string, any>} */
 export const ARRAYS = {
@@ -82,9 +85,10 @@ export function driverForPython(sharedHealth, driver) {
   return {
     isLost: () => sharedHealth.isLost,
 
-    /** @type {(data: Uint8Array<ArrayBuffer>, settings: unknown, done: Done) => void} */
-    open(data, settings, done) {
+    /** @type {(pieces: Uint8Array<ArrayBuffer>[], settings: unknown, done: Done) => void} */
+    open(pieces, settings, done) {
       const opening = inTurn(async () => {
+        const data = concatenate(pieces);
         const model = await sharedHealth.guard(() => driver.open(data, settings));
         return modelForPython(model, model.health ?? sharedHealth);
       });

@@ -1,17 +1,18 @@
 """What the browser runtimes share: choosing a build, loading its packages, and starting its driver."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import js
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import BackendError, ModelError, listed
 from tasklib.host import browser, files
-from tasklib.host.browser.javascript import called_back, import_glue, to_js, translating
+from tasklib.host.browser.javascript import called_back, import_glue, to_array, to_js, translating
 from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
 from tasklib.runtimes.engine import CLOSED, EngineOptions, thread_count
@@ -38,9 +39,9 @@ class Driver:
     restart: Callable[[], Awaitable["Driver"]]
     """Starts the runtime afresh after it has been lost."""
 
-    async def open(self, data: bytes, **settings: object) -> "OpenModel":
-        """Load a model. The settings go to `open` in the runtime's own driver.js."""
-        opened = OpenModel(self, data, settings | {"threads": self.threads})
+    async def open(self, pieces: Sequence[Content], **settings: object) -> "OpenModel":
+        """Load a model from the pieces of its file. The settings go to `open` in the runtime's own driver.js."""
+        opened = OpenModel(self, pieces, settings | {"threads": self.threads})
         await opened.ensure_loaded()
         return opened
 
@@ -48,9 +49,9 @@ class Driver:
 class OpenModel:
     """A model in a driver. It keeps its file, in order to load again after an abort or the loss of a GPU."""
 
-    def __init__(self, driver: Driver, data: bytes, settings: Mapping[str, object]) -> None:
+    def __init__(self, driver: Driver, pieces: Sequence[Content], settings: Mapping[str, object]) -> None:
         self._driver = driver
-        self._data = data
+        self._pieces = pieces
         self._settings = settings
         self._turn = asyncio.Lock()
         self._closed = False
@@ -63,7 +64,8 @@ class OpenModel:
                 if self._driver.js.isLost():
                     self._driver = await self._driver.restart()
                 with translating(ModelError, f"{self._driver.runtime} cannot load it: "):
-                    begin = partial(self._driver.js.open, to_js(self._data), to_js(self._settings))
+                    pieces = to_js([to_array(piece) for piece in self._pieces])
+                    begin = partial(self._driver.js.open, pieces, to_js(self._settings))
                     self._js = await called_back(begin, discard=lambda model: model.close())
             if self._closed:
                 self.close()  # It may have been closed while it loaded.
@@ -75,7 +77,7 @@ class OpenModel:
             self._js.close()
         self._closed = True
         self._js = None
-        self._data = b""
+        self._pieces = ()
         self._settings = {}
 
 

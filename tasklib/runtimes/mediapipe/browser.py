@@ -25,7 +25,7 @@ async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     driver = await prepare(options)
     if not model.metadata:
         raise ModelError("it has no metadata, which MediaPipe needs. Use the TFLite runtime.")
-    opened = await driver.open(model.data, task=str(options.task), labels=model.recipe.labels or ())
+    opened = await driver.open([model.data], task=str(options.task), labels=model.recipe.labels or ())
     return _MediaPipeEngine(model.name, driver.backend, opened, _signature(model.signature, options.task))
 
 

@@ -15,5 +15,5 @@ async def prepare(options: EngineOptions) -> drivers.Driver:
 async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     require_datatypes(model.signature, "onnxruntime-web")
     driver = await prepare(options)
-    opened = await driver.open(model.data, **respell(model.signature))
+    opened = await driver.open([model.data], **respell(model.signature))
     return BrowserEngine(model.name, driver.backend, opened, model.signature)

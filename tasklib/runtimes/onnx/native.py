@@ -33,7 +33,7 @@ class _OnnxEngine(Engine):
         settings.intra_op_num_threads = threads
         settings.log_severity_level = _LOG_ONLY_FATAL  # It also raises every error that it would print.
         try:
-            self._session = library.InferenceSession(model.data, settings, ["CPUExecutionProvider"])
+            self._session = library.InferenceSession(bytes(model.data), settings, ["CPUExecutionProvider"])
         except Exception as error:
             raise ModelError(f"ONNX cannot load it: {error}") from error
 

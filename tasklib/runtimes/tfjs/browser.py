@@ -21,9 +21,10 @@ async def prepare(options: EngineOptions) -> drivers.Driver:
 
 async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     driver = await prepare(options)
-    layers = is_layers(json.loads(model.data))
+    description = bytes(model.data)
+    layers = is_layers(json.loads(description))
     loader = await drivers.fetch_package(TFJS_LAYERS if layers else TFJS_CONVERTER, options)
-    opened = await driver.open(model.data, loader=loader, weights=model.weights, **respell(model.signature))
+    opened = await driver.open(model.weights, loader=loader, description=description, **respell(model.signature))
     signature = model.signature
     if layers:  # Only TFJS can work out the outputs of a Layers model.
         found = (await opened.ensure_loaded()).signature.to_py()

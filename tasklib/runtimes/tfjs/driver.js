@@ -110,12 +110,12 @@ export async function start([core, ...scripts], binary, backend) {
   }
 
   return driverForPython(health, {
-    /** @param {{loader: Package, weights: Uint8Array, inputs: Spec[], outputs: Spec[]}} settings */
-    async open(data, settings) {
+    /** @param {{loader: Package, description: Uint8Array, inputs: Spec[], outputs: Spec[]}} settings */
+    async open(weights, settings) {
       const loader = await library.evaluate(settings.loader, tf);
-      const { weightsManifest = [], ...description } = JSON.parse(new TextDecoder().decode(data));
+      const { weightsManifest = [], ...description } = JSON.parse(new TextDecoder().decode(settings.description));
       const weightSpecs = weightsManifest.flatMap((/** @type {any} */ group) => group.weights);
-      const files = { load: async () => ({ ...description, weightSpecs, weightData: settings.weights.buffer }) };
+      const files = { load: async () => ({ ...description, weightSpecs, weightData: weights.buffer }) };
       await ensureBackend();
       const load = loader.loadLayersModel ? loadLayersModel : loadGraphModel;
       const model = await load(loader, files, settings);

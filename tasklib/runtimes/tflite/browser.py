@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError, listed
 from tasklib.formats.model_file import ModelFile
@@ -40,16 +41,16 @@ async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     require_datatypes(graph.signature, "LiteRT.js", lacking=["BYTES"])
     # LiteRT.js sizes its outputs from the file. With the detection operator's left empty,
     # it overruns them, which can corrupt it for every later model.
-    data = edited(graph, graph.detection_shapes) if graph.detection_shapes else model.data
-    engine = await _open(driver, model.name, data, graph.signature)
+    pieces = edited(graph, graph.detection_shapes) if graph.detection_shapes else [model.data]
+    engine = await _open(driver, model.name, pieces, graph.signature)
     if all(spec.element_count is not None for spec in (*graph.signature.inputs, *graph.signature.outputs)):
         return engine
     engine.close()  # It has shown that the model loads on this backend.
     return _ResizingEngine(driver, model.name, graph)
 
 
-async def _open(driver: drivers.Driver, name: str, data: bytes, signature: Signature) -> Engine:
-    return BrowserEngine(name, driver.backend, await driver.open(data, **respell(signature)), signature)
+async def _open(driver: drivers.Driver, name: str, pieces: Sequence[Content], signature: Signature) -> Engine:
+    return BrowserEngine(name, driver.backend, await driver.open(pieces, **respell(signature)), signature)
 
 
 class _ResizingEngine(Engine):
@@ -110,8 +111,8 @@ class _ResizingEngine(Engine):
         if output_shapes is not None:
             shapes.update(zip(self._graph.outputs, output_shapes, strict=True))
             specs = [*self.signature.outputs, *specs]
-        data = edited(self._graph, shapes, outputs=output_shapes is not None, measures=True)
-        engine = await _open(self._driver, self.name, data, replace(self.signature, outputs=tuple(specs)))
+        pieces = edited(self._graph, shapes, outputs=output_shapes is not None, measures=True)
+        engine = await _open(self._driver, self.name, pieces, replace(self.signature, outputs=tuple(specs)))
         self._compiled = engine
         if output_shapes is not None:
             self._compiled_inputs = input_shapes

@@ -58,7 +58,7 @@ class _TfliteEngine(Engine):
         self._has_fixed_sizes = all(spec.element_count is not None for spec in model.signature.inputs)
         self._unread: WeakSet[_UnreadOutput] = WeakSet()
         try:
-            self._interpreter = library.Interpreter(model_content=model.data, num_threads=threads)
+            self._interpreter = library.Interpreter(model_content=bytes(model.data), num_threads=threads)
             self._interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
             raise ModelError(f"TFLite cannot load it: {' '.join(str(error).split())}") from error
