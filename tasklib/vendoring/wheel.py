@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import tasklib
+from tasklib.vendoring.made import read_folder
 from tasklib.vendoring.tools import PACKAGE, WEB
 
 _FILE_PERMISSIONS = 0o644 << 16  # A zip entry keeps its Unix mode in the upper half of its attributes.
@@ -33,11 +34,7 @@ def write_wheel(folder: Path) -> Path:
 
 def _files_under(root: Path, prefix: str) -> dict[str, bytes]:
     """Return the content of each file under `root`, by its name in the wheel."""
-    content = {}
-    for path in sorted(root.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
-            content[f"{prefix}/{path.relative_to(root).as_posix()}"] = path.read_bytes()
-    return content
+    return {f"{prefix}/{name}": content for name, content in read_folder(root).items()}
 
 
 def _digest(data: bytes) -> str:

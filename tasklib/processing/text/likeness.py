@@ -74,4 +74,4 @@ def _mean_over_tokens(window: Window, outputs: list[Array]) -> Array:
 
 
 def _of_length_one(vector: Array) -> Array:
-    return check_numbers(vector / np.linalg.norm(vector))
+    return check_numbers(vector / np.sqrt(vector @ vector))
