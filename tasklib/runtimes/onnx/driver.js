@@ -1,12 +1,14 @@
 /** The driver for onnxruntime-web. */
 
 import { importModule, scriptBlob } from "../../host/browser/scripts.js";
-import { bytesOf, driverForPython } from "../browser/driver.js";
+import { bytesOf, driverForPython, inTurn } from "../browser/driver.js";
 import { EngineHealth } from "../browser/health.js";
 
 /** @import {Output, Spec, Start} from "../browser/driver.js" */
 
 const LOG_ONLY_ERRORS = 3;
+/** A model of one Identity node, in base64. */
+const SMALLEST_MODEL = "CAg6NwoQCgF4EgF5IghJZGVudGl0eRIBZ1oPCgF4EgoKCAgBEgQKAggBYg8KAXkSCgoICAESBAoCCAFCBAoAEA0=";
 
 /** @param {string} datatype such as FP32, which onnxruntime calls float32 */
 const onnxType = (datatype) => (datatype === "BYTES" ? "string" : datatype.replace("FP", "float").toLowerCase());
@@ -19,6 +21,9 @@ export async function start([library, glue], binary, backend, threads) {
   ort.env.wasm.wasmBinary = binary;
   ort.env.wasm.numThreads = threads;
   ort.env.logLevel = "error";
+  // Only a first session starts its WebAssembly, which should not have to wait for the model's download.
+  const smallest = Uint8Array.from(atob(SMALLEST_MODEL), (byte) => byte.charCodeAt(0));
+  await inTurn(async () => (await ort.InferenceSession.create(smallest, { executionProviders: [backend] })).release());
 
   /** @type {(tensor: any, datatype: string) => Output} */
   const toOutput = (tensor, datatype) => ({

@@ -134,19 +134,32 @@ function patchedSource({ url, bytes }, backend) {
 /**
  * Load LiteRT.js and start its WebAssembly.
  * @param {Package[]} scripts
- * @param {Uint8Array} wasmBinary
+ * @param {Uint8Array<ArrayBuffer>} wasmBinary
  * @param {string} backend
  * @param {(line: string) => void} printErr
  */
 async function load([library, glue], wasmBinary, backend, printErr) {
-  const createModule = await importCommonJs(glue.bytes);
-  const litert = await importModule(patchedSource(library, backend));
+  const [createModule, litert, compiled] = await Promise.all([
+    importCommonJs(glue.bytes),
+    importModule(patchedSource(library, backend)),
+    WebAssembly.compile(wasmBinary),
+  ]);
   for (const [dtype, elementType] of Object.entries(EXTRA_ELEMENT_TYPES)) {
     litert.DATATYPES.unshift({ dtype, typedArrayConstructor: EXTRA_ARRAYS[dtype], elementType });
   }
-  // As a blob, the glue can start threads even when it came from another origin.
-  const settings = { wasmBinary, mainScriptUrlOrBlob: scriptBlob(glue.bytes), printErr };
-  litert.useLoader(async (/** @type {any} */ LiteRt) => new LiteRt(await createModule(settings)));
+  const wasm = await new Promise((resolve, reject) => {
+    createModule({
+      // As a blob, the glue can start threads even when it came from another origin.
+      mainScriptUrlOrBlob: scriptBlob(glue.bytes),
+      printErr,
+      instantiateWasm(/** @type {WebAssembly.Imports} */ imports, /** @type {Function} */ receive) {
+        WebAssembly.instantiate(compiled, imports)
+          .then((instance) => receive(instance, compiled))
+          .catch(reject);
+      },
+    }).then(resolve, reject);
+  });
+  litert.useLoader(async (/** @type {any} */ LiteRt) => new LiteRt(wasm));
   await litert.loadLiteRt("");
   return litert;
 }
