@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import re
+import sys
 import traceback
 from collections.abc import Coroutine
 from itertools import count
@@ -17,7 +18,7 @@ from tasklib.content import Content, LazyBytes
 from tasklib.enums import Runtime, Task
 from tasklib.errors import InputError, TasklibError
 from tasklib.host import files, turns
-from tasklib.host.browser.javascript import lazy_bytes, to_js
+from tasklib.host.browser.javascript import lazy_bytes, to_js, use_bundled
 from tasklib.loading.engines import fetch_rules
 from tasklib.model import Model
 from tasklib.results import camel_case
@@ -32,7 +33,8 @@ from tasklib.tensors import Array
 class Bridge:
     """Each public coroutine serves one kind of request."""
 
-    def __init__(self, bundled: str) -> None:
+    def __init__(self, bundled: str, glue: JsProxy) -> None:
+        use_bundled(glue)
         settings.bundled = bundled
         self._running: dict[int, asyncio.Task[None]] = {}
         self._models: dict[int, Model[Any]] = {}
@@ -40,8 +42,7 @@ class Bridge:
         self._streams: dict[int, dict[int, Any]] = {}
         """By a model's handle and then a stream's number, what that stream remembers."""
         self._handles = count(1)
-        gc.freeze()  # What the imports made stays for good. boot.js has put off collecting until now.
-        gc.enable()
+        gc.freeze()  # What the imports made stays for good, so the collector need not look at it again.
 
     def start(self, number: int, kind: str, request: Any, reply: Any) -> None:
         """Answer a request through `reply(json, *arrays)`."""
@@ -56,6 +57,10 @@ class Bridge:
         task = asyncio.Task(serve(), loop=asyncio.get_event_loop(), eager_start=True)  # type: ignore[call-arg]
         if not task.done():
             self._running[number] = task
+
+    def notice_modules(self) -> None:
+        """Let Python find the modules that were just installed, in folders that it may have listed before."""
+        sys.path_importer_cache.clear()
 
     def cancel(self, number: int) -> None:
         if task := self._running.get(number):

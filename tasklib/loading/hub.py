@@ -21,6 +21,10 @@ T = TypeVar("T")
 
 _HUB = "https://huggingface.co/"
 
+TEXT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+PICTURE_FILES = ("config.json", "preprocessor_config.json")
+"""What `read_recipe` reads of a usual model of each kind. The script tag fetches these beforehand."""
+
 
 def folder_url(reference: files.Reference) -> str | None:
     """Where `hf:owner/name@revision` is, or None for any other reference."""

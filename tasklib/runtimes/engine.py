@@ -17,6 +17,8 @@ from tasklib.recipe import Recipe
 from tasklib.tensors import DTYPES, Array, Shape, Signature
 
 CLOSED = "it is closed. Load it again."
+USUAL_THREADS = 4
+"""With more threads, small models spend more on coordination than they gain."""
 
 Reader = Callable[[], Array]
 """Copies one output out of the engine."""
@@ -179,8 +181,7 @@ class RuntimeModule(Protocol):
 
 def thread_count(options: EngineOptions, cores: int | None = None) -> int:
     """Choose how many threads a model runs on. It is never more than there are cores."""
-    # With more than four threads, small models spend more on coordination than they gain.
-    return min(options.num_threads or 4, cores or os.cpu_count() or 1)
+    return min(options.num_threads or USUAL_THREADS, cores or os.cpu_count() or 1)
 
 
 def require_datatypes(signature: Signature, engine: str, lacking: Collection[str] = ()) -> None:

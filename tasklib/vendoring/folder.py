@@ -12,6 +12,7 @@ from tasklib.loading import hub
 from tasklib.loading.sources import Source
 from tasklib.vendoring import tools
 from tasklib.vendoring.destination import deliver, hashes_of, written_before
+from tasklib.vendoring.distribution import write_distribution
 from tasklib.vendoring.interpreter import write_interpreter
 from tasklib.vendoring.manifest import manifest
 from tasklib.vendoring.publishers import published_files
@@ -48,13 +49,11 @@ async def vendor(out: Path, names: Sequence[str], fetch: Fetch, *, cdn: bool = F
             for name in selection.packages:
                 data = verify(name, tools.npm_file(name).read_bytes(), pins()[name])
                 _write(folder / "npm" / name, data)
-        boot_files = write_interpreter(folder, cdn=cdn, complete=not names and not cdn)
-        fetched_hashes = {
-            name: sha256
-            for name, sha256 in hashes_of(folder).items()
-            if name in boot_files or name.startswith(("npm/", "models/"))
-        }
-        write_scripts(folder, manifest(boot_files, moved, fetched_hashes, cdn=cdn), playground=playground)
+        write_interpreter(folder, cdn=cdn)
+        # All that is there so far is fetched by the script, which checks it against these hashes.
+        write_scripts(folder, manifest(moved, hashes_of(folder), cdn=cdn), playground=playground)
+        if not names and not cdn:
+            write_distribution(folder)
         if playground:
             _write_samples(folder / "samples")
         deliver(folder, out)

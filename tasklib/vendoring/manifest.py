@@ -1,28 +1,41 @@
 """What the JavaScript knows of models and packages, taken from the Python registry."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 import tasklib
 from tasklib import Entry, Runtime, Task
+from tasklib.entry import Variant
 from tasklib.host import files
 from tasklib.host.pins import pins
 from tasklib.loading import hub
 from tasklib.loading.sources import SUFFIXES, Source
 from tasklib.registry import spellings_of
 from tasklib.results.base import camel_case, described_shapes
+from tasklib.runtimes.engine import USUAL_THREADS
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, usual_build
 from tasklib.settings import JSDELIVR
-from tasklib.tasks import result_type
+from tasklib.tasks import pipeline_class, result_type
+from tasklib.vendoring import packs, tools
+from tasklib.vendoring.interpreter import interpreter_files
 
 
-def manifest(boot: Sequence[str], moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) -> dict[str, Any]:
+def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) -> dict[str, Any]:
     """Return a part for each module that imports one. `hashes` are those of the files that a page may fetch."""
     base = JSDELIVR if cdn else "npm/"
     entries = tasklib.list_models()
     return {
-        "python": {"boot": boot, "packages": base, "moved": moved, "hashes": hashes, "pins": pins()},
+        "python": {
+            "interpreter": interpreter_files(cdn=cdn),
+            "snapshot": packs.SNAPSHOT,
+            "modules": packs.MODULES,
+            "lock": tools.empty_lock(),
+            "packages": base,
+            "moved": moved,
+            "hashes": hashes,
+            "pins": pins(),
+        },
         "api": {
             "version": tasklib.__version__,
             "jsdelivr": JSDELIVR,
@@ -37,6 +50,8 @@ def manifest(boot: Sequence[str], moved: Mapping[str, str], hashes: Mapping[str,
             "rows": [_row(entry) for entry in entries],
             "builds": {runtime: [_build(build) for build in builds] for runtime, builds in BUILDS.items()},
             "suffixes": SUFFIXES,
+            "usualThreads": USUAL_THREADS,
+            "packs": {task: packs.packs_of(task) for task in Task},
         },
     }
 
@@ -67,14 +82,27 @@ def _row(entry: Entry[Any]) -> dict[str, Any]:
     variants = [
         {
             "choice": {camel_case(name): value for name, value in variant.choice.items()},
-            **_file(variant.mirrors[0]),
+            "files": _files(entry, variant),
         }
         for variant in entry._variants
     ]
     return {"task": entry.task, "runtime": entry.runtime, "names": spellings_of(entry), "variants": variants}
 
 
-def _file(first: Source | NpmFile) -> dict[str, str]:
+def _files(entry: Entry[Any], variant: Variant) -> list[dict[str, object]]:
+    """List the files that a variant's load reads from its first mirror, starting with its network."""
+    first = variant.mirrors[0]
+    listed: list[dict[str, object]] = [{**_network_file(first)}]
+    if isinstance(first, Source) and first.file:
+        reads_text = "text" in pipeline_class(entry.task).INPUTS.values()
+        for name in hub.TEXT_FILES if reads_text else hub.PICTURE_FILES:
+            listed.append({"file": hub.without_mirror(files.within(first.address, name)), "optional": True})
+    for option, value in variant.options.items():
+        listed.append({"file": value if isinstance(value, str) else str(value.file), "option": option})
+    return listed
+
+
+def _network_file(first: Source | NpmFile) -> dict[str, str]:
     if isinstance(first, NpmFile):
         return {"file": str(first)}
     url = files.within(first.address, first.file) if first.file else first.address

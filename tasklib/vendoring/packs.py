@@ -1,53 +1,74 @@
-"""Writes the packs that the script tag's Python starts from. They hold only the modules that tasks use.
+"""Writes the packs that the script tag's Python starts from. web/worker/packs.js reads them.
 
-A pack is gzipped as a whole, which a browser undoes far faster than Python unzips. Its name does not
-end in .gz, since some servers would undo it themselves, and its hash would no longer hold.
+A pack is one line of JSON with each file's name and size, followed by the files. It is gzipped as a whole, which a
+browser undoes far faster than Python unzips. Its name does not end in .gz, since some servers would undo it themselves,
+and its hash would no longer hold.
 """
 
 import gzip
 import json
-import re
-from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
-_UNUSED_MODULES = re.compile(
-    r"(numpy/(random|fft|polynomial|testing|ctypeslib|char|rec|core|matlib|_core/_\w*(tests|simd)|linalg/lapack_lite)"
-    r"|unittest|email|xml|xmlrpc|http|html|multiprocessing|sqlite3|wsgiref|dbm|tomllib|zoneinfo|_pyrepl|pydoc\w*"
-    r"|_pydecimal|_pydatetime|_pyio|doctest|pdb|bdb|tarfile|mailbox|imaplib|smtplib|ftplib|poplib|optparse|argparse"
-    r"|pickletools|statistics|plistlib|configparser|fractions|calendar|_strptime|socketserver|mimetypes|trace"
-    r"|urllib/(request|robotparser)|logging/(handlers|config)|importlib/(metadata|resources)|concurrent/interpreters"
-    r"|asyncio/(windows_\w+|proactor_events|tools|__main__)|encodings/(?!__init__|aliases|utf_|latin_1|ascii|cp437)\w+"
-    r"|.*\.dist-info)[/.]"
-)
-_EMPTIED = re.compile(r"(numpy/(_core/_add_newdocs\w*|linalg/_umath_linalg))\.")
-"""numpy imports these, but only for `help` and for LAPACK."""
+from tasklib.enums import Task
+from tasklib.tasks import pipeline_class
+from tasklib.vendoring import modules
+from tasklib.vendoring.made import Files
+from tasklib.vendoring.snapshot import take_snapshot
+
+SNAPSHOT = "pyodide/tasks-snapshot.pack"
+"""Python's memory once it has imported numpy and tasklib, and the modules that are not in that memory."""
+MODULES = "pyodide/tasks-packages.pack"
+"""The modules for an ordinary start, which is made only if the snapshot fails."""
+
+_PROCESSING = {"picture": "tasklib/processing/vision/", "text": "tasklib/processing/text/"}
+"""The modules that only tasks with one kind of input use."""
 
 
-def write_standard_library(archive: Path, target: Path) -> None:
-    """Write the standard library as an uncompressed zip, which is how Pyodide takes it, and gzip that."""
-    plain = BytesIO()
-    with ZipFile(plain, "w") as stored:
-        for name, data in _used_files([archive]).items():
-            stored.writestr(ZipInfo(name), data)
-    target.write_bytes(gzip.compress(plain.getvalue(), mtime=0))
+def packs_of(task: Task) -> list[str]:
+    """Return the packs that a task needs beside Python's own: one for each kind of input that it takes."""
+    return [_pack_for(kind) for kind in _kinds_of(task)]
 
 
-def write_packages(wheels: Sequence[Path], target: Path) -> None:
-    """Write one line of JSON with each file's name and size, followed by the files, and gzip that."""
-    files = _used_files(wheels)
-    sizes = json.dumps({name: len(data) for name, data in files.items()})
-    target.write_bytes(gzip.compress(b"".join([sizes.encode(), b"\n", *files.values()]), mtime=0))
+def write_packs(folder: Path) -> None:
+    standard_library = modules.standard_library()
+    packages = {**modules.libraries(), **modules.tasklib_itself()}
+    snapshot = take_snapshot(_zipped(standard_library), packages)
+    core = dict(packages)
+    for kind, processing in _PROCESSING.items():
+        tasks = [f"tasklib/tasks/{task.name.lower()}." for task in Task if _kinds_of(task)[0] == kind]
+        own = {name: core.pop(name) for name in snapshot.lacking(packages) if name.startswith((processing, *tasks))}
+        _write(folder / _pack_for(kind), _installed(own))
+    _write(folder / MODULES, _python(standard_library, core))
+    _write(folder / SNAPSHOT, {**snapshot.files, **_python(*map(snapshot.lacking, (standard_library, core)))})
 
 
-def _used_files(archives: Sequence[Path]) -> dict[str, bytes]:
-    files = {}
-    for path in archives:
-        with ZipFile(path) as archive:
-            for name in archive.namelist():
-                if emptied := _EMPTIED.match(name):
-                    files[f"{emptied[1]}.py"] = b""
-                elif not _UNUSED_MODULES.match(name) and not name.endswith("/"):
-                    files[name] = archive.read(name)
-    return files
+def _kinds_of(task: Task) -> list[str]:
+    return sorted(set(pipeline_class(task).INPUTS.values()))
+
+
+def _pack_for(kind: str) -> str:
+    return f"pyodide/tasks-{kind}.pack"
+
+
+def _python(standard_library: Files, packages: Files) -> Files:
+    return {"stdlib.zip": _zipped(standard_library), **_installed(packages)}
+
+
+def _installed(packages: Files) -> Files:
+    return {f"site-packages/{name}": content for name, content in packages.items()}
+
+
+def _zipped(files: Files) -> bytes:
+    """Pyodide takes the standard library as a zip. This one is not compressed, since its pack is."""
+    archive = BytesIO()
+    with ZipFile(archive, "w") as stored:
+        for name, content in files.items():
+            stored.writestr(ZipInfo(name), content)
+    return archive.getvalue()
+
+
+def _write(path: Path, files: Files) -> None:
+    sizes = json.dumps({name: len(content) for name, content in files.items()})
+    path.write_bytes(gzip.compress(b"".join([sizes.encode(), b"\n", *files.values()]), mtime=0))

@@ -40,7 +40,8 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
         shutil.copytree(WEB, work / "web")
-        shutil.copytree(PACKAGE / "host", work / "tasklib/host")
+        for room in ("host", "runtimes"):
+            shutil.copytree(PACKAGE / room, work / "tasklib" / room)
         for name, part in manifest.items():
             (work / f"{name}.json").write_text(json.dumps(part))
         (work / "package.json").write_text(json.dumps({"imports": {"#manifest/*": "./*.json"}}))

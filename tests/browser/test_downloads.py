@@ -47,7 +47,7 @@ def test_faults_reach_javascript_typed(page, site, tiny):
 
 
 @pytest.mark.core
-@pytest.mark.parametrize("path", ["/dist/pyodide/tasks-packages.pack", f"{LITERT}/dist/index.js", FACE_MODEL])
+@pytest.mark.parametrize("path", ["/dist/pyodide/tasks-picture.pack", f"{LITERT}/dist/index.js", FACE_MODEL])
 def test_a_changed_file_is_never_used(page, site, path):
     site.routes[path] = (DIST / path.removeprefix("/dist/")).read_bytes() + b" "
     assert re.match(f"DownloadError: .*{re.escape(path)} .*sha256", page.run(LOAD_FACES))

@@ -50,7 +50,7 @@ def test_python_the_runtime_and_the_model_download_together(page, site, call):
     [
         "/dist/python.mjs",
         "/dist/pyodide/pyodide.asm.wasm",
-        "/dist/pyodide/tasks-packages.pack",
+        "/dist/pyodide/tasks-picture.pack",
         f"{LITERT}/wasm/",
         FACE_MODEL,
     ],
@@ -150,7 +150,7 @@ def test_the_script_tag_is_small():
 
 
 def test_each_load_waits_for_python_under_its_own_timeout(page, site):
-    path = "pyodide/pyodide-lock.json"
+    path = "pyodide/pyodide.mjs"
     site.routes[f"/dist/{path}"] = slowly(answer((DIST / path).read_bytes()))
     hasty, patient = page.run("""
         return Promise.all([0.2, 30].map((timeout) => failure(tasklib.load("object-detection", "BlazeFace", { timeout }))));

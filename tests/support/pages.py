@@ -19,3 +19,15 @@ LITERT = "/dist/npm/@litertjs/core@2.5.3"
 FACE_MODEL = "/dist/npm/@mediapipe/face_detection@0.4.1646425229/face_detection_short_range.tflite"
 
 WAIT = "while (!document.body?.innerText.includes(text)) await new Promise((resolve) => setTimeout(resolve, 50))"
+
+PYTHON_IN_PAGE = """
+    let module; // Pyodide sets this property on its Emscripten module as it starts.
+    Object.defineProperty(Object.prototype, "pyproxy_alloc_map", {
+      configurable: true,
+      set(value) { module = Object.defineProperty(this, "pyproxy_alloc_map", { value }); },
+    });
+    tasklib.configure({ context: "page" });
+    await tasklib.preload();
+    const [python, heapSize] = [module.API.public_api, () => module.HEAPU8.length];
+"""
+"""Starts Python in the page, with a way into it."""

@@ -1,57 +1,122 @@
-/** Starting the downloads that a load will need while Python is still booting. A wrong guess only costs bytes. */
+/** Beginning what a load will need while Python is still booting. A wrong guess only costs bytes. */
 
 import manifest from "#manifest/prefetch" with { type: "json" };
 import { has } from "../../tasklib/host/browser/features.js";
 import { download } from "../../tasklib/host/browser/network.js";
+import { startOnce } from "../../tasklib/runtimes/browser/starting.js";
 import { spelling } from "../names.js";
+import { glue } from "./glue.js";
 
 /**
- * @typedef {{task: string, runtime: string, names: string[], variants: {choice: object, file: string, sha256?: string}[]}} Row
+ * @typedef {{file: string, sha256?: string, optional?: boolean, option?: string}} File
+ *   `option` is the load option that the file stands for, if it is not a part of the model
+ * @typedef {{task: string, runtime: string, names: string[], variants: {choice: object, files: File[]}[]}} Row
  * @typedef {{backend: string, automatic: boolean, needs: string[], serves: string[], files: string[]}} Build
+ * @typedef {{entry?: string, task?: string, name?: string, cdn?: string, isBare?: boolean, files?: object, options: Record<string, any>}} Request
+ * @typedef {(file: string, rules: object) => Promise<{url: string, bytes: Uint8Array<ArrayBuffer>}>} Fetch
  */
 
-/** @type {{rows: Row[], builds: Record<string, Build[]>, suffixes: Record<string, string>}} */
-const { rows, builds, suffixes } = manifest;
+/** @type {{rows: Row[], builds: Record<string, Build[]>, suffixes: Record<string, string>, packs: Record<string, string[]>, usualThreads: number}} */
+const { rows, builds, suffixes, packs, usualThreads } = manifest;
 
 /**
- * @param {{entry?: string, task?: string, name?: string, cdn?: string, isBare?: boolean, files?: object, options: Record<string, any>}} request
+ * The packs with the modules that a request's task needs.
+ * @param {Request} request
+ */
+export function packsFor({ entry, task }) {
+  const name = task ?? entry?.split(".")[0];
+  return Object.entries(packs).find(([known]) => spelling(known) === spelling(name))?.[1] ?? [];
+}
+
+/**
+ * Download the model, and start its runtime. Whatever fails here is left for Python to meet and explain.
+ * @param {Request} request
  * @param {string} bundled where dist/ keeps its packages
  * @param {Parameters<typeof download>[1]} client
  */
-export async function prefetch({ entry, task, name, cdn, isBare, files, options }, bundled, client) {
-  /** @type {(file: string, rules: {keep?: boolean, isPending?: boolean, sha256?: string}) => unknown} */
-  const fetchSoon = (file, rules) =>
-    download(/^\w+:/.test(file) ? file : (cdn ?? bundled) + file, { ...client, ...rules }).catch(() => {});
+export function prefetch(request, bundled, client) {
+  /** @type {Fetch} */
+  async function fetchFile(file, rules) {
+    const url = /^\w+:/.test(file) ? file : (request.cdn ?? bundled) + file;
+    return { url, bytes: await download(url, { ...client, ...rules }) };
+  }
 
+  const { entry, options } = request;
+  const row = rowFor(request);
+  const isUrl = typeof options.model === "string" && /^https?:/.test(options.model);
+  const url = isUrl && (entry || !row) ? options.model : undefined;
+  const suffix = Object.keys(suffixes).find((suffix) => url?.split("?")[0].endsWith(suffix));
+  const runtime = row?.runtime ?? options.runtime ?? suffixes[suffix ?? ""];
+  if (!Object.hasOwn(builds, runtime)) return;
+
+  const files = request.files ? [] : filesFor(request, row, url);
+  Promise.allSettled([
+    ...files.map((file) => fetchWithShards(file, fetchFile)),
+    startRuntime(runtime, row?.task ?? request.task, options, fetchFile, client.signal),
+  ]);
+}
+
+/** @param {Request} request */
+function rowFor({ entry, task, name, isBare, options }) {
+  if (isBare) return undefined;
+  if (entry) return rows.find((row) => row.names.includes(entry));
   // In lower case, a name such as MobileNet.TFLite is a file's.
   const isNamed = (/** @type {string} */ known) =>
     name?.includes(".") ? known === name : known.toLowerCase() === name?.toLowerCase();
-  const row = (isBare ? [] : rows).find((row) =>
-    entry
-      ? row.names.includes(entry)
-      : spelling(row.task) === spelling(task) &&
-        spelling(row.runtime) === spelling(options.runtime ?? row.runtime) &&
-        (options.model ? row.names.some(isNamed) : row.variants.length),
+  return rows.find(
+    (row) =>
+      spelling(row.task) === spelling(task) &&
+      spelling(row.runtime) === spelling(options.runtime ?? row.runtime) &&
+      (options.model ? row.names.some(isNamed) : row.variants.length),
   );
-  const isUrl = typeof options.model === "string" && /^https?:/.test(options.model);
-  const url = isUrl && (entry || !row) ? options.model : undefined;
+}
+
+/** @type {(request: Request, row: Row | undefined, url: string | undefined) => File[]} */
+function filesFor({ entry, options }, row, url) {
+  const sha256 = options.sha256?.toLowerCase?.();
+  if (options.file) return [];
+  if (url) return url.split("?")[0].endsWith("/") ? [] : [{ file: url, sha256 }];
+  if (entry && options.model) return [];
   const variant = row?.variants.find(({ choice }) =>
     Object.entries(choice).every(([name, value]) => (options[name] ?? value) === value),
   );
-  const file = url ?? (entry && options.model ? undefined : variant?.file);
-  const suffix = Object.keys(suffixes).find((suffix) => url?.split("?")[0].endsWith(suffix));
-  const runtime = row?.runtime ?? options.runtime ?? suffixes[suffix ?? ""];
+  if (!variant) return [];
+  const [network, ...others] = variant.files;
+  return [{ ...network, sha256: sha256 ?? network.sha256 }, ...others.filter(({ option = "" }) => !options[option])];
+}
 
-  const sha256 = options.sha256?.toLowerCase?.() ?? (url ? undefined : variant?.sha256);
-  const isFolder = options.file || url?.split("?")[0].endsWith("/");
-  if (file && !isFolder && !files && Object.hasOwn(builds, runtime)) fetchSoon(file, { sha256, isPending: true });
-  for (const build of Object.hasOwn(builds, runtime) ? builds[runtime] : []) {
-    if (options.backend ? build.backend !== options.backend : !build.automatic) continue;
-    if (build.serves.length && !build.serves.map(spelling).includes(spelling(row?.task ?? task))) continue;
-    if ((await Promise.all(build.needs.map(has))).includes(false)) continue;
-    // Another release of the runtime is Python's to find.
-    if (client.signal.aborted || typeof options.version === "string") return;
-    for (const file of build.files) fetchSoon(file, { keep: true });
-    return;
+/**
+ * Only a TFJS model's own model.json says which files it has.
+ * @type {(file: File, fetchFile: Fetch) => Promise<unknown>}
+ */
+async function fetchWithShards({ file, sha256, optional }, fetchFile) {
+  const { url, bytes } = await fetchFile(file, { sha256, optional, isPending: true });
+  const { pathname, search } = new URL(url);
+  if (!pathname.endsWith("/model.json")) return;
+  /** @type {{paths: string[]}[]} */
+  const groups = JSON.parse(new TextDecoder().decode(bytes)).weightsManifest;
+  // Python judges any name that could lead out of the folder.
+  const shards = groups.flatMap(({ paths }) => paths).filter((name) => /^\w[\w.-]*$/.test(name));
+  return Promise.all(shards.map((name) => fetchFile(new URL(name + search, url).href, { isPending: true })));
+}
+
+/** @type {(runtime: string, task: string | undefined, options: Request["options"], fetchFile: Fetch, signal: AbortSignal) => Promise<unknown>} */
+async function startRuntime(runtime, task, { backend, version, numThreads = usualThreads }, fetchFile, signal) {
+  const build = await chooseBuild(builds[runtime], backend, task);
+  // Another release of the runtime is Python's to find.
+  if (!build || signal.aborted || typeof version === "string") return;
+  const packages = await Promise.all(build.files.map((file) => fetchFile(file, { keep: true })));
+  if (!Number.isInteger(numThreads) || numThreads < 1) return;
+  const threads = build.needs.includes("threads") ? Math.min(numThreads, navigator.hardwareConcurrency) : 1;
+  return startOnce(glue[`runtimes/${runtime.toLowerCase()}/driver.js`], packages, build.backend, threads);
+}
+
+/** @type {(builds: Build[], backend?: string, task?: string) => Promise<Build | undefined>} */
+async function chooseBuild(builds, backend, task) {
+  for (const build of builds) {
+    if (backend ? build.backend !== backend : !build.automatic) continue;
+    if (build.serves.length && !build.serves.map(spelling).includes(spelling(task))) continue;
+    if (!(await Promise.all(build.needs.map(has))).includes(false)) return build;
   }
+  return undefined;
 }

@@ -3,28 +3,37 @@
 import manifest from "#manifest/python" with { type: "json" };
 import { DownloadError } from "../../tasklib/host/browser/errors.js";
 import { urlResolver } from "../../tasklib/host/browser/network.js";
-import { boot } from "./boot.js";
-import { prefetch } from "./prefetch.js";
+import { Interpreter } from "./boot.js";
+import { packsFor, prefetch } from "./prefetch.js";
 
 /**
  * @import {Progress} from "../../tasklib/host/browser/http.js"
  * @import {Home} from "../page/connection.js"
  */
 
-/** @type {{boot: string[], packages: string} & Record<"moved" | "hashes" | "pins", Record<string, string>>} */
-const { boot: bootFiles, packages, moved, hashes, pins } = manifest;
+/** @type {import("./boot.js").Files & Record<"moved" | "hashes" | "pins", Record<string, string>>} */
+const { interpreter, snapshot, modules, packages, lock, moved, hashes, pins } = manifest;
 
 /**
  * @param {MessagePort} port
  * @param {Home} home
  */
 export function serve(port, { here, assets }) {
+  performance.mark("tasklib: worker started");
   urlResolver.resolveUrl = (url) => locate(url, { here, assets });
   const local = (/** @type {string} */ path) => new URL(path, here).href;
   /** @type {Map<number, () => void>} For each request under way, how to free what it holds. */
   const running = new Map();
-  /** @type {any} */
-  let bridge;
+  const python = new Interpreter(
+    {
+      interpreter: interpreter.map(local),
+      snapshot: local(snapshot),
+      modules: local(modules),
+      packages: local(packages),
+      lock,
+    },
+    giveUp,
+  );
 
   /** @param {number} number */
   function finish(number) {
@@ -43,9 +52,9 @@ export function serve(port, { here, assets }) {
     running.set(number, () => downloads.abort());
     const { onProgress, timeout } = request.options;
     const client = { onProgress, timeout: timeout > 0 ? timeout : undefined };
-    const started = bridge ?? boot(bootFiles.map(local), local(packages), client, giveUp);
+    const preparing = python.prepare(packsFor(request).map(local), client);
     prefetch(request, local(packages), { ...client, signal: downloads.signal });
-    bridge = await started;
+    await preparing;
   }
 
   port.onmessage = async ({ data: { number, kind, request, wantsProgress } }) => {
@@ -57,13 +66,13 @@ export function serve(port, { here, assets }) {
     };
     try {
       if (kind === "abort") {
-        bridge?.cancel(number);
+        python.bridge?.cancel(number);
         return finish(number);
       }
       if (wantsProgress) request.options.onProgress = advancing((progress) => port.postMessage({ number, progress }));
       if ("handle" in request) running.set(number, () => closePictures(request));
       else await beginLoad(number, request);
-      if (running.has(number)) bridge.start(number, kind, request, reply);
+      if (running.has(number)) python.bridge.start(number, kind, request, reply);
     } catch (error) {
       if (error instanceof DownloadError)
         reply(JSON.stringify({ error: { name: error.name, message: error.message } }));

@@ -8,7 +8,7 @@ import { DownloadError } from "./errors.js";
  * @import {Stored} from "./cache.js"
  * @typedef {{file: string, loaded: number, total: number | null}} Progress
  * @typedef {{onProgress?: (progress: Progress) => void}} Client
- * @typedef {Client & {signal: AbortSignal, sha256?: string, timeout: number, cached: boolean, optional: boolean}} Fetch
+ * @typedef {Client & {signal: AbortSignal, sha256?: string, timeout: number, cached: boolean, optional: boolean, onResponse?: (response: Response) => void}} Fetch
  */
 
 /** The seconds to wait before the second and the third try. */
@@ -56,7 +56,7 @@ export async function retry(attempt, { timeout, signal, optional }, isWorthRetry
  * Get a file, or give back `copy` if the server's headers show that it has not changed.
  * @type {(url: string, options: Fetch, copy?: Stored) => Promise<Stored>}
  */
-export async function receive(url, { signal, onProgress, sha256 = "", timeout }, copy) {
+export async function receive(url, { signal, onProgress, onResponse, sha256 = "", timeout }, copy) {
   const stall = new AbortController();
   const cancelledOrStalled = AbortSignal.any([signal, stall.signal]);
   /**
@@ -89,6 +89,7 @@ export async function receive(url, { signal, onProgress, sha256 = "", timeout },
     return copy;
   }
 
+  onResponse?.(response);
   const reader = (response.body ?? new Blob().stream()).getReader();
   const total = Number(response.headers.get("content-length"));
   const chunks = [];
@@ -125,7 +126,7 @@ function isCutOff({ type, headers }, loaded) {
  * Give a text that changes whenever the file does, or "" if the headers offer none.
  * @param {Headers} headers
  */
-function validatorOf(headers) {
+export function validatorOf(headers) {
   const tag = headers.get("etag");
   if (tag !== null) return tag;
   const date = headers.get("last-modified") ?? "";

@@ -20,19 +20,17 @@ _modules: dict[str, Any] = {}
 _RELATIVE_IMPORT = re.compile(r'^(?P<statement>(?:import|export) .* from )"(?P<path>\.[^"]+)"', re.MULTILINE)
 """It matches only an import that is written on one line."""
 
-try:
-    import _tasklib_web
-except ImportError:  # Someone else's Pyodide. `import()` is syntax, so only eval can reach it.
-    _import = js.eval("(url) => import(url)")
-else:  # The script tag needs no eval, and its downloads are already under way.
-    _import = _tasklib_web.importModule
-    _modules["host/browser/network.js"] = _tasklib_web.network
+
+def use_bundled(modules: Any) -> None:
+    """Take the package's JavaScript modules from the script tag, which has them already and so needs no eval."""
+    _modules.update(modules.to_py(depth=1))
 
 
 async def import_glue(path: str) -> Any:
     """Import one of the JavaScript modules that lie in this package."""
     if path not in _modules:
-        _modules[path] = await _import(_blob_url(_PACKAGE / path))
+        import_url = js.eval("(url) => import(url)")  # `import()` is syntax, so only eval can reach it.
+        _modules[path] = await import_url(_blob_url(_PACKAGE / path))
     return _modules[path]
 
 

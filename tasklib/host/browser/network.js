@@ -45,7 +45,7 @@ const replacing = new WeakSet();
  */
 export function download(file, options) {
   checkBrowser();
-  const { signal, keep, isPending, onProgress, timeout = 30, cached = true, optional = false } = options;
+  const { signal, keep, isPending, onProgress, onResponse, timeout = 30, cached = true, optional = false } = options;
   const { url, sha256: knownHash } = urlResolver.resolveUrl(file);
   const sha256 = options.sha256 ?? knownHash;
   // A caller joins a running transfer only under the same rules. Once it has finished, the rules no longer matter.
@@ -54,7 +54,7 @@ export function download(file, options) {
   const transfer =
     transfers.get(finishedKey) ??
     transfers.get(runningKey) ??
-    startTransfer(runningKey, finishedKey, url, { sha256, timeout, cached, optional });
+    startTransfer(runningKey, finishedKey, url, { sha256, timeout, cached, optional, onResponse });
   /** @type {Client} */
   const client = { onProgress: onProgress && ((progress) => onProgress({ ...progress, file })) };
   transfer.clients.add(client);
@@ -70,6 +70,17 @@ export function download(file, options) {
     if (transfer.clients.size === 0) transfer.abort();
   });
   return transfer.bytes;
+}
+
+/**
+ * Say where a file with a known hash really is, and what its server called the version that the cache holds.
+ * @param {string} file its URL
+ * @returns {Promise<{url: string, validator?: string}>}
+ */
+export async function cachedValidator(file) {
+  const { url, sha256 } = urlResolver.resolveUrl(file);
+  const entry = sha256 ? await cache.describe(sha256) : undefined;
+  return { url, validator: entry?.url === url ? entry.validator : undefined };
 }
 
 /**

@@ -23,9 +23,6 @@ _REASON_BY_FEATURE = {
     "webgpu": "this browser offers no WebGPU adapter",
 }
 
-_drivers: dict[tuple[str, ...], asyncio.Future[Any]] = {}
-"""The start of each driver, by its backend and the URLs of its files."""
-
 
 @dataclass(frozen=True)
 class Driver:
@@ -86,25 +83,16 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
     build = await _choose_build(runtime, options)
     threads = thread_count(options, js.navigator.hardwareConcurrency) if "threads" in build.needs else 1
     # The scripts must run in order, but they can download together.
-    scripts = await together(*(fetch_package(file, options) for file in build.files))
+    packages = await together(*(fetch_package(file, options) for file in build.files))
     module = await import_glue(f"runtimes/{glue}")
-    key = (build.backend, *(script["url"] for script in scripts))
-    if key not in _drivers or _has_failed(_drivers[key]):
-        binary = scripts.pop()["bytes"] if build.binary else None
-        _drivers[key] = asyncio.ensure_future(module.start(to_js(scripts), binary, build.backend, threads))
+    starting = await import_glue("runtimes/browser/starting.js")
     restart = partial(start, runtime, glue, replace(options, backend=build.backend, fetch=Fetch()))
     try:
         with translating(BackendError):
-            return Driver(runtime, build.backend, await asyncio.shield(_drivers[key]), threads, restart)
+            started = await asyncio.shield(starting.startOnce(module, to_js(packages), build.backend, threads))
     except BackendError as error:
         raise await _unavailable_error(runtime, build.backend, str(error), options) from error
-
-
-def _has_failed(starting: asyncio.Future[Any]) -> bool:
-    """Whether a driver could not start, or has been lost since."""
-    if not starting.done():
-        return False
-    return starting.exception() is not None or bool(starting.result().isLost())
+    return Driver(runtime, build.backend, started, threads, restart)
 
 
 async def fetch_package(file: NpmFile, options: EngineOptions) -> dict[str, Any]:

@@ -1,0 +1,157 @@
+"""Python's snapshot, the packs beside it, and what begins while Python boots."""
+
+import gzip
+import hashlib
+import json
+import re
+import time
+
+import pytest
+
+from tasklib.host.pins import pins
+from tests.support import goldens
+from tests.support.faults import stall
+from tests.support.pages import FIND_FACE, PYTHON_IN_PAGE
+from tools.harness.downloads import DIST, ROOT
+
+SNAPSHOT, MODULES = "/dist/pyodide/tasks-snapshot.pack", "/dist/pyodide/tasks-packages.pack"
+PACK = (DIST / SNAPSHOT.removeprefix("/dist/")).read_bytes()
+
+
+def packs(site):
+    return {re.sub(r".*tasks-|\.pack", "", path) for path in site.requests if path.endswith(".pack")}
+
+
+def wait_for(site, *endings):
+    for _ in range(200):
+        missing = [ending for ending in endings if not any(path.endswith(ending) for path in site.requests)]
+        if not missing:
+            break
+        time.sleep(0.1)
+    assert missing == []
+
+
+def serve_as_if_built_so(site, pack):
+    """Serve another snapshot, and a loader that expects its hash."""
+    old, new = (hashlib.sha256(content).hexdigest().encode() for content in (PACK, pack))
+    site.routes |= {SNAPSHOT: pack, "/dist/python.mjs": (DIST / "python.mjs").read_bytes().replace(old, new)}
+
+
+def of_another_pyodide():
+    content = bytearray(gzip.decompress(PACK))
+    content[content.index(b"\0snp") + 16] ^= 1  # Pyodide's magic number, and then the id of its build.
+    return gzip.compress(content, 1)
+
+
+def of_another_table():
+    content = gzip.decompress(PACK)
+    assert b'"tableLength":' in content
+    return gzip.compress(re.sub(rb'(?<="tableLength":)\d', b" ", content), 1)
+
+
+@pytest.mark.core
+def test_python_starts_from_its_snapshot_and_gets_a_pack_for_each_kind_of_input(page, site, tiny):
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+    assert packs(site) == {"snapshot", "picture"}
+    page.run("await tasklib.preload({ task: 'question-and-answer' })")
+    assert packs(site) == {"snapshot", "picture", "text"}
+
+
+@pytest.mark.core
+@pytest.mark.parametrize("fault", ["damaged", "stale"])
+def test_a_bad_snapshot_gives_way_to_the_ordinary_start(page, site, fault):
+    if fault == "damaged":
+        site.routes[SNAPSHOT] = PACK[:-1]
+    else:
+        serve_as_if_built_so(site, of_another_pyodide())
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+    assert packs(site) == {"snapshot", "packages", "picture"}
+
+
+def test_a_snapshot_with_other_functions_is_not_restored(page, site):
+    serve_as_if_built_so(site, of_another_table())
+    warnings = page.run(f"""
+        const warnings = [];
+        console.warn = (text) => warnings.push(text);
+        tasklib.configure({{ context: "page" }});
+        await (async () => {{ {FIND_FACE} }})();
+        return warnings;
+    """)
+    assert re.search(r"without its snapshot.*taken with \d+ functions", warnings[-1])
+
+
+def test_with_neither_pack_the_load_fails_and_can_be_tried_again(page, site):
+    site.routes |= {SNAPSHOT: 404, MODULES: 404}
+    assert re.match(f"DownloadError: .*{MODULES}", page.run("return failure(tasklib.preload())"))
+    del site.routes[SNAPSHOT]
+    goldens.check_astronaut_face(page.run(FIND_FACE))
+
+
+def test_the_snapshot_holds_nothing_of_the_machine_that_made_it():
+    content = gzip.decompress(PACK)
+    assert [text for text in (str(ROOT), "/tmp/tmp", "snapshot.mjs") if text.encode() in content] == []
+
+
+def test_a_module_that_is_left_out_says_so(page):
+    message = page.run(f"""{PYTHON_IN_PAGE}
+        return failure((async () => python.runPython("import numpy; numpy.linalg.norm([3, 4])"))());
+    """)
+    assert "norm is left out of the script tag's Python" in message
+
+
+def test_a_traceback_can_be_printed(page):
+    printed = page.run(f"""{PYTHON_IN_PAGE}
+        return python.runPython("import traceback\\ntry: import numpy; numpy.ones(2).reshap\\nexcept Exception: text = traceback.format_exc()\\ntext");
+    """)
+    assert "AttributeError" in printed
+
+
+def test_the_runtime_starts_and_all_of_a_rows_files_download_without_python(page, site, publishers, zero_shot):
+    site.routes["/dist/pyodide/pyodide.asm.mjs"] = stall
+    page.run("""
+        tasklib.configure({ context: "page" });
+        tasklib.load("nl-classification");
+        tasklib.load("super-resolution", { backend: "wasm" });
+        while (performance.getEntriesByName("tasklib: runtime ready").length < 2) await new Promise((resolve) => setTimeout(resolve, 50));
+    """)
+    wait_for(publishers, "/model_quantized.onnx", "/config.json", "/tokenizer.json", "/tokenizer_config.json")
+    wait_for(site, *(name for name in pins() if "/x2/" in name))
+
+
+def test_shards_outside_a_models_folder_are_not_fetched_beforehand(page, site):
+    paths = ["../secret.bin", f"{site.url}/secret.bin", "..", "own.bin"]
+    site.routes["/a/model.json"] = json.dumps({"weightsManifest": [{"paths": paths}]}).encode()
+    page.run("await failure(tasklib.openSession('/a/model.json'))")
+    assert [path for path in site.requests if path.endswith((".bin", "/"))] == ["/a/own.bin"]
+
+
+@pytest.mark.parametrize("given", ["url", "await (await fetch(url)).blob()"])
+def test_weights_stay_out_of_pythons_heap(page, zero_shot, site, given):
+    site.routes["/minilm/"] = zero_shot
+    before, after, size = page.run(f"""{PYTHON_IN_PAGE}
+        const [url, before] = ["/minilm/onnx/model_quantized.onnx", heapSize()];
+        await tasklib.openSession({given});
+        return [before, heapSize(), (await (await fetch(url)).blob()).size];
+    """)
+    assert (after, size > 20e6) == (before, True)
+
+
+def test_the_browsers_own_copy_of_pythons_wasm_serves_only_while_it_is_the_checked_one(page, site, monkeypatch):
+    monkeypatch.setattr(site, "has_etags", True)
+    site.headers["Cache-Control"] = "max-age=3600"
+    visit = """
+        tasklib.configure({ context: "page" });
+        const [streamed, { compileStreaming }] = [[], WebAssembly];
+        WebAssembly.compileStreaming = (response) => (streamed.push(response.url), compileStreaming(response));
+        await tasklib.preload();
+        await tasklib.listCache();
+        return streamed.length;
+    """
+    try:
+        assert [page.open(f"{site.url}/page.html").run(visit) for _ in range(2)] == [1, 1]
+        assert site.requests.count("/dist/pyodide/pyodide.asm.wasm") == 1
+        site.routes["/dist/pyodide/pyodide.asm.wasm"] = DIST / "pyodide/pyodide.mjs"
+        page.run("await (await fetch('/dist/pyodide/pyodide.asm.wasm', { cache: 'reload' })).blob()")
+        assert page.open(f"{site.url}/page.html").run(visit) == 0
+    finally:
+        page.open("about:blank").driver.execute_cdp_cmd("Network.clearBrowserCache", {})

@@ -1,0 +1,26 @@
+/** The package's JavaScript modules that Python imports, by path. Bundled here, they need no import of their own. */
+
+import * as events from "../../tasklib/host/browser/events.js";
+import * as features from "../../tasklib/host/browser/features.js";
+import * as network from "../../tasklib/host/browser/network.js";
+import * as scripts from "../../tasklib/host/browser/scripts.js";
+import * as sources from "../../tasklib/host/browser/sources.js";
+import * as starting from "../../tasklib/runtimes/browser/starting.js";
+import * as mediapipe from "../../tasklib/runtimes/mediapipe/driver.js";
+import * as onnx from "../../tasklib/runtimes/onnx/driver.js";
+import * as tfjs from "../../tasklib/runtimes/tfjs/driver.js";
+import * as tflite from "../../tasklib/runtimes/tflite/driver.js";
+
+/** @type {Record<string, any>} */
+export const glue = {
+  "host/browser/events.js": events,
+  "host/browser/features.js": features,
+  "host/browser/network.js": network,
+  "host/browser/scripts.js": scripts,
+  "host/browser/sources.js": sources,
+  "runtimes/browser/starting.js": starting,
+  "runtimes/mediapipe/driver.js": mediapipe,
+  "runtimes/onnx/driver.js": onnx,
+  "runtimes/tfjs/driver.js": tfjs,
+  "runtimes/tflite/driver.js": tflite,
+};
