@@ -19,6 +19,7 @@ from tasklib.tensors import Array
 
 Path = tuple[str | int, ...]
 
+_SCALARS = (str, float, int)
 _MANY_ROWS = 20
 """Past this, a list of flat records crosses faster as a column for each field."""
 
@@ -64,7 +65,7 @@ class _Encoder:
         """What the page does at a path, in order: put the next "array" or "clamped" one, or make "rows" of columns."""
 
     def plain(self, value: Any, path: Path, inputs: Mapping[str, Any]) -> object:
-        if value is None or isinstance(value, (str, float, int)):
+        if value is None or isinstance(value, _SCALARS):
             return value
         if isinstance(value, WithInputs):
             return self.plain(value.result, path, value.inputs)
@@ -83,7 +84,9 @@ class _Encoder:
         plain: dict[str, object] = {}
         for name, key, mark, _ in _fields(record.__class__):
             value = getattr(record, name)
-            if isinstance(mark, Offset):
+            if mark is None and type(value) in _SCALARS:  # Most fields are, and this spares them a call.
+                plain[key] = value
+            elif isinstance(mark, Offset):
                 plain[key] = len(inputs[mark.input][:value].encode("utf-16-le", "surrogatepass")) // 2
             elif isinstance(mark, Clamped):
                 plain[key] = None
@@ -107,4 +110,4 @@ class _Encoder:
 
 
 def _is_flat_record(value: Any) -> bool:
-    return is_dataclass(value) and all(field.type in (str, float, int) for field in fields(value))
+    return is_dataclass(value) and all(field.type in _SCALARS for field in fields(value))

@@ -127,9 +127,11 @@ class ImageSegmenter(Pipeline[SegmentationResult]):
         check_class_count(scores.shape[-1], self.recipe)
         if scores.shape[-1] == 1:
             return scores, (activate(scores, self.recipe)[..., 0] > 0.5).astype(np.uint8)
+        scores = np.ascontiguousarray(scores)  # `argmax` would make this copy, and `ravel` another.
         classes = scores.argmax(axis=-1)
         # A NaN always wins, so only the winners need checking.
-        check_numbers(np.take_along_axis(scores, classes[..., np.newaxis], axis=-1))
+        winners = np.arange(0, scores.size, scores.shape[-1]) + classes.ravel()
+        check_numbers(scores.ravel()[winners])
         return scores, classes
 
     def _planes(self, scores: Array | None, classes: Array) -> Callable[[int], Array]:

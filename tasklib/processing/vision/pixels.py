@@ -1,6 +1,7 @@
 """From pixels to the tensor that a model takes: its layout, its order of colours, and its scaling."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tasklib.tensors import DTYPES, Array, Signature, TensorSpec
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 _CHANNEL_COUNTS = (1, 3)
+_RGB = (0, 1, 2)
 
 
 @dataclass(frozen=True)
@@ -60,36 +62,47 @@ class PixelFeed:
     def __init__(self, taken: PictureInput, recipe: PictureRecipe) -> None:
         self._input = taken
         self._dtype = DTYPES[taken.spec.datatype]
-        self._colour_order = (2, 1, 0) if recipe.channels == "bgr" else (0, 1, 2)
+        self._colour_order = (2, 1, 0) if recipe.channels == "bgr" else _RGB
         self._gains, self._biases = _scaling(taken, recipe)
+        self._is_scaled_alike = len(set(self._gains)) == len(set(self._biases)) == 1
+        self._is_unscaled = self._is_scaled_alike and (self._gains[0], self._biases[0]) == (1, 0)
 
     def tensors(self, pixels: Array) -> list[Array]:
         height, width, _ = pixels.shape
         return [self._picture(pixels), *(_no_padding(mask, (width, height)) for mask in self._input.masks)]
 
     def _picture(self, pixels: Array) -> Array:
+        if self._is_unscaled:
+            return self._arranged(pixels, self._dtype)
+        values = self._arranged(pixels, np.dtype(np.float32))
+        # At once, or else plane by plane, because numpy is several times slower over an innermost axis of three.
+        parts = [values] if self._is_scaled_alike else list(self._planes_of(values))
+        for part, gain, bias in zip(parts, self._gains, self._biases, strict=False):
+            part *= gain
+            part += bias
+        if self._dtype.kind != "f":
+            limits = np.iinfo(self._dtype)
+            values = np.clip(np.rint(values), limits.min, limits.max)
+        return values.astype(self._dtype, copy=False)
+
+    def _arranged(self, pixels: Array, dtype: np.dtype[Any]) -> Array:
+        """Copy the pixels into the model's layout and order of colours."""
         height, width, depth = pixels.shape
-        rows, channels = pixels.reshape(-1, depth), self._input.channels
+        channels = self._input.channels
+        shape = (1, channels, height, width) if self._input.channels_first else (1, height, width, channels)
+        if depth == channels and self._colour_order == _RGB and not self._input.channels_first:
+            return pixels.astype(dtype, order="C")[np.newaxis]
+        rows = pixels.reshape(-1, depth)
         planes = [rows[:, :3] @ LUMA] if channels == 1 else [rows[:, index] for index in self._colour_order]
-        if self._input.channels_first:
-            tensor = np.empty((1, channels, height, width), self._dtype)
-            targets = tensor.reshape(channels, -1)
-        else:
-            tensor = np.empty((1, height, width, channels), self._dtype)
-            targets = tensor.reshape(-1, channels).T
-        # Plane by plane, because numpy is several times slower over an innermost axis of three.
-        for target, plane, gain, bias in zip(targets, planes, self._gains, self._biases, strict=True):
-            target[:] = plane if (gain, bias) == (1, 0) else self._scaled(plane, gain, bias)
+        tensor = np.empty(shape, dtype)
+        for target, plane in zip(self._planes_of(tensor), planes, strict=True):
+            target[:] = plane
         return tensor
 
-    def _scaled(self, plane: Array, gain: float, bias: float) -> Array:
-        values = plane.astype(np.float32)
-        values *= gain
-        values += bias
-        if self._dtype.kind == "f":
-            return values
-        limits = np.iinfo(self._dtype)
-        return np.clip(np.rint(values), limits.min, limits.max)
+    def _planes_of(self, tensor: Array) -> Array:
+        """Return a view of a tensor with a flat row for each channel."""
+        channels = self._input.channels
+        return tensor.reshape(channels, -1) if self._input.channels_first else tensor.reshape(-1, channels).T
 
 
 def takes_plain_pixels(spec: TensorSpec, recipe: PictureRecipe) -> bool:
