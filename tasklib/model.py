@@ -8,6 +8,7 @@ import numpy as np
 from tasklib.errors import InputError, blaming, listed
 from tasklib.host import host, turns
 from tasklib.options import PREDICT_OPTIONS, PredictOptions, check_options
+from tasklib.results.columns import with_records
 from tasklib.tasks.pipeline import Pipeline, R_co
 from tasklib.tensors import Signature, format_shape
 
@@ -49,7 +50,7 @@ class Model(Generic[R_co]):
             DownloadError: The server of a remote model could not be reached.
         """
         [result] = await self._predict([inputs], options)
-        return result
+        return with_records(result)
 
     async def predict_batch(self, inputs: Iterable[Any], **options: Unpack[PredictOptions]) -> list[R_co]:
         """Run the task on each input by itself, and return the results in the same order.
@@ -59,7 +60,8 @@ class Model(Generic[R_co]):
             options: As for `predict`, whose errors it also raises.
         """
         _check_many(inputs, Iterable)
-        return await self._predict([self._arguments(item) for item in inputs], options)
+        results = await self._predict([self._arguments(item) for item in inputs], options)
+        return [with_records(result) for result in results]
 
     async def stream(
         self, inputs: Iterable[Any] | AsyncIterable[Any], **options: Unpack[PredictOptions]
@@ -75,7 +77,7 @@ class Model(Generic[R_co]):
         predict_frame = self._pipeline.start_stream()
         async for item in _one_by_one(inputs):
             [result] = await self._predict([self._arguments(item)], options, predict_frame)
-            yield result
+            yield with_records(result)
 
     def close(self) -> None:
         """Free the model. Closing it again does nothing."""

@@ -14,14 +14,13 @@ import numpy as np
 
 from tasklib.content import LazyBytes
 from tasklib.results import camel_case
+from tasklib.results.columns import Columns
 from tasklib.results.marks import Clamped, Offset
 from tasklib.tensors import Array
 
 Path = tuple[str | int, ...]
 
 _SCALARS = (str, float, int)
-_MANY_ROWS = 20
-"""Past this, a list of flat records crosses faster as a column for each field."""
 
 
 class WithInputs(NamedTuple):
@@ -46,7 +45,6 @@ class _Field(NamedTuple):
     name: str
     key: str
     mark: object
-    type: object
 
 
 @cache
@@ -54,7 +52,7 @@ def _fields(record_type: Any) -> list[_Field]:
     described = []
     for field in fields(record_type):
         [mark] = getattr(field.type, "__metadata__", [None])
-        described.append(_Field(field.name, camel_case(field.name), mark, field.type))
+        described.append(_Field(field.name, camel_case(field.name), mark))
     return described
 
 
@@ -74,15 +72,15 @@ class _Encoder:
             return None
         if isinstance(value, dict):
             return {key: self.plain(item, (*path, key), inputs) for key, item in value.items()}
+        if isinstance(value, Columns):
+            return self._columns(value, path)
         if is_dataclass(value):
             return self._record(value, path, inputs)
-        if len(value) > _MANY_ROWS and _is_flat_record(value[0]):
-            return self._columns(value, path)
         return [self.plain(item, (*path, index), inputs) for index, item in enumerate(value)]
 
     def _record(self, record: Any, path: Path, inputs: Mapping[str, Any]) -> dict[str, object]:
         plain: dict[str, object] = {}
-        for name, key, mark, _ in _fields(record.__class__):
+        for name, key, mark in _fields(record.__class__):
             value = getattr(record, name)
             if mark is None and type(value) in _SCALARS:  # Most fields are, and this spares them a call.
                 plain[key] = value
@@ -95,19 +93,17 @@ class _Encoder:
                 plain[key] = self.plain(value, (*path, key), inputs)
         return plain
 
-    def _columns(self, records: list[Any], path: Path) -> dict[str, object]:
+    def _columns(self, table: Columns, path: Path) -> dict[str, object]:
         columns: dict[str, object] = {}
-        for name, key, _, field_type in _fields(records[0].__class__):
-            column = [getattr(record, name) for record in records]
-            # Writing a float as text is slow.
-            columns[key] = self.plain(np.array(column, np.float64), (*path, key), {}) if field_type is float else column
+        for field, column in zip(_fields(table.record_type), table.values, strict=True):
+            if isinstance(column, np.ndarray):  # Writing a float as text is slow.
+                columns[field.key] = None
+                self._set_aside(column.astype(np.float64), "array", (*path, field.key))
+            else:
+                columns[field.key] = column
         self.steps.append(("rows", path))
         return columns
 
     def _set_aside(self, array: Array | LazyBytes, step: str, path: Path) -> None:
         self.arrays.append(array.ravel() if isinstance(array, np.ndarray) else array)
         self.steps.append((step, path))
-
-
-def _is_flat_record(value: Any) -> bool:
-    return is_dataclass(value) and all(field.type in _SCALARS for field in fields(value))

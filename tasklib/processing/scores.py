@@ -9,6 +9,7 @@ from tasklib.processing.activation import activate, decide_activation, sigmoid
 from tasklib.processing.labels import fit_labels, mismatch
 from tasklib.recipe import Calibration, Recipe
 from tasklib.results import Category, ClassificationResult
+from tasklib.results.columns import in_columns
 from tasklib.tensors import Array, Signature
 
 CHOICE_DEFAULTS = {"max_results": None, "score_threshold": 0.0, "allowlist": None, "denylist": None}
@@ -112,5 +113,5 @@ def choose(
     if allowlist or denylist:
         eligible &= permitted(labels, allowlist, denylist)
     chosen = best_first(scores, eligible)[:max_results]
-    pairs = zip(chosen.tolist(), np.minimum(scores[chosen], 1).tolist(), strict=True)
-    return ClassificationResult([Category(labels[index], score) for index, score in pairs])
+    names = [labels[index] for index in chosen.tolist()]
+    return ClassificationResult(in_columns(Category, names, np.minimum(scores[chosen], 1)))
