@@ -4,31 +4,29 @@ import { library } from "./timing.js";
 
 /**
  * @typedef {"classify" | "detect" | "segment"} Job
- * @typedef {{job: Job, model: string, photo: string, expected: string, threads: number}} Case
+ * @typedef {{job: Job, model: string, photo: string, expected: string, threads: number, maxResults?: number}} Case
  * @typedef {(image: HTMLImageElement) => Promise<string> | string} Predict gives the answer in a word
  */
 
-const MAX_RESULTS = 3;
 const TASKS = { classify: "ImageClassification", detect: "ObjectDetection", segment: "ImageSegmentation" };
 const PERSON = { index: 15, color: "192,128,128" };
 
 /** @type {(width: number, height: number) => number} A pixel that the published mask gives to the person. */
 const probe = (width, height) => Math.floor(height * 0.7) * width + Math.floor(width * 0.25);
 
+/** @type {(found: any[]) => any} The old package sorts its classes only when it is given a limit. */
+const best = (found) => found.reduce((leader, other) => (other.score > leader.score ? other : leader));
+
 /** @type {(result: any) => string} tasklib is a drop-in for the old package, so one function reads both. */
 export function answer({ classes, objects, segmentationMap: map, width, height }) {
-  if (!map) return (classes ?? objects)[0].className;
+  if (!map) return best(classes ?? objects).className;
   const at = 4 * probe(width, height);
   return String(map.subarray(at, at + 3)) === PERSON.color ? "person" : "other";
 }
 
 /** @type {(index: any, settings: Case) => Promise<any>} */
-export const load = (index, { job, model, threads }) =>
-  index[TASKS[job]].CustomModel.TFLite.load({
-    model,
-    numThreads: threads,
-    ...(job !== "segment" && { maxResults: MAX_RESULTS }),
-  });
+export const load = (index, { job, model, threads, maxResults }) =>
+  index[TASKS[job]].CustomModel.TFLite.load({ model, numThreads: threads, ...(maxResults && { maxResults }) });
 
 /** @type {(settings: Case) => Promise<Predict>} */
 export async function old(settings) {
@@ -40,7 +38,7 @@ export async function old(settings) {
 }
 
 /** @type {(settings: Case) => Promise<Predict>} */
-export async function mediapipe({ job, model }) {
+export async function mediapipe({ job, model, maxResults }) {
   const vision = await library("/mediapipe/vision_bundle.mjs");
   const files = await vision.FilesetResolver.forVisionTasks("/mediapipe/wasm");
   const baseOptions = { modelAssetPath: model };
@@ -55,7 +53,7 @@ export async function mediapipe({ job, model }) {
     };
   }
   const kind = job === "classify" ? vision.ImageClassifier : vision.ObjectDetector;
-  const task = await kind.createFromOptions(files, { baseOptions, maxResults: MAX_RESULTS });
+  const task = await kind.createFromOptions(files, { baseOptions, ...(maxResults && { maxResults }) });
   return (image) => {
     const { classifications, detections } = task[job](image);
     return (classifications ?? detections)[0].categories[0].categoryName;

@@ -25,5 +25,5 @@ export async function measure(settings) {
     batch: { call: async () => answer((await model.predictBatch(frames)).at(-1)), calls: FRAMES, expected },
     stream: { call: stream, calls: FRAMES, expected },
   };
-  return inTurns(contenders, 10);
+  return inTurns(contenders, settings.job === "classify" ? 30 : 8);
 }
