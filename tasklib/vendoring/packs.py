@@ -7,6 +7,7 @@ and its hash would no longer hold.
 
 import gzip
 import json
+import shutil
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
@@ -14,7 +15,7 @@ from zipfile import ZipFile, ZipInfo
 from tasklib.enums import Task
 from tasklib.tasks import pipeline_class
 from tasklib.vendoring import modules
-from tasklib.vendoring.made import Files
+from tasklib.vendoring.made import Files, made_once
 from tasklib.vendoring.snapshot import take_snapshot
 
 SNAPSHOT = "pyodide/tasks-snapshot.pack"
@@ -71,4 +72,9 @@ def _zipped(files: Files) -> bytes:
 
 def _write(path: Path, files: Files) -> None:
     sizes = json.dumps({name: len(content) for name, content in files.items()})
-    path.write_bytes(gzip.compress(b"".join([sizes.encode(), b"\n", *files.values()]), mtime=0))
+    pack = b"".join([sizes.encode(), b"\n", *files.values()])
+
+    def compress_into(folder: Path) -> None:
+        (folder / path.name).write_bytes(gzip.compress(pack, mtime=0))
+
+    shutil.copyfile(made_once(path.stem, [pack], compress_into) / path.name, path)
