@@ -32,6 +32,7 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
             "modules": packs.MODULES,
             "lock": tools.empty_lock(),
             "packages": base,
+            "published": {"npm/": JSDELIVR, "pyodide/": f"{JSDELIVR}{tools.PYODIDE}/"},
             "moved": moved,
             "hashes": hashes,
             "pins": pins(),

@@ -1,4 +1,4 @@
-"""The folder's JavaScript: the script tag, the module, Python's loader, their types, and package.json."""
+"""The folder's JavaScript: the script tag, the module, Python's loader, and their types."""
 
 import json
 import shutil
@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import tasklib
+from tasklib.vendoring.package import CORE, write_package
 from tasklib.vendoring.tools import PACKAGE, WEB, esbuild
 from tasklib.vendoring.typings import typings
 
@@ -31,12 +32,6 @@ _FUNCTIONS = (
 
 
 def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool) -> None:
-    # Bundlers ship only the files whose addresses they can read in the source.
-    copies = {name: _untouched_by_bundlers(folder, name) for name in manifest["python"]["hashes"]}
-    assets = ",".join(
-        f"{json.dumps(name)}: new URL({json.dumps(f'./{copy}')}, import.meta.url).href"
-        for name, copy in {"python.mjs": "python.mjs", **copies}.items()
-    )
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
         shutil.copytree(WEB, work / "web")
@@ -45,36 +40,32 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         for name, part in manifest.items():
             (work / f"{name}.json").write_text(json.dumps(part))
         (work / "package.json").write_text(json.dumps({"imports": {"#manifest/*": "./*.json"}}))
-        (work / "tasklib.js").write_text(_module(""))
-        (work / "bundler.js").write_text(_module(f"{{{assets}}}"))
+        (work / "tasklib.js").write_text(_module(has_assets=False))
+        (work / "bundler.js").write_text(_module(has_assets=True))
         flags = ("--bundle", "--minify", "--target=es2022", f"--outdir={folder}")
-        modules = (f"python={work}/web/worker/python.js", f"tasklib={work}/tasklib.js", f"bundler={work}/bundler.js")
+        core = f"{Path(CORE).stem}={work}/bundler.js"
+        modules = (f"python={work}/web/worker/python.js", f"tasklib={work}/tasklib.js", core)
         esbuild(*modules, *flags, "--format=esm", "--out-extension:.js=.mjs")
         esbuild(f"tasklib={work}/web/page/script-tag.js", *flags, "--format=iife")
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.
         (folder / name).write_text(typings(), "utf-8")
-    package = {"name": "tasklib", "version": tasklib.__version__, "license": "Apache-2.0", "type": "module"}
-    exports = {".": {"types": "./tasklib.d.mts", "default": "./bundler.mjs"}, "./*": "./*"}
-    (folder / "package.json").write_text(json.dumps(package | {"types": "tasklib.d.ts", "exports": exports}, indent=2))
+    write_package(folder, manifest["python"]["hashes"], [*_exported(), "default", "tfTask"])
     if playground:
         shutil.copytree(WEB / "playground", folder / "playground", ignore=shutil.ignore_patterns("index.html"))
         shutil.copyfile(WEB / "playground/index.html", folder / "index.html")
 
 
-def _untouched_by_bundlers(folder: Path, name: str) -> str:
-    """A development server rewrites whatever is named like a script, which fails its hash. So a script gets a copy."""
-    if not name.endswith((".js", ".mjs")):
-        return name
-    shutil.copyfile(folder / name, folder / f"{name}.bin")
-    return f"{name}.bin"
-
-
-def _module(assets: str) -> str:
+def _exported() -> list[str]:
     tasks = dict.fromkeys(entry.name.split(".")[0] for entry in tasklib.list_models())
     errors = [name for name in tasklib.__all__ if name.endswith("Error")]
+    return [*tasks, *errors, *_FUNCTIONS]
+
+
+def _module(*, has_assets: bool) -> str:
     return (
         'import { createApi } from "./web/page/api.js";\n'
-        f"const tasklib = createApi(import.meta.url, {assets});\n"
-        f"export const {{ {', '.join([*tasks, *errors, *_FUNCTIONS])} }} = tasklib;\n"
+        + ("export const assets = {};\n" if has_assets else "const assets = undefined;\n")
+        + "const tasklib = createApi(import.meta.url, assets);\n"
+        f"export const {{ {', '.join(_exported())} }} = tasklib;\n"
         "export { tasklib as default, tasklib as tfTask };\n"
     )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,9 +12,10 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.support import goldens, manual
-from tests.support.pages import BLANK, WAIT
+from tests.support.pages import BLANK, SCRIPT_TAG, WAIT
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import BUILD, DIST, ROOT, npm_package
+from tools.harness.loopback import jsdelivr_routes
 
 pytestmark = pytest.mark.heavy
 
@@ -134,6 +136,35 @@ def test_a_vite_app_in_typescript_once_built(browser, site, vite_app):
     site.routes["/app/"] = vite_app / "dist"
     check_app(browser.open(f"{site.url}/app/index.html"))
     assert [path for path in site.requests if not path.startswith("/app/")] == []
+
+
+@pytest.mark.parametrize(
+    ("imports", "most_megabytes", "from_cdn"),
+    [
+        (['{ load } from "tasklib/tflite"'], 46, set()),
+        (['{ load } from "tasklib/tfjs"', '"tasklib/tflite"'], 55, set()),
+        (['{ load } from "tasklib/cdn"'], 10, {"pyodide", "@litertjs", "@mediapipe"}),
+    ],
+)
+def test_an_app_brings_only_the_runtimes_that_it_imports(
+    browser, site, publishers, vite_app, tmp_path, imports, most_megabytes, from_cdn
+):
+    lines = [f"import {names};" for names in imports]
+    predict = "await (await load('object-detection', 'BlazeFace')).predict('astronaut.png')"
+    (tmp_path / "main.ts").write_text("\n".join([*lines, f"document.body.textContent = JSON.stringify({predict});"]))
+    for name in ("node_modules", "public"):
+        (tmp_path / name).symlink_to(vite_app / name)
+    shutil.copy(vite_app / "index.html", tmp_path)
+    run("npx", "tsc", "--noEmit", "--strict", "--target", "es2022", "--module", "preserve", "main.ts", cwd=tmp_path)
+    run("npx", "vite", "build", "--base", "/app/", cwd=tmp_path)
+    assert sum(path.stat().st_size for path in (tmp_path / "dist/assets").iterdir()) < most_megabytes * 1e6
+
+    site.routes |= {"/app/": tmp_path / "dist", "/page.html": SCRIPT_TAG}
+    publishers.routes |= jsdelivr_routes("pyodide@314.0.8")
+    browser.open(f"{site.url}/page.html").run("await tasklib.clearCache()")
+    browser.open(f"{site.url}/app/index.html").run(WAIT, text="}")
+    goldens.check_astronaut_face(browser.run("return JSON.parse(document.body.textContent)"))
+    assert {re.match(r".*?/npm/(@?\w+)", path)[1] for path in publishers.requests} == from_cdn
 
 
 @pytest.mark.parametrize("context", ["worker", "page"])

@@ -11,8 +11,8 @@ import { packsFor, prefetch } from "./prefetch.js";
  * @import {Home} from "../page/connection.js"
  */
 
-/** @type {import("./boot.js").Files & Record<"moved" | "hashes" | "pins", Record<string, string>>} */
-const { interpreter, snapshot, modules, packages, lock, moved, hashes, pins } = manifest;
+/** @type {import("./boot.js").Files & Record<"published" | "moved" | "hashes" | "pins", Record<string, string>>} */
+const { interpreter, snapshot, modules, packages, lock, published, moved, hashes, pins } = manifest;
 
 /**
  * @param {MessagePort} port
@@ -95,7 +95,15 @@ function locate(url, { here, assets }) {
   const vendored = moved[url] ?? (folder && moved[folder] + url.slice(folder.length));
   const path = vendored ?? (url.startsWith(here) ? url.slice(here.length) : "");
   const pinned = Object.keys(pins).find((name) => url.endsWith(`/${name}`));
-  return { url: assets?.[path] ?? (path ? here + path : url), sha256: hashes[path] ?? pins[pinned ?? ""] };
+  const sha256 = hashes[path] ?? pins[pinned ?? ""];
+  if (assets && Object.hasOwn(hashes, path)) return { url: assets[path] ?? onCdn(path), sha256 };
+  return { url: path ? here + path : url, sha256 };
+}
+
+/** @param {string} path of a file in the folder that an app's build has left out */
+function onCdn(path) {
+  const folder = path.slice(0, path.indexOf("/") + 1);
+  return published[folder] + path.slice(folder.length);
 }
 
 /**

@@ -1,0 +1,71 @@
+"""Makes the folder an npm package. It has an entry for each runtime, so that an app brings only what it uses."""
+
+import json
+import posixpath
+import shutil
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import tasklib
+from tasklib.enums import Runtime
+from tasklib.runtimes.packages import BUILDS
+from tasklib.vendoring.interpreter import interpreter_files
+from tasklib.vendoring.selection import named_npm_files, runtime_files
+
+CORE = "bundler-core.mjs"
+"""What all entries share. Each adds the addresses of its files to this module's `assets`."""
+
+
+def write_package(folder: Path, fetched: Collection[str], exported: Sequence[str]) -> None:
+    """Write package.json and the entries. `fetched` are the folder's files that the script may fetch."""
+    copies = {name: _untouched_by_bundlers(folder, name) for name in fetched} | {"python.mjs": "python.mjs"}
+    exports: dict[str, object] = {}
+    for subpath, names in _entries(copies).items():
+        script = "bundler.mjs" if subpath == "." else f"bundler-{subpath[2:].replace('/', '-')}.mjs"
+        (folder / script).write_text(_entry({name: copies[name] for name in names if name in copies}, exported))
+        exports[subpath] = {"types": "./tasklib.d.mts", "default": f"./{script}"}
+    package = {"name": "tasklib", "version": tasklib.__version__, "license": "Apache-2.0", "type": "module"}
+    described = package | {"types": "tasklib.d.ts", "exports": exports | {"./*": "./*"}}
+    (folder / "package.json").write_text(json.dumps(described, indent=2))
+
+
+def _entries(files: Collection[str]) -> dict[str, Iterable[str]]:
+    """Return the files that each entry brings, by its subpath."""
+    interpreter = interpreter_files(cdn=False)
+    own = [name for name in files if name not in interpreter and not name.startswith("npm/")]
+    entries: dict[str, Iterable[str]] = {".": files, "./cdn": own}
+    for runtime, builds in BUILDS.items():
+        automatic = {build.backend for build in builds if build.automatic}
+        for backend in (None, *sorted({build.backend for build in builds} - automatic)):
+            packages = [f"npm/{name}" for name in runtime_files(runtime, backend, task=None)]
+            subpath = f"./{runtime.lower()}/{backend}" if backend else f"./{runtime.lower()}"
+            entries[subpath] = [*own, *interpreter, *packages, *_built_in_models(runtime, files)]
+    return entries
+
+
+def _built_in_models(runtime: Runtime, files: Collection[str]) -> list[str]:
+    """Return those of the files that belong to a runtime's models from npm."""
+    variants = [variant for entry in tasklib.list_models(runtime=runtime) for variant in entry._variants]
+    folders = {posixpath.dirname(f"npm/{name}") for variant in variants for name in named_npm_files(variant)}
+    return [name for name in files if posixpath.dirname(name) in folders]
+
+
+def _entry(copies: dict[str, str], exported: Sequence[str]) -> str:
+    # Bundlers ship only the files whose addresses they can read in the source.
+    lines = [
+        f'import {{ assets }} from "./{CORE}";',
+        f'export {{ {", ".join(exported)} }} from "./{CORE}";',
+        *(
+            f"assets[{json.dumps(name)}] = new URL({json.dumps(f'./{copy}')}, import.meta.url).href;"
+            for name, copy in copies.items()
+        ),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _untouched_by_bundlers(folder: Path, name: str) -> str:
+    """A development server rewrites whatever is named like a script, which fails its hash. So a script gets a copy."""
+    if not name.endswith((".js", ".mjs")):
+        return name
+    shutil.copyfile(folder / name, folder / f"{name}.bin")
+    return f"{name}.bin"
