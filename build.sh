@@ -117,15 +117,20 @@ prepare_tflite_runtime() {
   echo "Leaving out tflite-runtime and the Task Library: they need Python 3.11 on Linux."
 }
 
+# This needs only the first environment, so it runs while the others install.
+prepare_and_lint() {
+  prepare_tests
+  lint
+  node --test --test-reporter=dot tests/js/*.test.js
+}
+
 run_tests() {
-  local steps=(prepare_tests) everything=false
+  local steps=(prepare_and_lint) everything=false
   [[ $* == *--quick* ]] || steps+=(install_browser prepare_kserve)
   [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]] && everything=true # No tests were picked.
   [[ $* == *--heavy* ]] && steps+=(prepare_conversion prepare_jupyterlite)
   $everything && steps+=(prepare_tflite_runtime)
   together "${steps[@]}"
-  lint
-  node --test --test-reporter=dot tests/js/*.test.js
   find_browser
   if $everything && [[ -d build/venv-tflite-runtime || $* == *--no-skips* ]]; then
     build/venv-tflite-runtime/bin/pytest -q -o addopts=-ra tests/native/tflite tests/native/task_library "$@"

@@ -15,37 +15,38 @@ from tools.harness.loopback import DATA
 pytestmark = pytest.mark.heavy
 
 REVIEWS = ["A joy from start to end.", "I wanted my money back.", "It is not bad at all!", "Dull, dull, dull."]
+INPUTS = {
+    "sst2": REVIEWS,
+    "resnet": ["/data/images/burger.jpg", "/data/images/sparrow.png"],
+    "detr": ["/data/images/cats_and_dogs.jpg"],
+}
 FILLER = "The river runs past the old mill and on through the meadows. "
 FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who opened the vault?"
 
 
-def original(name, inputs):
-    return json.loads(
-        with_torch("python", ROOT / "tests/support/with_torch/originals.py", CHECKPOINTS[name], *inputs).stdout
-    )
+@pytest.fixture(scope="module")
+def originals(data):
+    """What `transformers` finds in `INPUTS`. One process does all, since importing it takes longer than they do."""
+    asked = {CHECKPOINTS[name]: [item.replace("/data", str(data)) for item in INPUTS[name]] for name in INPUTS}
+    found = json.loads(with_torch("python", ROOT / "tests/support/with_torch/originals.py", json.dumps(asked)).stdout)
+    return {name: found[CHECKPOINTS[name]] for name in INPUTS}
 
 
-async def on_both_hosts(warm, task, name, inputs):
+async def on_both_hosts(warm, task, name):
     """Photos are named by their paths under /data/."""
+    inputs = INPUTS[name]
     model = await tasklib.load(task, converted(name))
     native = await model.predict_batch([DATA / item[6:] if item.startswith("/data/") else item for item in inputs])
     script = "return (await tasklib.load(task, `/exports/${name}/`)).predictBatch(inputs)"
     return [result.to_dict() for result in native], warm.run(script, task=task, name=name, inputs=inputs)
 
 
-@pytest.mark.parametrize(
-    ("task", "name", "inputs"),
-    [
-        ("nl-classification", "sst2", REVIEWS),
-        ("image-classification", "resnet", ["/data/images/burger.jpg", "/data/images/sparrow.png"]),
-    ],
-)
-async def test_classifiers_agree_with_transformers(warm, data, task, name, inputs):
-    expected = original(name, [item.replace("/data", str(data)) for item in inputs])
-    for results in await on_both_hosts(warm, task, name, inputs):
+@pytest.mark.parametrize(("task", "name"), [("nl-classification", "sst2"), ("image-classification", "resnet")])
+async def test_classifiers_agree_with_transformers(warm, originals, task, name):
+    for results in await on_both_hosts(warm, task, name):
         assert [result["classes"][0] for result in results] == [
             {"className": best["label"], "score": pytest.approx(best["score"], abs=goldens.IMAGE_SCORE)}
-            for best, _ in expected
+            for best, _ in originals[name]
         ]
 
 
@@ -57,15 +58,15 @@ async def test_the_sentiment_entry_on_our_own_export(publishers):
     assert [result.sentiment_labels["positive"].result for result in results] == [True, False, True, False]
 
 
-async def test_detr_agrees_with_transformers(warm, data):
-    [theirs] = original("detr", [data / "images/cats_and_dogs.jpg"])
+async def test_detr_agrees_with_transformers(warm, originals):
+    [theirs] = originals["detr"]
     boxes = [(it["box"]["xmin"], it["box"]["ymin"], it["box"]["xmax"], it["box"]["ymax"]) for it in theirs]
     expected = [
         references.found(it["label"], it["score"], (x, y, r - x, b - y))
         for it, (x, y, r, b) in zip(theirs, boxes, strict=True)
     ]
     assert {"cat", "dog"} <= {it["label"] for it in theirs}
-    for [result] in await on_both_hosts(warm, "object-detection", "detr", ["/data/images/cats_and_dogs.jpg"]):
+    for [result] in await on_both_hosts(warm, "object-detection", "detr"):
         goldens.check_same_objects(result["objects"], expected)
 
 

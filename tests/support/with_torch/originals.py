@@ -1,4 +1,7 @@
-"""Prints what `transformers` finds with the original checkpoints. It runs in PyTorch's environment."""
+"""Prints what `transformers` finds with the original checkpoints. It runs in PyTorch's environment.
+
+Its argument is JSON, with a list of inputs for each checkpoint's name.
+"""
 
 import json
 import sys
@@ -7,16 +10,19 @@ import transformers
 
 from tasklib.conversion.checkpoint import load_checkpoint
 
-name, *inputs = sys.argv[1:]
-# `pipeline` would ask the hub for files of every kind, so it is given the parts. DETR's own backbone needs timm,
-# which does not import beside this torch, and gets transformers' ResNet with the same weights.
-checkpoint = load_checkpoint(name)
-kind, options = {
-    "nl-classification": (transformers.TextClassificationPipeline, {"top_k": 2}),
-    "image-classification": (transformers.ImageClassificationPipeline, {"top_k": 2}),
-    "object-detection": (transformers.ObjectDetectionPipeline, {"threshold": 0.5}),
-}[checkpoint.task]
-run = kind(
-    model=checkpoint.model, **{"tokenizer" if checkpoint.reads_text else "image_processor": checkpoint.processor}
-)
-print(json.dumps([run(item, **options) for item in inputs]))
+
+def findings(name, inputs):
+    # `pipeline` would ask the hub for files of every kind, so it is given the parts. DETR's own backbone needs timm,
+    # which does not import beside this torch, and gets transformers' ResNet with the same weights.
+    checkpoint = load_checkpoint(name)
+    kind, options = {
+        "nl-classification": (transformers.TextClassificationPipeline, {"top_k": 2}),
+        "image-classification": (transformers.ImageClassificationPipeline, {"top_k": 2}),
+        "object-detection": (transformers.ObjectDetectionPipeline, {"threshold": 0.5}),
+    }[checkpoint.task]
+    role = "tokenizer" if checkpoint.reads_text else "image_processor"
+    run = kind(model=checkpoint.model, **{role: checkpoint.processor})
+    return [run(item, **options) for item in inputs]
+
+
+print(json.dumps({name: findings(name, inputs) for name, inputs in json.loads(sys.argv[1]).items()}))
