@@ -17,7 +17,9 @@ export async function transformer({ name, inputs, expected }) {
   Object.assign(env.backends.onnx.wasm, { wasmPaths: { mjs: `${stem}.mjs`, wasm: `${stem}.wasm` }, numThreads });
   const asks = inputs.length > 1;
   const theirs = await pipeline(asks ? "question-answering" : "text-classification", name, { dtype: "q8" });
-  const ours = await tasklib.load(asks ? "question-and-answer" : "sentiment-detection", `/exports/${name}/`);
+  const task = asks ? "question-and-answer" : "sentiment-detection";
+  const ours = await tasklib.load(task, `/exports/${name}/`);
+  const released = await (await library("/release/tasklib.mjs")).load(task, `/exports/${name}/`);
   /** @type {(result: any) => string} */
   const read = ({ answers, sentimentLabels }) =>
     answers?.[0].text ?? (sentimentLabels.POSITIVE.result ? "POSITIVE" : "");
@@ -26,9 +28,10 @@ export async function transformer({ name, inputs, expected }) {
   return inTurns(
     {
       tasklib: { call: async () => read(await ours.predict(...inputs)), expected },
+      release: { call: async () => read(await released.predict(...inputs)), expected },
       peer: { call: async () => readTheirs(await theirs(...inputs)), expected },
     },
-    10,
+    asks ? 4 : 20,
   );
 }
 
@@ -41,6 +44,14 @@ export async function small({ model: url }) {
     { tasklib: { call, expected: "Negative" }, bare: { call: await bare({ model: url, threads: 1 }) } },
     40,
   );
+}
+
+/** @param {{name: string}} settings */
+export async function heapSizes({ name }) {
+  const { tasklib, module } = await probed();
+  const before = module.HEAPU8.length;
+  await (await tasklib.load("sentiment-detection", `/exports/${name}/`)).predict("A fine film.");
+  return [before, module.HEAPU8.length];
 }
 
 /** @param {{pairs: string[][]}} settings */

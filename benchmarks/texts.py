@@ -15,14 +15,15 @@ def main() -> None:
         "squad": (pairs[place], answers[place]),
         "sst2": (["A warm, funny film that I would gladly see again."], "POSITIVE"),
     }
-    head("Model", "Page", "tasklib", "Transformers.js", "Ratio")
+    head("Model", "Page", "tasklib", "Transformers.js", "Ratio", "Over the release")
     for name, (inputs, expected) in cases.items():
         for isolated in (False, True):
             with browser(isolated=isolated) as call:
-                ours, peer = call(
+                ours, released, peer = call(
                     "texts", "transformer", name=converted(name).name, inputs=inputs, expected=expected
                 ).values()
-            row(name, "isolated" if isolated else "plain", spread(ours), spread(peer), median(ours) / median(peer))
+            ratios = (median(ours) / median(other) for other in (peer, released))
+            row(name, "isolated" if isolated else "plain", spread(ours), spread(peer), *ratios)
 
     with browser(isolated=True) as call:
         ours, bare = call(
@@ -31,3 +32,7 @@ def main() -> None:
     print()
     head("Small text model", "Bare", "Our own cost")
     row(spread(ours), spread(bare), median(ours) - median(bare))
+
+    with browser() as call:
+        before, after = call("texts", "heapSizes", name=converted("sst2").name)
+    print(f"\nPython's heap: {before / 1e6:.1f} MB with no model, and {after / 1e6:.1f} MB with DistilBERT.")
