@@ -39,7 +39,8 @@ def _entries(files: Collection[str]) -> dict[str, Iterable[str]]:
         for backend in (None, *sorted({build.backend for build in builds} - automatic)):
             packages = [f"npm/{name}" for name in runtime_files(runtime, backend, task=None)]
             subpath = f"./{runtime.lower()}/{backend}" if backend else f"./{runtime.lower()}"
-            entries[subpath] = [*own, *interpreter, *packages, *_built_in_models(runtime, files)]
+            if set(packages).issubset(files):
+                entries[subpath] = [*own, *interpreter, *packages, *_built_in_models(runtime, files)]
     return entries
 
 
