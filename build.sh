@@ -53,12 +53,20 @@ together() {
   return $status
 }
 
-build() {
+check_tools() {
   "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "Python 3.11 or newer is needed. Set PYTHON to one."
   node -e 'process.exit(+(parseInt(process.versions.node) < 20))' || fail "Node 20 or newer is needed."
-  once .venv/.build install "$PYTHON" .venv --editable .
+}
+
+write_dist() {
   [[ -f dist/hashes.json ]] || rm -rf dist
   TASKLIB_CACHE=build/cache .venv/bin/tasklib vendor dist --playground
+}
+
+build() {
+  check_tools
+  once .venv/.build install "$PYTHON" .venv --editable .
+  write_dist
 }
 
 install_browser() {
@@ -77,10 +85,15 @@ find_browser() {
   fi
 }
 
-prepare_tests() {
-  build
+install_test_tools() {
+  check_tools
   once node_modules/.installed npm ci --no-audit --no-fund --loglevel=error
   once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx]' --group test
+}
+
+prepare_benchmarks() {
+  install_test_tools
+  write_dist
 }
 
 prepare_kserve() {
@@ -101,8 +114,9 @@ lint() {
   .venv/bin/mypy
   .venv/bin/lint-imports --no-cache --no-logo
   node_modules/.bin/biome ci --error-on-warnings
-  .venv/bin/python -m tools.lint_inputs
+  TASKLIB_CACHE=build/cache .venv/bin/python -m tools.lint_inputs
   node_modules/.bin/tsc
+  node --test --test-reporter=dot tests/js/*.test.js
 }
 
 # tflite-runtime and the original Task Library, our oracle, exist only for Python 3.11 on Linux.
@@ -118,14 +132,13 @@ prepare_tflite_runtime() {
 }
 
 # This needs only the first environment, so it runs while the others install.
-prepare_and_lint() {
-  prepare_tests
-  lint
-  node --test --test-reporter=dot tests/js/*.test.js
+build_and_lint() {
+  install_test_tools
+  together write_dist lint
 }
 
 run_tests() {
-  local steps=(prepare_and_lint) everything=false
+  local steps=(build_and_lint) everything=false
   [[ $* == *--quick* ]] || steps+=(install_browser prepare_kserve)
   [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]] && everything=true # No tests were picked.
   [[ $* == *--heavy* ]] && steps+=(prepare_conversion prepare_jupyterlite)
@@ -151,7 +164,7 @@ test)
   run_tests "${@:2}"
   ;;
 bench)
-  together prepare_tests install_browser prepare_conversion prepare_tflite_runtime
+  together prepare_benchmarks install_browser prepare_conversion prepare_tflite_runtime
   find_browser
   .venv/bin/python -m benchmarks "${@:2}"
   ;;
