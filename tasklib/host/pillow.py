@@ -1,6 +1,5 @@
 """Pictures in Pillow: all of them on CPython, and in a browser those that already are PIL images."""
 
-import math
 import threading
 import warnings
 from contextlib import nullcontext
@@ -11,12 +10,9 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from tasklib.errors import InputError
 from tasklib.geometry import MAX_PIXELS, Region, Size, Smoothing, check_size
-from tasklib.host.interpolation import interpolated
 from tasklib.tensors import Array
 
 _FILTERS = {"bilinear": Image.Resampling.BILINEAR, "bicubic": Image.Resampling.BICUBIC}
-_MOST_PIXELS_FOR_NUMPY = 2_100_000
-"""Past this, copying a decoded file into an array costs more than numpy then saves."""
 _UPRIGHT = 1
 """The EXIF orientation of a picture that needs no turning."""
 _DECODING_LOCK = threading.Lock()
@@ -52,8 +48,6 @@ class PillowPicture:
         if image.mode == "RGBA":
             image = Image.new("RGB", image.size, "white")
             image.paste(self._image, mask=self._image)
-        if smoothing == "none" and image.width * image.height <= _MOST_PIXELS_FOR_NUMPY:
-            return interpolated(np.asarray(image), region, size)
         if smoothing == "none":  # `resize` always averages.
             return np.asarray(image.transform(size, Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR))
         return np.asarray(image.resize(size, _FILTERS[smoothing], extent))
@@ -64,25 +58,6 @@ class PillowPicture:
     def close(self) -> None:
         """Let go of the image without closing it, since it may be the caller's own."""
         del self._image
-
-
-class ArrayPicture:
-    """A `Picture` of RGB pixels. It gives what a `PillowPicture` would, and makes one only where it has to."""
-
-    def __init__(self, pixels: Array) -> None:
-        self._pixels = pixels
-        self.size: Size = (pixels.shape[1], pixels.shape[0])
-
-    def resample(self, region: Region, size: Size, smoothing: Smoothing = "none") -> Array:
-        if smoothing == "none" and math.prod(self.size) <= _MOST_PIXELS_FOR_NUMPY:
-            return interpolated(self._pixels, region, size)
-        return PillowPicture(self._pixels).resample(region, size, smoothing)
-
-    def rgba(self) -> Array:
-        return PillowPicture(self._pixels).rgba()
-
-    def close(self) -> None:
-        """The pixels are the caller's own."""
 
 
 def _opened(source: object) -> Image.Image:

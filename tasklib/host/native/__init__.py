@@ -29,12 +29,10 @@ def locate(reference: str) -> str:
 
 
 async def open_picture(source: object) -> Picture:
-    from tasklib.host.pillow import ArrayPicture, PillowPicture
+    from tasklib.host.pillow import PillowPicture
 
-    if not isinstance(source, np.ndarray):
-        return await asyncio.to_thread(PillowPicture, source)
     # Pixels need no decoding, and waking a thread can take longer than reading them.
-    return ArrayPicture(source) if source.shape[2] == 3 else PillowPicture(source)
+    return PillowPicture(source) if isinstance(source, np.ndarray) else await asyncio.to_thread(PillowPicture, source)
 
 
 async def draw(pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]]) -> Array:
