@@ -103,6 +103,8 @@ class TextRecipe(_Group):
     """The pattern that the regex tokenizer splits at."""
     piece_scores: tuple[float, ...] | None = None
     """By id, for a unigram tokenizer."""
+    stages: Mapping[str, Any] | None = None
+    """A tokenizer.json of another kind than BERT's, without its vocabulary."""
     foreign_tokenizer: str | None = None
     """The name of the model's tokenizer, if tasklib lacks it."""
     lowercase: bool | None = None

@@ -8,6 +8,7 @@ from tasklib.formats.labels import labels_from
 from tasklib.recipe import BoxRecipe, PictureRecipe, Recipe, ScoreRecipe, TextRecipe, WordPieceRules
 
 _DETR_MODEL_TYPES = ("detr", "yolos", "table-transformer")
+_COUNT_POSITIONS_FROM_TWO = ("roberta", "xlm-roberta", "camembert", "mpnet")
 _DEFAULT_POSITIONS = 512
 _NO_LIMIT = 2**30
 _CONVNEXT_STRETCHES_FROM = 384
@@ -22,10 +23,13 @@ class Config(NamedTuple):
 def read_config(data: bytes) -> Config:
     """Read config.json."""
     config = json.loads(data)
+    positions = int(config.get("max_position_embeddings") or 0)
+    if positions and config.get("model_type") in _COUNT_POSITIONS_FROM_TWO:
+        positions -= 2
     recipe = Recipe(
         labels=labels_from(config["id2label"]) if config.get("id2label") else None,
         scores=ScoreRecipe(multi_label=config.get("problem_type") == "multi_label_classification"),
-        text=TextRecipe(max_length=int(config.get("max_position_embeddings") or 0) or None),
+        text=TextRecipe(max_length=positions or None),
         boxes=BoxRecipe(box_format="detr" if config.get("model_type") in _DETR_MODEL_TYPES else None),
     )
     return Config(recipe, reads_text="vocab_size" in config)

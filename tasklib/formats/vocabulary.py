@@ -38,7 +38,7 @@ def vocab_from(value: Any) -> Recipe:
         return Recipe(text=TextRecipe(vocab=dict(value)))
     if all(isinstance(token, str) for token in value):
         return Recipe(text=TextRecipe(vocab={token: index for index, token in enumerate(_as_word_pieces(value))}))
-    # The Universal Sentence Encoder lists its pieces with their log probabilities.
+    # A unigram model lists its pieces with their log probabilities.
     vocab = {piece: index for index, (piece, _) in enumerate(value)}
     return Recipe(text=TextRecipe(vocab=vocab, piece_scores=tuple(float(score or 0) for _, score in value)))
 
@@ -63,6 +63,8 @@ def _tokenizer_json(file: Mapping[str, Any]) -> Recipe:
     normalizer = file.get("normalizer") or {}
     splitter = file.get("pre_tokenizer") or {}
     kind = model.get("type") or _implied_kind(model)
+    if kind in ("BPE", "Unigram"):
+        return _staged(file, kind)
     if kind != "WordPiece":
         return Recipe(text=TextRecipe(foreign_tokenizer=str(kind)))
     normalizer_kind, splitter_kind = normalizer.get("type"), splitter.get("type")
@@ -83,6 +85,15 @@ def _tokenizer_json(file: Mapping[str, Any]) -> Recipe:
         whole_tokens=tuple(added),
     )
     return vocab_from({**model["vocab"], **added}) | Recipe(text=TextRecipe(wordpiece=rules))
+
+
+def _staged(file: Mapping[str, Any], kind: str) -> Recipe:
+    settings = dict(file["model"])
+    vocab = settings.pop("vocab")
+    stages = Recipe(text=TextRecipe(stages={**file, "model": settings}))
+    if isinstance(vocab, Mapping) != (kind == "BPE"):
+        raise ValueError(f"this is not the vocabulary of {kind}")
+    return vocab_from(vocab) | stages
 
 
 def _implied_kind(model: Mapping[str, Any]) -> str:

@@ -10,8 +10,7 @@ from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.text.offsets import ComposedText
 from tasklib.processing.text.reader import tokenizer_of
-from tasklib.processing.text.tokenizers.wordpiece import WordPiece
-from tasklib.processing.text.tokens import Token, TokenFeed, check_text, takes_tokens
+from tasklib.processing.text.tokens import PairTokenizer, Token, TokenFeed, check_text, takes_tokens
 from tasklib.results import Answer, AnswerResult
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
@@ -36,8 +35,8 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
             needs = "tokens as its input, and two outputs that score each as an answer's start and end"
             raise wrong_task_error(signature, needs)
         tokenizer = tokenizer_of(self.recipe)
-        if not isinstance(tokenizer, WordPiece):
-            raise wrong_task_error(signature, "a WordPiece `vocab`")
+        if not isinstance(tokenizer, PairTokenizer):
+            raise wrong_task_error(signature, "a WordPiece `vocab` or a tokenizer.json")
         self._tokenizer = tokenizer
         self._feed = TokenFeed(signature, self.recipe, tokenizer.padding, _WINDOW)
 
@@ -56,11 +55,13 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
         for start in np.argsort(-scores, kind="stable").tolist():
             if len(answers) == max_results or scores[start] < score_threshold:
                 break
-            first, last = self._whole_words(tokens, start, int(ends[start]))
+            first, last = self._whole_words(passage.text, tokens, start, int(ends[start]))
             if not taken[first : last + 1].any():
                 taken[first : last + 1] = True
                 begin, end = passage.original_span(tokens[first][1], tokens[last][2])
-                answers.append(Answer(context[begin:end], begin, end, float(scores[start])))
+                if text := context[begin:end].strip():  # A token can hold the space before its word, or be one.
+                    begin = context.index(text, begin)
+                    answers.append(Answer(text, begin, begin + len(text), float(scores[start])))
         return AnswerResult(answers)
 
     def _question_ids(self, question: str) -> list[int]:
@@ -73,22 +74,24 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
             raise InputError(
                 f"The question has {len(ids)} tokens, and the limit is {limit}. It goes first, then the passage."
             )
-        return [*self._tokenizer.start, *ids, *self._tokenizer.end]
+        return [*self._tokenizer.start, *ids, *self._tokenizer.between]
 
     async def _best_spans(self, question_ids: list[int], ids: list[int]) -> tuple[Array, Array]:
         """For each token of the passage: the last token of the best answer that starts there, and its probability."""
         start_logits, end_logits, span_logits = np.empty((3, len(ids)))
         ends = np.arange(len(ids))
         no_answer = np.full(2, np.inf)  # The logits of the first token, which stands for "none here".
-        for window, owned in _windows(len(ids), room=self._feed.length - len(question_ids) - 1):
-            row = [*question_ids, *ids[window], *self._tokenizer.end]
-            outputs = await self.main.run(self._feed.tensors([row], len(question_ids)), wanted=self._outputs)
+        closing = self._tokenizer.end
+        second_segment = len(question_ids) if self._tokenizer.marks_second_text else None
+        for window, owned in _windows(len(ids), room=self._feed.length - len(question_ids) - len(closing)):
+            row = [*question_ids, *ids[window], *closing]
+            outputs = await self.main.run(self._feed.tensors([row], second_segment), wanted=self._outputs)
             logits = np.array([output.ravel() for output in outputs])
             no_answer = np.minimum(no_answer, logits[:, 0])
 
             # An answer starts at a token that this window owns, and may end anywhere up to the window's end.
             first_owned = len(question_ids) + owned.start - window.start
-            starting, ending = check_numbers(logits[:, first_owned : len(row) - 1])
+            starting, ending = check_numbers(logits[:, first_owned : len(row) - len(closing)])
             count = owned.stop - owned.start
             padded = np.append(ending, [-np.inf] * _LONGEST_ANSWER)
             reachable = sliding_window_view(padded, _LONGEST_ANSWER)[:count]
@@ -102,11 +105,11 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
         end_total = np.logaddexp.reduce(end_logits, initial=no_answer[1])
         return ends, np.minimum(np.exp(span_logits - start_total - end_total), 1)
 
-    def _whole_words(self, tokens: Sequence[Token], first: int, last: int) -> tuple[int, int]:
-        continuations = self._tokenizer.continuations
-        while first > 0 and tokens[first][0] in continuations:
+    def _whole_words(self, text: str, tokens: Sequence[Token], first: int, last: int) -> tuple[int, int]:
+        continues_word = self._tokenizer.continues_word
+        while first > 0 and continues_word(text, tokens[first - 1], tokens[first]):
             first -= 1
-        while last + 1 < len(tokens) and tokens[last + 1][0] in continuations:
+        while last + 1 < len(tokens) and continues_word(text, tokens[last], tokens[last + 1]):
             last += 1
         return first, last
 

@@ -16,6 +16,7 @@ from tasklib.loading.sources import Source, read_model
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokenizers.regex import RegexTokenizer
 from tests.support import goldens, own_models
+from tools.harness.exports import hub_files
 
 pytestmark = pytest.mark.slow
 
@@ -106,6 +107,25 @@ def test_tokenizer_files(zero_shot):
     for mutant in json_mutants(described, 3000):
         try:
             outcomes.add(type(tokenizer_of(read_vocab(mutant)).encode("ab [SEP] c")))
+        except ModelError:
+            outcomes.add(ModelError)
+    assert outcomes == {list, ModelError}
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [
+        ("FacebookAI/roberta-base", {"vocab": {"a": 0, "b": 1, "ab": 2, "Ġ": 3}, "merges": ["a b"]}),
+        ("google-t5/t5-small", {"vocab": [["a", -1], ["b", -2], ["<unk>", 0], ["▁ab", -2]]}),
+    ],
+)
+def test_tokenizer_files_with_stages(name, model):
+    described = json.loads((hub_files(name, "tokenizer.json") / "tokenizer.json").read_bytes())
+    described |= {"model": described["model"] | model, "added_tokens": described["added_tokens"][:2]}
+    outcomes = set()
+    for mutant in json_mutants(described, 600):
+        try:
+            outcomes.add(type(tokenizer_of(read_vocab(mutant)).encode("ab </s> ﬁ c")))
         except ModelError:
             outcomes.add(ModelError)
     assert outcomes == {list, ModelError}

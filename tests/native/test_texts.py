@@ -134,8 +134,8 @@ async def test_what_a_folder_lacks_is_named(counter, publishers):
         await tasklib.load("nl-classification", "hf:me/absent")
     with pytest.raises(InputError, match="Write hf:owner/name"):
         await tasklib.load("nl-classification", "hf:../other")
-    (counter() / "tokenizer.json").write_text(json.dumps({"model": {"type": "BPE", "vocab": {}, "merges": []}}))
-    with pytest.raises(ModelError, match="its tokenizer is BPE, which tasklib lacks"):
+    (counter() / "tokenizer.json").write_text(json.dumps({"model": {"type": "WordLevel", "vocab": {}}}))
+    with pytest.raises(ModelError, match="its tokenizer is WordLevel, which tasklib lacks"):
         await tasklib.load("nl-classification", counter())
 
 

@@ -24,8 +24,8 @@ def _answer_tables():
     return [np.array([20.0 * (token == word) for token in VOCAB]) for word in ("open", "shut")]
 
 
-def answerer(make, gather, length=-1, datatype="INT32"):
-    starts, ends = _answer_tables()
+def answerer(make, gather, length=-1, datatype="INT32", tables=None):
+    starts, ends = tables or _answer_tables()
     inputs, outputs = ["input_ids", "attention_mask"], ["end_logits", "start_logits"]
     tensors = [
         *((name, datatype, (1, length), None) for name in inputs),

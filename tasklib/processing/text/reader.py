@@ -19,10 +19,15 @@ from tasklib.tensors import Array, Signature, strings
 def tokenizer_of(recipe: Recipe) -> Tokenizer:
     if recipe.text.foreign_tokenizer:
         raise ModelError(
-            f"its tokenizer is {recipe.text.foreign_tokenizer}, which tasklib lacks. Use a BERT-style model."
+            f"its tokenizer is {recipe.text.foreign_tokenizer}, which tasklib lacks. "
+            "It reads a tokenizer.json with BERT's WordPiece, byte-level BPE or Unigram."
         )
     recipe.require("vocab")
     assert recipe.text.vocab is not None
+    if recipe.text.stages:
+        from tasklib.processing.text.tokenizers.staged import StagedTokenizer  # BERT's models need not import it.
+
+        return StagedTokenizer(recipe.text.stages, recipe.text.vocab, recipe.text)
     if recipe.text.piece_scores:
         return Unigram(recipe.text.vocab, recipe.text.piece_scores, bool(recipe.text.lowercase))
     if recipe.text.wordpiece or (recipe.text.delimiter is None and "[CLS]" in recipe.text.vocab):

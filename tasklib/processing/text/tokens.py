@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -22,11 +22,22 @@ class Tokenizer(Protocol):
     start: list[int]
     """The ids that go before a text."""
     end: list[int]
-    """Those that go after it, and between two."""
+    """Those that go after it."""
     padding: int
     lowercase: bool
 
     def encode(self, text: str) -> list[Token]: ...
+
+
+@runtime_checkable
+class PairTokenizer(Tokenizer, Protocol):
+    """One that can join two texts, and whose offsets point into the text as it was given."""
+
+    between: list[int]
+    marks_second_text: bool
+    """Whether the second text has the segment 1."""
+
+    def continues_word(self, text: str, previous: Token, token: Token) -> bool: ...
 
 
 def has_capitals(vocab: Iterable[str]) -> bool:

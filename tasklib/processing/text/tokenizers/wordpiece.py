@@ -25,12 +25,15 @@ _ACCENT_CATEGORY = "Mn"
 class WordPiece:
     """Cuts a text into words, and each word into the longest pieces that the vocabulary has."""
 
+    marks_second_text = True
+
     def __init__(self, vocab: Mapping[str, int], rules: WordPieceRules) -> None:
         if missing := {rules.start, rules.separator, rules.unknown}.difference(vocab):
             raise ModelError(f"its `vocab` lacks {min(missing)}, so it is not a WordPiece vocabulary.")
         self._vocab = vocab
         self._rules = rules
         self.start, self.end = [vocab[rules.start]], [vocab[rules.separator]]
+        self.between = self.end
         self.padding = vocab.get(rules.padding, 0)
         self.lowercase = not has_capitals(vocab) if rules.lowercase is None else rules.lowercase
         self._strip_accents = self.lowercase if rules.strip_accents is None else rules.strip_accents
@@ -40,8 +43,11 @@ class WordPiece:
         self._whole_token = re.compile(f"({alternatives})")
         self._encode_run_cached = lru_cache(maxsize=_CACHED_RUNS)(self._encode_run)
 
+    def continues_word(self, text: str, previous: Token, token: Token) -> bool:
+        return token[0] in self._continuations
+
     @cached_property
-    def continuations(self) -> set[int]:
+    def _continuations(self) -> set[int]:
         """The ids of the pieces that do not start a word."""
         prefix = self._rules.continuation
         return {index for token, index in self._vocab.items() if token.startswith(prefix) and token != prefix}
