@@ -23,10 +23,10 @@ class ModelFile:
     recipe: Recipe = field(default_factory=Recipe)
     metadata: Mapping[str, str] = field(default_factory=dict)
     """Descriptions for people to read, such as its author and licence."""
-    weights: tuple[Content, ...] = field(default=(), repr=False)
-    """The files of weights, in order, if the format keeps them apart from the graph."""
     external_files: tuple[str, ...] = ()
-    """The files of weights that it names, and that have not been read."""
+    """The files of weights that it names, if it keeps them apart from the graph."""
+    weights: tuple[Content, ...] = field(default=(), repr=False)
+    """Their content, in the same order, once they have been read."""
 
     def __post_init__(self) -> None:
         if not self.signature.outputs:

@@ -1,10 +1,12 @@
 """Reads the signature, recipe and metadata of an .onnx file."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from tasklib.content import Content
 from tasklib.enums import Runtime
+from tasklib.errors import ModelError
 from tasklib.formats import ultralytics
 from tasklib.formats.endings import ends_in_logits
 from tasklib.formats.model_file import ModelFile, parsing
@@ -26,6 +28,7 @@ from tasklib.formats.schemas.onnx import (
 )
 from tasklib.recipe import Recipe, ScoreRecipe
 from tasklib.tensors import Signature, TensorSpec
+from tasklib.web_pages import is_web_page
 
 _DATATYPES = (
     "UNDEFINED",
@@ -83,6 +86,12 @@ class GraphNode(NamedTuple):
     outputs: list[str]
 
 
+class _ExternalData(NamedTuple):
+    file: str
+    end: int
+    """The least length that the file must have for this tensor."""
+
+
 def datatype(number: int) -> str:
     """Return our name for one of ONNX's data types."""
     return _DATATYPES[number] if 0 <= number < len(_DATATYPES) else f"TYPE{number}"
@@ -106,8 +115,21 @@ def read_onnx(name: str, data: Content) -> ModelFile:
         external_files = []
         # Reading every node is slow in a browser, and a model with external data must hold this key.
         if b"location" in data:
-            external_files = sorted(set(_external_files(model, ModelProto)))
+            external_files = sorted({piece.file for piece in _external_data(model, ModelProto)})
         return ModelFile(name, Runtime.ONNX, data, signature, recipe, metadata, external_files=tuple(external_files))
+
+
+def with_external_data(model: ModelFile, files: Mapping[str, Content]) -> ModelFile:
+    """Return the model with the content of the files that it names."""
+    with parsing("the ONNX model"):
+        pieces = list(_external_data(Message(model.data), ModelProto))
+    for name, content in files.items():
+        if is_web_page(content):
+            raise ModelError(f"its file of weights {name} is a web page. Check that the file is served.")
+        expected = max(piece.end for piece in pieces if piece.file == name)
+        if len(content) < expected:
+            raise ModelError(f"its weights are cut off: {len(content)} of {expected} bytes. Get {name} again.")
+    return replace(model, weights=tuple(files[name] for name in model.external_files))
 
 
 def graph_recipe(signature: Signature, nodes_last_first: Iterable[GraphNode], metadata: Mapping[str, str]) -> Recipe:
@@ -140,16 +162,19 @@ def _metadata(model: Message) -> dict[str, str]:
     return metadata
 
 
-def _external_files(message: Message, kind: type) -> Iterator[str]:
-    """Yield the name of each file in which a tensor, anywhere inside the message, keeps its values."""
+def _external_data(message: Message, kind: type) -> Iterator[_ExternalData]:
+    """Yield where each tensor, anywhere inside the message, keeps its values, if that is in another file."""
     if kind is TensorProto:
-        for entry in message.children(TensorProto.EXTERNAL_DATA):
-            if entry.text(StringStringEntryProto.KEY) == "location":
-                yield entry.text(StringStringEntryProto.VALUE)
+        place = {
+            entry.text(StringStringEntryProto.KEY): entry.text(StringStringEntryProto.VALUE)
+            for entry in message.children(TensorProto.EXTERNAL_DATA)
+        }
+        if "location" in place:
+            yield _ExternalData(place["location"], int(place.get("offset", 0)) + int(place.get("length", 1)))
         return
     for field, inner_kind in _FIELDS_WITH_TENSORS[kind].items():
         for inner in message.children(field):
-            yield from _external_files(inner, inner_kind)
+            yield from _external_data(inner, inner_kind)
 
 
 def _tensor_spec(value: Message) -> TensorSpec:

@@ -59,7 +59,7 @@ def with_weights(model: ModelFile, shards: Mapping[str, Content]) -> ModelFile:
     """Return the model with the content of the files that it names."""
     for names, weights in _weight_groups(json.loads(bytes(model.data))):
         _check_group({name: shards[name] for name in names}, weights)
-    return replace(model, weights=tuple(shards[name] for name in model.external_files), external_files=())
+    return replace(model, weights=tuple(shards[name] for name in model.external_files))
 
 
 def _weight_groups(description: Mapping[str, Any]) -> list[tuple[list[str], list[Mapping[str, Any]]]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tasklib.enums import Runtime, Task
-from tasklib.errors import InputError, ModelError, blaming, listed
+from tasklib.errors import InputError, ModelError, blaming
 from tasklib.formats.model_file import ModelFile
 from tasklib.host import files
 from tasklib.host.concurrency import together
@@ -100,11 +100,6 @@ def _format_of(runtime: Runtime | None) -> Runtime | None:
 def _check_runnable(model: ModelFile, runtime: Runtime) -> None:
     if model.format is not _format_of(runtime):
         raise ModelError(f"its format is {model.format}, which {runtime} cannot run. Use the {model.format} runtime.")
-    if model.external_files:  # The engine would look for them in the working folder, and may find another model's.
-        raise ModelError(
-            f"its weights are external data, in {listed(model.external_files[:3])}, which tasklib does not read. "
-            "Save it as one file: onnx.save(onnx.load(path), other_path), or export it with external_data=False."
-        )
 
 
 def _check_options_belong(options: Mapping[str, Any], runtime: Runtime) -> None:

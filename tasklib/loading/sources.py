@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import quote
 
 from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import DownloadError, ModelError, blaming
-from tasklib.formats import teachable_machine, tfjs
+from tasklib.formats import onnx, teachable_machine, tfjs
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.recognition import read_model_file
@@ -148,20 +149,30 @@ async def _parse(name: str, data: Content, location: str | None, fetch: Fetch) -
     with blaming(name):
         model = read_model_file(name, data)
         if model.format is Runtime.TFJS:
-            model = await _with_tfjs_weights(model, location, fetch)
+            model = tfjs.with_weights(model, await _read_weights(model, location, fetch))
+        elif model.external_files:
+            model = onnx.with_external_data(model, await _read_weights(model, location, fetch))
     if teachable_machine.made(model):
         labels = await _labels_beside(location, teachable_machine.labels_file(model), fetch)
         return replace(model, recipe=teachable_machine.implied_recipe(model) | Recipe(labels=labels) | model.recipe)
     return model
 
 
-async def _with_tfjs_weights(model: ModelFile, location: str | None, fetch: Fetch) -> ModelFile:
+async def _read_weights(model: ModelFile, location: str | None, fetch: Fetch) -> dict[str, Content]:
+    """Read the files of weights that a model names, from beside it and nowhere else."""
     names = model.external_files
-    if names and location is None:
-        raise ModelError("its weights are in files beside it. Pass the URL or path of model.json.")
-    paths = [files.beside(location or "", name) for name in names]
-    shards = await together(*(files.read_lazily(path, fetch) for path in paths))
-    return tfjs.with_weights(model, dict(zip(names, shards, strict=True)))
+    if not names:
+        return {}
+    if location is None or location.startswith(("blob:", "data:")):
+        main_file = "model.json" if model.format is Runtime.TFJS else "the model"
+        raise ModelError(
+            f"its weights are in files beside it, such as {names[0]}. Pass the URL or path of {main_file}."
+        )
+    # TFJS writes the names as in a URL, and ONNX as on a disk.
+    needs_quoting = model.format is Runtime.ONNX and files.is_url(location)
+    paths = [files.beside(location, quote(name) if needs_quoting else name) for name in names]
+    contents = await together(*(files.read_lazily(path, fetch) for path in paths))
+    return dict(zip(names, contents, strict=True))
 
 
 async def _labels_beside(location: str | None, name: str, fetch: Fetch) -> tuple[str, ...] | None:

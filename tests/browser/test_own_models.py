@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import tasklib
-from tests.support import goldens, own_models, references, tiny_models
+from tests.support import goldens, own_models, references, stand_ins, tiny_models
 from tests.support.own_models import BASKET, MODEL_MAKER, TEACHABLE
 from tests.support.pages import SCRIPT_TAG
 from tests.support.pictures import psnr, rgba, saved
@@ -155,3 +155,18 @@ def test_a_name_that_is_a_files_is_not_a_built_in_models(warm, site, data):
     assert (count, built_in) == (5, ["face"])
     assert "Did you mean `BlazeFace`" in misspelt
     assert named.startswith("ModelError: thesis.pdf: this is not a model")
+
+
+@pytest.mark.parametrize("backend", ["wasm", "webgpu"])
+@pytest.mark.parametrize(("place", "location"), [("initializer", "sub/my #1.data"), ("constant", "model.onnx.data")])
+def test_onnx_external_data(warm, site, tmp_path, backend, place, location):
+    site.routes[f"/{place}/"] = stand_ins.save_with_external_data(tmp_path / "model.onnx", place, location).parent
+    logit = warm.run(
+        """
+        const session = await tasklib.openSession(`/${place}/model.onnx`, { backend });
+        return (await session.run({ x: { shape: [1, 4, 4, 3], data: new Float32Array(48).fill(3) } })).y.data;
+        """,
+        place=place,
+        backend=backend,
+    )
+    assert logit == [6]

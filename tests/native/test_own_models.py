@@ -4,12 +4,11 @@ import asyncio
 import sys
 
 import numpy as np
-import onnx
 import pytest
 from PIL import Image
 
 import tasklib
-from tests.support import goldens, own_models, references, stand_ins
+from tests.support import goldens, own_models, references
 from tests.support.own_models import LUMA_MODEL, TEACHABLE
 from tests.support.pictures import psnr
 from tests.support.tiny_tflite import tflite
@@ -130,29 +129,6 @@ async def test_a_built_in_model_keeps_its_names(tmp_path, monkeypatch, publisher
 async def test_a_missing_file_is_not_replaced_and_gets_a_suggestion(publishers, name):
     with pytest.raises(tasklib.DownloadError, match=f"{name}: No such file.* Did you mean `BlazeFace`"):
         await tasklib.load("object-detection", name)
-
-
-@pytest.mark.parametrize("place", ["initializer", "constant"])
-async def test_external_data_is_refused_and_never_taken_from_the_working_folder(tmp_path, monkeypatch, place):
-    weights = onnx.numpy_helper.from_array(np.ones((3, 1), np.float32), "w")
-    model = onnx.load_from_string(stand_ins.red_classifier("Identity"))
-    del model.graph.initializer[:]
-    if place == "initializer":
-        model.graph.initializer.append(weights)
-    else:
-        model.graph.node.insert(0, onnx.helper.make_node("Constant", [], ["w"], value=weights))
-    (tmp_path / "mine").mkdir()
-    settings = {
-        "save_as_external_data": True,
-        "location": "model.onnx.data",
-        "size_threshold": 0,
-        "convert_attribute": True,
-    }
-    onnx.save(model, tmp_path / "mine/model.onnx", **settings)
-    (tmp_path / "model.onnx.data").write_bytes(bytes(12))
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(tasklib.ModelError, match="external data, in model.onnx.data.*Save it as one file"):
-        await tasklib.open_session("mine/model.onnx")
 
 
 async def test_messages_say_nothing_of_our_insides(tiny):

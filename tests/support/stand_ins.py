@@ -4,6 +4,7 @@ import json
 import string
 
 import numpy as np
+import onnx
 
 from tests.support import tiny_models
 from tests.support.tiny_tflite import tflite
@@ -153,3 +154,17 @@ def coco_ssd():
 
 def routes(prefix, files):
     return {prefix + name: content for name, content in files.items()}
+
+
+def save_with_external_data(path, place="initializer", location="model.onnx.data"):
+    """Have the onnx package write `red_classifier` as two files."""
+    weights = onnx.numpy_helper.from_array(np.array([[2], [0], [0]], np.float32), "w")
+    model = onnx.load_from_string(red_classifier("Identity"))
+    del model.graph.initializer[:]
+    if place == "initializer":
+        model.graph.initializer.append(weights)
+    else:
+        model.graph.node.insert(0, onnx.helper.make_node("Constant", [], ["w"], value=weights))
+    (path.parent / location).parent.mkdir(parents=True, exist_ok=True)
+    onnx.save(model, path, save_as_external_data=True, location=location, size_threshold=0, convert_attribute=True)
+    return path

@@ -38,11 +38,12 @@ export async function start([library, glue], binary, backend, threads) {
   const health = new EngineHealth();
 
   return driverForPython(health, {
-    /** @param {{inputs: Spec[], outputs: Spec[]}} settings */
+    /** @param {{inputs: Spec[], outputs: Spec[], externalData: {path: string, data: Uint8Array}[]}} settings */
     async open(data, settings) {
       const onGpu = backend === "webgpu" ? settings.outputs.filter(({ datatype }) => datatype === "FP32") : [];
       const session = await ort.InferenceSession.create(data, {
         executionProviders: [backend],
+        externalData: settings.externalData,
         preferredOutputLocation: Object.fromEntries(onGpu.map(({ name }) => [name, "gpu-buffer"])),
         logSeverityLevel: LOG_ONLY_ERRORS,
       });

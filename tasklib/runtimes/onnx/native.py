@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tasklib.enums import Runtime
@@ -32,9 +34,12 @@ class _OnnxEngine(Engine):
         settings = library.SessionOptions()
         settings.intra_op_num_threads = threads
         settings.log_severity_level = _LOG_ONLY_FATAL  # It also raises every error that it would print.
+        self._folder = TemporaryDirectory(ignore_cleanup_errors=True) if model.weights else None
         try:
-            self._session = library.InferenceSession(bytes(model.data), settings, ["CPUExecutionProvider"])
+            source = _written(model, Path(self._folder.name)) if self._folder else bytes(model.data)
+            self._session = library.InferenceSession(source, settings, ["CPUExecutionProvider"])
         except Exception as error:
+            self._release()
             raise ModelError(f"ONNX cannot load it: {error}") from error
 
     async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
@@ -50,3 +55,18 @@ class _OnnxEngine(Engine):
 
     def _release(self) -> None:
         self._session = None
+        if self._folder:
+            self._folder.cleanup()
+
+
+def _written(model: ModelFile, folder: Path) -> str:
+    """Write a model and its external data, and return its path.
+
+    Given bytes, onnxruntime would look for that data in the working folder, and may find another model's.
+    """
+    for name, content in zip(model.external_files, model.weights, strict=True):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(bytes(content))
+    path = folder / f"{folder.name}.onnx"
+    path.write_bytes(bytes(model.data))
+    return str(path)
