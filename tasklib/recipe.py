@@ -111,6 +111,10 @@ class TextRecipe(_Group):
     """What the caller says, which goes before the tokenizer's own setting."""
     embeds: bool | None = None
     """Whether the model must be an encoder, whose classes are whatever labels the caller names."""
+    verdicts: tuple[str, ...] | None = None
+    """The own classes of a model for inference (NLI), one of which is entailment."""
+    hypothesis: str | None = None
+    """The sentence that such a model judges for each label, which goes in the place of {}."""
     max_length: int | None = None
     """The most tokens that the network reads at once."""
 

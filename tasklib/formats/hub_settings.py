@@ -26,10 +26,12 @@ def read_config(data: bytes) -> Config:
     positions = int(config.get("max_position_embeddings") or 0)
     if positions and config.get("model_type") in _COUNT_POSITIONS_FROM_TWO:
         positions -= 2
+    labels = labels_from(config["id2label"]) if config.get("id2label") else None
+    infers = labels is not None and len(labels) > 1 and any(name.lower().startswith("entail") for name in labels)
     recipe = Recipe(
-        labels=labels_from(config["id2label"]) if config.get("id2label") else None,
+        labels=labels,
         scores=ScoreRecipe(multi_label=config.get("problem_type") == "multi_label_classification"),
-        text=TextRecipe(max_length=positions or None),
+        text=TextRecipe(max_length=positions or None, verdicts=labels if infers else None),
         boxes=BoxRecipe(box_format="detr" if config.get("model_type") in _DETR_MODEL_TYPES else None),
     )
     return Config(recipe, reads_text="vocab_size" in config)

@@ -97,6 +97,11 @@ def _all_or_names(value: Any) -> bool | tuple[str, ...]:
     return value if isinstance(value, bool) else _names(value)
 
 
+def _template(value: Any) -> str:
+    _need(isinstance(value, str) and "{}" in value)
+    return str(value)
+
+
 def _digest(value: Any) -> str:
     _need(re.fullmatch("[0-9a-fA-F]{64}", value))
     return str(value).lower()
@@ -158,6 +163,7 @@ NAME = Kind("a name", _of_type(str), "string", placeholder="NAME")
 BACKEND = Kind("the name of a backend", _of_type(str), "Backend", placeholder="NAME")
 PATH = Kind("a path in the model's folder", _of_type(str), "string", placeholder="PATH")
 RELEASE = Kind('a release such as "3.6.0"', _of_type(str), "string", version, placeholder="N")
+TEMPLATE = Kind("a sentence with {} in it", _template, "string", placeholder="TEXT")
 DIGEST = Kind("64 hexadecimal digits", _digest, "string", placeholder="HEX")
 NAMES = Kind("a list of class names", _names, "string[]", flag="repeated", placeholder="NAME")
 ALL_OR_NAMES = Kind(

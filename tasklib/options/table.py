@@ -74,6 +74,9 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     lowercase: Annotated[
         Switch, "Lower-case each text. The default is the tokenizer's, or else yes if the vocabulary has no capitals."
     ]
+    hypothesis: Annotated[
+        str | None, kinds.TEMPLATE, 'What an NLI model judges for each label. The default is "This example is {}."'
+    ]
     mean: Annotated[PerChannel, "What is subtracted from pixels of 0..255."]
     std: Annotated[PerChannel, "What then divides them."]
     size: Annotated[int | Sequence[int] | None, kinds.SIZE, "The input's size, for a model that leaves it free."]

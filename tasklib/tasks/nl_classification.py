@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tasklib.errors import ModelError
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import CHOICE_DEFAULTS, choose
+from tasklib.processing.text.entailment import EntailmentScorer
 from tasklib.processing.text.likeness import LikenessScorer, is_encoder
 from tasklib.processing.text.scorer import TEXT_OPTIONS, ClassScorer
 from tasklib.recipe import Recipe
@@ -14,11 +16,16 @@ from tasklib.tasks.pipeline import Part, Pipeline
 
 class TextClassifier(Pipeline[ClassificationResult]):
     INPUTS = {"text": "text"}
-    LOAD_OPTIONS = TEXT_OPTIONS
+    LOAD_OPTIONS = (*TEXT_OPTIONS, "hypothesis")
     DEFAULTS = CHOICE_DEFAULTS | {"labels": None}
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)
+        self._verdicts = self.recipe.text.verdicts
+        self._entailment = EntailmentScorer(self.main, self.recipe, self._verdicts) if self._verdicts else None
+        if self.recipe.text.hypothesis and not self._entailment:
+            raise ModelError("`hypothesis` is for a model whose config.json has the class entailment. Leave it out.")
+
         self._scorer: LikenessScorer | ClassScorer
         if is_encoder(self.main.signature):
             self._scorer = LikenessScorer(self.main, self.recipe)
@@ -26,10 +33,12 @@ class TextClassifier(Pipeline[ClassificationResult]):
             needs = "an encoder that gives a vector for each token, and not a classifier with fixed classes"
             raise wrong_task_error(self.main.signature, needs)
         else:
-            self._scorer = ClassScorer(self.main, self.recipe)
+            self._scorer = ClassScorer(self.main, self.recipe | Recipe(labels=self._verdicts))
 
     async def prepare(self) -> None:
-        self.recipe |= Recipe(labels=await self._scorer.prepare())
+        own_labels = await self._scorer.prepare()
+        if not self._entailment:
+            self.recipe |= Recipe(labels=own_labels)
 
     async def predict(self, text: str, **options: Any) -> ClassificationResult:
         [result] = await self.predict_batch([(text,)], **options)
@@ -37,7 +46,8 @@ class TextClassifier(Pipeline[ClassificationResult]):
 
     async def predict_batch(self, batch: Sequence[tuple[Any, ...]], **options: Any) -> list[ClassificationResult]:
         labels = options.pop("labels") or self.labels
-        rows = await self._scorer.scores([text for (text,) in batch], labels)
+        scorer = self._entailment if self._entailment and tuple(labels) != self._verdicts else self._scorer
+        rows = await scorer.scores([text for (text,) in batch], labels)
         return [ClassificationResult([]) if scores is None else choose(scores, labels, **options) for scores in rows]
 
 

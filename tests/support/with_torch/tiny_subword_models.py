@@ -15,10 +15,11 @@ SIZES = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "in
 FREE = {0: "batch", 1: "length"}
 
 
-def saved(kind, name, folder, outputs):
+def saved(kind, name, folder, outputs, labels=("first", "second")):
     torch.manual_seed(0)
-    config = transformers.AutoConfig.from_pretrained(name, initializer_range=0.6, num_labels=2, **SIZES)
-    config.id2label = {0: "first", 1: "second"}
+    config = transformers.AutoConfig.from_pretrained(name, initializer_range=0.6, **SIZES)
+    config.id2label = dict(enumerate(labels))
+    config.label2id = {label: index for index, label in enumerate(labels)}
     model = kind.from_config(config, attn_implementation="eager").eval()
     config.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -41,6 +42,12 @@ def best_answer(model, text):
     return {"text": span.strip(), "score": float(chances.max())}
 
 
+def zero_shot(model, **options):
+    run = transformers.ZeroShotClassificationPipeline(model=model, tokenizer=tokenizer)
+    results = [run(text, candidate_labels=["history", "travel and roads", "塔"], **options) for text in texts]
+    return [dict(zip(result["labels"], result["scores"], strict=True)) for result in results]
+
+
 found = {}
 for family, name in {"roberta": "FacebookAI/roberta-base", "xlm-r": "FacebookAI/xlm-roberta-base"}.items():
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
@@ -50,11 +57,15 @@ for family, name in {"roberta": "FacebookAI/roberta-base", "xlm-r": "FacebookAI/
     answerer = saved(
         transformers.AutoModelForQuestionAnswering, name, Path(out, family, "answerer"), ["start_logits", "end_logits"]
     )
+    verdicts = ["contradiction", "neutral", "entailment"][:: 1 if family == "roberta" else -1]
+    judge = saved(transformers.AutoModelForSequenceClassification, name, Path(out, family, "nli"), ["logits"], verdicts)
     with torch.no_grad():
         found[family] = {
             "first": [
                 float(classifier(**tokenizer(text, return_tensors="pt")).logits.softmax(-1)[0, 0]) for text in texts
             ],
             "answers": [best_answer(answerer, text) for text in texts],
+            "shared": zero_shot(judge),
+            "alone": zero_shot(judge, multi_label=True, hypothesis_template="It is about {}."),
         }
 print(json.dumps(found))
