@@ -22,9 +22,11 @@ PEERS = {
     "mediapipe": "@mediapipe/tasks-vision@0.10.35",
     "transformers": "@huggingface/transformers@4.3.2",
     "transformers-runtime": "onnxruntime-web@1.31.0-dev.20260914-8d85527a0",
+    "tokenizers": "@huggingface/tokenizers@0.2.0",
     "litert": "@litertjs/core@2.5.3",
     "litert-utils": "@litertjs/wasm-utils@2.5.3",
 }
+_FLAGS = ("--js-flags=--expose-gc", "--enable-precise-memory-info")
 _IMPORTS = json.dumps({"imports": {"@litertjs/wasm-utils": "/litert-utils/dist/index.js"}})
 _PAGE = (
     f'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><script type="importmap">{_IMPORTS}</script>'
@@ -57,7 +59,7 @@ def browser(*, isolated: bool = False, megabits: float | None = None) -> Iterato
     routes["/sized-ssd.tflite"] = b"".join(map(bytes, edited(graph, graph.detection_shapes)))
     if megabits:
         routes = {"/": Link(routes, megabits).answer}
-    with serving(routes, isolated=isolated) as site, chromium(None, "--js-flags=--expose-gc") as page:
+    with serving(routes, isolated=isolated) as site, chromium(None, *_FLAGS) as page:
         time.sleep(2)  # A new browser is busy with itself for a while.
         site.has_etags = True
         site.headers["Cache-Control"] = "max-age=3600"
