@@ -88,20 +88,24 @@ const { ENVIRONMENT, NUMPY_LIBRARY, linkingNumpy } = await importFile(`${input}/
 const numpy = await WebAssembly.compile(readFileSync(`${input}/${NUMPY_LIBRARY}`));
 
 let pristine = Buffer.alloc(0);
-let tableLength = 0;
+let table = {};
 let stopClearing = () => {};
+
+/** @type {(module: any, layout: object) => void} */
+function onLinked(module, layout) {
+  pristine = Buffer.from(module.HEAPU8);
+  table = layout;
+  module.onRuntimeInitialized = () => {
+    stopClearing = clearNewMemory(module);
+  };
+}
+
 const pyodide = await loadPyodide({
   _makeSnapshot: true,
   _sysExecutable: "python",
   env: { ...ENVIRONMENT },
   stdLibURL: `${input}/stdlib.zip`,
-  createPyodideModule: linkingNumpy(createModule, numpy, (/** @type {any} */ module) => {
-    pristine = Buffer.from(module.HEAPU8);
-    tableLength = module.wasmTable.length;
-    module.onRuntimeInitialized = () => {
-      stopClearing = clearNewMemory(module);
-    };
-  }),
+  createPyodideModule: linkingNumpy(createModule, numpy, { onLinked }),
   fsInit(/** @type {any} */ fs, /** @type {{sitePackages: string}} */ { sitePackages }) {
     writeFileSync(`${input}/${NUMPY_LIBRARY}`, ""); // It is linked already, but Python would keep a copy in memory.
     fs.mount(fs.filesystems.NODEFS, { root: `${input}/site-packages` }, sitePackages);
@@ -120,5 +124,5 @@ const ranges = changedRanges(memory, pristine);
 
 writeFileSync(`${output}/imported.json`, imported);
 writeFileSync(`${output}/header`, snapshot.subarray(0, headerLength));
-writeFileSync(`${output}/layout.json`, JSON.stringify({ memoryLength: memory.length, tableLength, ranges }));
+writeFileSync(`${output}/layout.json`, JSON.stringify({ memoryLength: memory.length, table, ranges }));
 writeFileSync(`${output}/memory`, Buffer.concat(ranges.map((range) => memory.subarray(...range))));

@@ -45,8 +45,8 @@ def of_another_pyodide():
 
 def of_another_table():
     content = gzip.decompress(PACK)
-    assert b'"tableLength":' in content
-    return gzip.compress(re.sub(rb'(?<="tableLength":)\d', b" ", content), 1)
+    assert b'"numpyStart":' in content
+    return gzip.compress(re.sub(rb'(?<="numpyStart":)\d', b" ", content), 1)
 
 
 @pytest.mark.core

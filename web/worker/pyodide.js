@@ -5,7 +5,7 @@ import { importModule, patch } from "../../tasklib/host/browser/scripts.js";
 import { gunzipInWorker } from "./gunzip.js";
 import { ENVIRONMENT, linkingNumpy, NUMPY_LIBRARY } from "./linking.js";
 import { filesIn, install } from "./packs.js";
-import { checkTable, restoreMemory } from "./snapshot.js";
+import { layoutOf, restoreMemory } from "./snapshot.js";
 
 /**
  * @typedef {Promise<Uint8Array<ArrayBuffer>>} Download
@@ -34,8 +34,8 @@ export async function startPyodide({ loader, glue, wasm, pack }, lock) {
   performance.mark("tasklib: Python compiled");
   useFiles(interpreter, files["stdlib.zip"]);
 
-  const hasSnapshot = "memory" in files;
-  const createLinked = linkingNumpy(createModule, numpy, (module) => hasSnapshot && checkTable(module, files));
+  const layout = layoutOf(files);
+  const createLinked = linkingNumpy(createModule, numpy, { table: layout?.table });
   const pyodide = await loadPyodide({
     indexURL: "https://tasklib.invalid/",
     lockFileContents: lock,
@@ -45,7 +45,7 @@ export async function startPyodide({ loader, glue, wasm, pack }, lock) {
       const module = await createLinked(settings);
       // Nothing here waits without `await`, and being ready for that costs each callback a turn of the event loop.
       module.jspiSupported = false;
-      if (hasSnapshot) restoreMemory(module, files);
+      if (layout) restoreMemory(module, files.memory, layout);
       performance.mark("tasklib: Python instantiated");
       return module;
     },

@@ -2,29 +2,17 @@
 
 /**
  * @import {Files} from "./packs.js"
- * @typedef {{memoryLength: number, tableLength: number, ranges: [start: number, end: number][]}} Layout
+ * @typedef {{memoryLength: number, table: import("./linking.js").Table, ranges: [start: number, end: number][]}} Layout
  */
 
-/** @type {(files: Files) => Layout} */
-const layoutOf = (files) => JSON.parse(new TextDecoder().decode(files["layout.json"]));
-
-/**
- * The memory points into the table of functions, so it is of use only with the very same table.
- * @type {(module: any, files: Files) => void}
- */
-export function checkTable(module, files) {
-  const { tableLength } = layoutOf(files);
-  if (module.wasmTable.length !== tableLength) {
-    throw new Error(`it was taken with ${tableLength} functions, and there are ${module.wasmTable.length}`);
-  }
-}
+/** @type {(files: Files) => Layout | undefined} Undefined for a pack that holds no snapshot. */
+export const layoutOf = (files) => files["layout.json"] && JSON.parse(new TextDecoder().decode(files["layout.json"]));
 
 /**
  * Write the parts of the memory that Python had changed. Pyodide then restores its own state from the header.
- * @type {(module: any, files: Files) => void}
+ * @type {(module: any, memory: Uint8Array, layout: Layout) => void}
  */
-export function restoreMemory(module, files) {
-  const { memoryLength, ranges } = layoutOf(files);
+export function restoreMemory(module, memory, { memoryLength, ranges }) {
   if (module.HEAPU8.length < memoryLength) module.growMemory(memoryLength);
 
   // CPython calls C functions through a trampoline, which only some browsers can compile. So that stays as it is here.
@@ -32,7 +20,7 @@ export function restoreMemory(module, files) {
   const ownTrampoline = module.HEAP32[trampoline];
   let offset = 0;
   for (const [start, end] of ranges) {
-    module.HEAPU8.set(files.memory.subarray(offset, offset + end - start), start);
+    module.HEAPU8.set(memory.subarray(offset, offset + end - start), start);
     offset += end - start;
   }
   module.HEAP32[trampoline] = ownTrampoline;
