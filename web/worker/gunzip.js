@@ -2,6 +2,9 @@
 
 import { scriptBlob } from "../../tasklib/host/browser/scripts.js";
 
+/** A worker that is killed or collected sends no event, so it is waited for only this long. */
+const HELPER_MILLISECONDS = 3000;
+
 /**
  * A gzip file ends in its content's length, so each piece can go straight to its place.
  * The helper below runs this function's text, so it may use nothing from outside.
@@ -41,7 +44,8 @@ export async function gunzipInWorker(download) {
   try {
     const gzipped = await download;
     helper?.postMessage(gzipped);
-    return (await answer) ?? (await gunzip(gzipped));
+    const silence = new Promise((resolve) => setTimeout(resolve, HELPER_MILLISECONDS));
+    return (await Promise.race([answer, silence])) ?? (await gunzip(gzipped));
   } finally {
     helper?.terminate();
     URL.revokeObjectURL(url);
