@@ -72,7 +72,14 @@ def test_a_second_visit_needs_neither_the_models_server_nor_any_checked_file(pag
         url = f"{other.url}/faces.tflite"
         assert url in [file["url"] for file in page.run(load, model=url)]
     site.requests.clear()
-    result = page.open(f"{site.url}/page.html").run(FIND_FACE.replace("load()", "load({ model: url })"), url=url)
+    # The visit is in a frame, since WebKit's test session is private, and keeps a cache only while a page has it open.
+    visit = f"""
+        const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), {{ src: location }}));
+        await new Promise((resolve) => (frame.onload = resolve));
+        const {{ tasklib }} = frame.contentWindow;
+        {FIND_FACE.replace("load()", "load({ model: url })")}
+    """
+    result = page.run(visit, url=url)
     goldens.check_astronaut_face(result)
     assert not [path for path in site.requests if "/npm/" in path or "/pyodide/" in path]
 

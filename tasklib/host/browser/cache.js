@@ -15,6 +15,9 @@ const address = (key) => `https://tasklib.invalid/${encodeURIComponent(key)}`;
 /** @type {Map<string, Promise<unknown>>} The writes under way, by key. Readers wait for them; a load does not. */
 const writing = new Map();
 
+/** @type {Cache | undefined} In a private window, WebKit drops a cache as soon as nothing refers to it. */
+let opened;
+
 /** @type {Promise<unknown> | undefined} */
 let busy;
 
@@ -36,7 +39,8 @@ export function writeAfter(work) {
 async function withCache(writes, work) {
   try {
     await Promise.all(writes);
-    return await work(await caches.open(CACHE_NAME));
+    opened = await caches.open(CACHE_NAME);
+    return await work(opened);
   } catch {
     return undefined;
   }
