@@ -131,8 +131,10 @@ export async function listCache() {
 /** @param {string} [url] the one file to remove. Without it, all are removed. */
 export async function clearCache(url) {
   await afterAllWrites(async (cache) => {
+    // WebKit can lose track of an entry whose page left while writing it. Only a new cache takes that key again.
+    if (!url) return caches.delete(CACHE_NAME);
     for (const request of await cache.keys()) {
-      if (!url || metadataOf(await cache.match(request)).url === url) await cache.delete(request);
+      if (metadataOf(await cache.match(request)).url === url) await cache.delete(request);
     }
   });
 }
