@@ -11,7 +11,7 @@ Size = tuple[int, int]
 Region = tuple[float, float, float, float]
 """Left, top, width and height."""
 
-Smoothing = Literal["none", "bilinear", "bicubic"]
+Smoothing = Literal["none", "nearest", "bilinear", "bicubic", "lanczos"]
 """How a picture is averaged as it shrinks. "none" is plain bilinear sampling, which most publishers use."""
 
 Sampling = tuple[Region, Size, Smoothing]

@@ -12,7 +12,6 @@ from tasklib.errors import InputError
 from tasklib.geometry import MAX_PIXELS, Region, Size, Smoothing, check_size
 from tasklib.tensors import Array
 
-_FILTERS = {"bilinear": Image.Resampling.BILINEAR, "bicubic": Image.Resampling.BICUBIC}
 _UPRIGHT = 1
 """The EXIF orientation of a picture that needs no turning."""
 _DECODING_LOCK = threading.Lock()
@@ -50,7 +49,7 @@ class PillowPicture:
             image.paste(self._image, mask=self._image)
         if smoothing == "none":  # `resize` always averages.
             return np.asarray(image.transform(size, Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR))
-        return np.asarray(image.resize(size, _FILTERS[smoothing], extent))
+        return np.asarray(image.resize(size, Image.Resampling[smoothing.upper()], extent))
 
     def rgba(self) -> Array:
         return np.asarray(self._image.convert("RGBA"))

@@ -47,8 +47,10 @@ export class Picture {
    * @param {[...Region, ...Size, smoothing: string]} sampling
    */
   resample(...[left, top, width, height, toWidth, toHeight, smoothing]) {
-    if (smoothing !== "none") return this.#smoothed([left, top, width, height], [toWidth, toHeight], smoothing);
+    const averages = smoothing !== "none" && smoothing !== "nearest";
+    if (averages) return this.#smoothed([left, top, width, height], [toWidth, toHeight], smoothing);
     if (scratch?.canvas.width !== toWidth || scratch.canvas.height !== toHeight) scratch = canvas(toWidth, toHeight);
+    scratch.imageSmoothingEnabled = smoothing !== "nearest";
     return pixelsOf(this.#draw(whitened(scratch), [left, top, width, height]));
   }
 

@@ -6,7 +6,11 @@
 const KERNELS = {
   bilinear: { reach: 1, weight: (x) => 1 - x },
   bicubic: { reach: 2, weight: (x) => (x < 1 ? (1.5 * x - 2.5) * x * x + 1 : ((2.5 - 0.5 * x) * x - 4) * x + 2) },
+  lanczos: { reach: 3, weight: (x) => sinc(x) * sinc(x / 3) },
 };
+
+/** @param {number} x */
+const sinc = (x) => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x));
 
 /**
  * @param {Uint8ClampedArray} pixels opaque RGBA
