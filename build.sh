@@ -104,6 +104,15 @@ prepare_conversion() {
   once build/venv-convert/.test install "$PYTHON" build/venv-convert --editable '.[convert]' --group convert
 }
 
+prepare_exporters() {
+  once build/venv-exporters/.test install "$PYTHON" build/venv-exporters --group exporters
+  once build/venv-exporters/.alone install "$PYTHON" build/venv-exporters --no-deps --group exporters-alone
+}
+
+prepare_triton() {
+  once build/venv-triton/.test install "$PYTHON" build/venv-triton --group triton
+}
+
 prepare_jupyterlite() {
   once build/venv-jupyterlite/.test install "$PYTHON" build/venv-jupyterlite --group jupyterlite
 }
@@ -141,7 +150,7 @@ run_tests() {
   local steps=(build_and_lint) everything=false
   [[ $* == *--quick* ]] || steps+=(install_browser prepare_kserve)
   [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]] && everything=true # No tests were picked.
-  [[ $* == *--heavy* ]] && steps+=(prepare_conversion prepare_jupyterlite)
+  [[ $* == *--heavy* ]] && steps+=(prepare_conversion prepare_exporters prepare_triton prepare_jupyterlite)
   $everything && steps+=(prepare_tflite_runtime)
   together "${steps[@]}"
   find_browser

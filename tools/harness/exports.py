@@ -1,8 +1,10 @@
 """Real weights from the hub, for the tests and benchmarks. Each is made once, and kept under build/."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
+from typing import Any
 from urllib.request import urlopen
 
 from tools.harness.downloads import BUILD, ROOT
@@ -21,13 +23,29 @@ EXPORTS = BUILD / "exports"
 _ENVIRONMENT = {**os.environ, "OMP_WAIT_POLICY": "PASSIVE"}
 
 
-def with_torch(program: str, *arguments: object, check: bool = True) -> "subprocess.CompletedProcess[str]":
+def with_torch(
+    program: str, *arguments: object, check: bool = True, environment: str = "convert"
+) -> "subprocess.CompletedProcess[str]":
     """Run a program in PyTorch's own environment. Its TFLite exporter pins much that the tests also use."""
-    command = [str(part) for part in (BUILD / "venv-convert/bin" / program, *arguments)]
+    command = [str(part) for part in (BUILD / f"venv-{environment}/bin" / program, *arguments)]
     done = subprocess.run(command, env=_ENVIRONMENT, capture_output=True, text=True)
     if check and done.returncode:
         raise RuntimeError(f"{program} failed:\n{done.stderr}")
     return done
+
+
+def by_exporter(script: str, *arguments: object) -> tuple[Path, Any]:
+    """Return the folder that a script of tests/support/with_torch/ writes with other people's exporters, and its JSON.
+
+    These need an older `transformers` than tasklib's own converter, and so have an environment of their own.
+    """
+    path, folder = ROOT / f"tests/support/with_torch/{script}.py", EXPORTS / script
+    printed = folder / "printed.json"
+    if not printed.exists() or printed.stat().st_mtime < path.stat().st_mtime:
+        folder.mkdir(parents=True, exist_ok=True)
+        done = with_torch("python", path, folder, *arguments, environment="exporters")
+        printed.write_text(done.stdout.splitlines()[-1])
+    return folder, json.loads(printed.read_text())
 
 
 def minilm() -> Path:
