@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
+from tasklib.enums import Task
 from tasklib.errors import ModelError, listed
 from tasklib.geometry import Size, Smoothing
 from tasklib.tensors import Array
@@ -11,7 +12,19 @@ from tasklib.tensors import Array
 Resize = Literal["stretch", "contain", "short-side", "crop", "letterbox", "letterbox-corner"]
 Channels = Literal["rgb", "bgr"]
 Activation = Literal["softmax", "sigmoid", "none"]
-BoxFormat = Literal["ssd", "yolov5-nms", "anchors", "corners", "yolox", "ultralytics", "detr"]
+BoxFormat = Literal[
+    "ssd", "yolov5-nms", "anchors", "corners", "yolox", "ultralytics", "yolov5", "end-to-end", "detr", "sigmoid-detr"
+]
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a model's files say that it is for."""
+
+    kind: str
+    """Its maker's name for that, as it stands after "it is"."""
+    tasks: tuple[Task, ...] = ()
+    """The tasks that can run it, if any can."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +104,14 @@ class PictureRecipe(_Group):
     padding: int | None = None
     """The grey of a letterbox's bars."""
     channels: Channels | None = None
+    channel_count: int | None = None
+    """For a model that leaves that axis free."""
+    multiple: int | None = None
+    """What the sides of a scaled picture are rounded down to a multiple of. An enlarger pads up to one instead."""
+    padded_size: Size | None = None
+    """The size to which the scaled values are filled up with zeros, at the right and the bottom."""
+    unapplied: tuple[str, ...] | None = None
+    """The settings of the model's preprocessor that tasklib cannot follow."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +163,8 @@ class BoxRecipe(_Group):
     output_order: tuple[int, ...] | None = None
     """Which outputs the format's decoder takes, in its order. For "ssd": boxes, classes, scores and count."""
     class_count: int | None = None
+    point_shape: tuple[int, int] | None = None
+    """How many keypoints follow a box's scores, and how many numbers each has."""
     anchors: Anchors | None = None
     suppress_across_classes: bool | None = None
 
@@ -151,6 +174,7 @@ class Recipe:
     """All that is known of a model's use. It is built at load from its files, then the catalog, then the caller."""
 
     labels: tuple[str, ...] | None = None
+    purpose: Purpose | None = None
     input_names: tuple[str, ...] | None = None
     output_names: tuple[str, ...] | None = None
     """What the model's description calls its tensors, where the graph's own names may say nothing."""
@@ -165,6 +189,7 @@ class Recipe:
         """As with dicts, the right side wins where both know something."""
         return Recipe(
             labels=self.labels if other.labels is None else other.labels,
+            purpose=other.purpose or self.purpose,
             input_names=other.input_names or self.input_names,
             output_names=other.output_names or self.output_names,
             picture=self.picture | other.picture,
@@ -190,7 +215,8 @@ class Recipe:
         if missing := [name for name in names if known[name] is None]:
             wanted = listed(f"`{name}`" for name in missing)
             hints = "; ".join(_HINTS[name] for name in missing)
-            raise ModelError(f"the model does not say how to use it. Pass {wanted} to load ({hints}).")
+            warning = _DO_NOT_GUESS if {"mean", "std"}.intersection(missing) else ""
+            raise ModelError(f"the model does not say how to use it. Pass {wanted} to load ({hints}).{warning}")
 
     def _groups(self) -> dict[str, _Group]:
         return {name: value for name, value in vars(self).items() if isinstance(value, _Group)}
@@ -198,8 +224,12 @@ class Recipe:
 
 _HINTS = {
     "labels": "the labels are a list of class names, or a file of them",
-    "mean": "the mean is subtracted from pixels of 0..255, often 127.5 or 0",
-    "std": "the std then divides them, often 127.5 or 255",
+    "mean": "the mean is subtracted from pixels of 0..255",
+    "std": "the std then divides them",
     "size": "the size is the width and height that pictures are scaled to",
     "vocab": "the vocab is the file of tokens that it was trained with",
 }
+_DO_NOT_GUESS = (
+    " Take the scaling, and `channels` if it is BGR, from the code that trained the model."
+    " A wrong guess gives wrong answers and no error."
+)

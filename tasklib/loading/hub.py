@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from tasklib.errors import InputError, blaming
 from tasklib.formats import hub_settings
+from tasklib.formats.hub_preprocessor import read_preprocessor
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab
@@ -59,7 +60,7 @@ async def read_recipe(folder: str, fetch: Fetch) -> Recipe:
         return Recipe(labels=await read("labels.txt", parse_labels))
     recipe = config.recipe
     if not config.reads_text:
-        preprocessor = await read("preprocessor_config.json", hub_settings.read_preprocessor)
+        preprocessor = await read("preprocessor_config.json", lambda data: read_preprocessor(data, config.model_type))
         return recipe | (preprocessor or Recipe())
 
     positions = recipe.text.max_length

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from tasklib.enums import Runtime, Task
-from tasklib.errors import ModelError, blaming
+from tasklib.errors import ModelError, blaming, listed
 from tasklib.formats.labels import labels_from, parse_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab, vocab_from
@@ -14,7 +14,7 @@ from tasklib.host.interface import Fetch
 from tasklib.loading.engines import engine_option_names, fetch_rules, open_engine
 from tasklib.loading.sources import MAIN_PART, Source
 from tasklib.options import LOAD_OPTIONS, Option, check_options
-from tasklib.recipe import Recipe
+from tasklib.recipe import Purpose, Recipe
 from tasklib.tasks import pipeline_class
 from tasklib.tasks.pipeline import Part, Pipeline
 
@@ -57,6 +57,7 @@ async def load_pipeline(
                 engine, recipe = await open_engine(runtime, mirrors, own_options, fetch, task, stem)
                 on_failure.callback(engine.close)
                 if is_main:
+                    _check_purpose(engine.name, recipe.purpose, task)
                     _check_order(engine.name, (recipe | catalog).labels, given.labels)
                     recipe = recipe | catalog | given
                 parts[name] = Part(engine, engine.remaining(recipe))
@@ -65,6 +66,12 @@ async def load_pipeline(
                 await pipeline.prepare()
         on_failure.pop_all()
     return pipeline
+
+
+def _check_purpose(model: str, purpose: Purpose | None, task: Task) -> None:
+    if purpose and task not in purpose.tasks:
+        advice = f"Load it for {listed(purpose.tasks, 'or')}." if purpose.tasks else "tasklib has no task for that."
+        raise ModelError(f"{model}: it is not made for this task, since it is {purpose.kind}. {advice}")
 
 
 def _check_order(model: str, own: Sequence[str] | None, given: Sequence[str] | None) -> None:

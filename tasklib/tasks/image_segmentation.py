@@ -15,6 +15,7 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import check_class_count, check_named, with_fitted_labels
 from tasklib.processing.vision import masks
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
+from tasklib.processing.vision.pixels import picture_input
 from tasklib.recipe import Recipe
 from tasklib.results import Color, SegmentationResult
 from tasklib.tasks.pipeline import Part, Pipeline
@@ -37,8 +38,15 @@ class ImageSegmenter(Pipeline[SegmentationResult]):
         ranks = (3, 4) if self._holds_integers else (4,)
         if output.shape is not None and (len(output.shape) not in ranks or output.shape[2] == 1):
             raise wrong_task_error(self.main.signature, _NEEDS)
+        if self._is_matte(output.shape):
+            self.recipe = Recipe(labels=("foreground",)) | self.recipe
         self._feed = PictureFeed(self.main, self.recipe, also_required=("labels",))
         self.recipe |= Recipe(labels=_with_background(self.labels))
+
+    def _is_matte(self, shape: Shape | None) -> bool:
+        """Whether it gives one number for each pixel, which can only be how far that is in the foreground."""
+        axis = 1 if picture_input(self.main.signature, self.recipe.picture).channels_first else 3
+        return not self._holds_integers and shape is not None and shape[axis] == 1
 
     async def prepare(self) -> None:
         output = self.main.signature.outputs[0]

@@ -28,7 +28,7 @@ class ObjectDetector(Pipeline[DetectionResult]):
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)
         signature = self.main.signature
-        frame = picture_input(signature).fixed_size or self.recipe.picture.size
+        frame = picture_input(signature, self.recipe.picture).fixed_size or self.recipe.picture.size
         shapes = [output.shape or () for output in signature.outputs]
         box_format = self.recipe.boxes.box_format or boxes.recognise(shapes, frame)
         if box_format is None:

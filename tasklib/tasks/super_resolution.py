@@ -1,5 +1,6 @@
 """Super-resolution: the same picture, larger."""
 
+import math
 from collections.abc import Mapping
 from itertools import product
 
@@ -29,9 +30,11 @@ class Enlarger(Pipeline[SuperResolutionResult]):
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)
-        self._input = taken = picture_input(self.main.signature)
+        self._input = taken = picture_input(self.main.signature, self.recipe.picture)
         shape = self.main.signature.outputs[0].shape
         channel_axis = 1 if taken.channels_first else 3
+        if len(taken.spec.shape or ()) != 4:
+            raise wrong_task_error(self.main.signature, _NEEDS)
         if shape and (len(shape) != 4 or shape[channel_axis] not in (-1, taken.channels)):
             raise wrong_task_error(self.main.signature, _NEEDS)
         # Luma-only models descend from one tutorial, which feeds them 0..1. RGB ones have no such rule.
@@ -47,8 +50,13 @@ class Enlarger(Pipeline[SuperResolutionResult]):
     ) -> SuperResolutionResult:
         async with opened_picture(image) as picture:
             pixels = picture.rgba()
+        own_height, own_width, _ = pixels.shape
+        step = self.recipe.picture.multiple or 1
+        if step > 1:  # As Swin2SR's preprocessor does, which adds a whole step to a side that fits already.
+            pixels = np.pad(pixels, [(0, step - own_height % step), (0, step - own_width % step), (0, 0)], "symmetric")
         height, width, _ = pixels.shape
-        tile_width, tile_height = self._input.fixed_size or (even_size(tile_size, width), even_size(tile_size, height))
+        free_size = (math.ceil(even_size(tile_size, side) / step) * step for side in (width, height))
+        tile_width, tile_height = self._input.fixed_size or free_size
         tiles = list(product(spans(height, tile_height), spans(width, tile_width)))
 
         result = None
@@ -62,6 +70,7 @@ class Enlarger(Pipeline[SuperResolutionResult]):
             if on_progress:
                 on_progress(Progress("tiles", done, len(tiles)))
         assert result is not None
+        result = np.ascontiguousarray(result[: own_height * scale, : own_width * scale])
         return SuperResolutionResult(result.shape[1], result.shape[0], result)
 
     async def _enlarge(self, tile: Array, refine: bool) -> tuple[Array, int]:

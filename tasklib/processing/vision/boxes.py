@@ -41,7 +41,7 @@ def implied_recipe(box_format: BoxFormat) -> Recipe:
     """How the tools that write a format also feed their models."""
     if box_format in ("ssd", "yolov5-nms"):
         return Recipe(boxes=BoxRecipe(box_format=box_format))
-    if box_format == "detr":
+    if box_format in ("detr", "sigmoid-detr"):
         return Recipe(boxes=BoxRecipe(box_format=box_format), defaults={"score_threshold": 0.5})
     # Raw outputs are thousands of boxes, nearly all of them noise.
     raw = Recipe(boxes=BoxRecipe(box_format=box_format), defaults={"score_threshold": 0.3, "iou_threshold": 0.45})
@@ -129,6 +129,12 @@ def _detr(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
     return _best_class(_around(boxes[:, :2], boxes[:, 2:]) * frame, softmax(logits)[:, :-1], recipe)
 
 
+def _sigmoid_detr(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
+    """The same with a logit for each class by itself, and none for "nothing": RT-DETR and its kin."""
+    boxes, logits = (output[0] for output in outputs)
+    return _best_class(_around(boxes[:, :2], boxes[:, 2:]) * frame, sigmoid(logits), recipe)
+
+
 @lru_cache(maxsize=8)
 def _grid(frame: Size) -> Array:
     """A row of x, y and stride for each cell of a YOLO's three grids."""
@@ -160,9 +166,10 @@ _DECODERS: dict[BoxFormat, Callable[[Sequence[Array], Recipe, Array], Candidates
     "yolox": _yolox,
     "ultralytics": _ultralytics,
     "detr": _detr,
+    "sigmoid-detr": _sigmoid_detr,
 }
 
-FINISHED = ("ssd", "yolov5-nms", "detr")
+FINISHED = ("ssd", "yolov5-nms", "detr", "sigmoid-detr")
 """The formats whose boxes need no suppression."""
 
 

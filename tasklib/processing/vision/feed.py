@@ -1,6 +1,7 @@
 """From a picture of any size to the inputs of a model that looks at one frame."""
 
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,19 +26,26 @@ class PictureFeed:
 
     def __init__(self, network: Network, recipe: Recipe, also_required: tuple[str, ...] = ()) -> None:
         self._network = network
-        self.input = picture_input(network.signature)
+        self.input = picture_input(network.signature, recipe.picture)
         required = [*also_required, *self.input.required_options]
         if not self.input.fixed_size:
             required.append("size")
-        recipe.require(*required)
+        if not recipe.picture.unapplied:  # No option would help then, and `PixelFeed` says so.
+            recipe.require(*required)
 
         self._recipe = recipe.picture
         self._pixels = PixelFeed(self.input, recipe.picture)
         self._frame = self.input.fixed_size or recipe.picture.size or (0, 0)
-        if self._frame[0] * self._frame[1] > MAX_PIXELS:
-            raise ModelError(f"its input of {self._frame} pixels is over the limit of {MAX_PIXELS:,}.")
+        self._padded_size = recipe.picture.padded_size
+        for width, height in (self._frame, self._padded_size or self._frame):
+            if not (width > 0 and 0 < width * height <= MAX_PIXELS):
+                raise ModelError(f"its input of {width}x{height} pixels is empty, or over the limit of {MAX_PIXELS:,}.")
         self._resize = recipe.picture.resize or "stretch"
-        if self.input.fixed_size and self._resize in ("contain", "short-side"):
+        if self._padded_size:
+            self._frame = recipe.picture.size or self._frame
+            if self._frame[0] > self._padded_size[0] or self._frame[1] > self._padded_size[1]:
+                raise ModelError(f"its preprocessor pads pictures of up to {self._frame} to only {self._padded_size}.")
+        elif self.input.fixed_size and self._resize in ("contain", "short-side"):
             self._resize = "letterbox-corner"  # Bars fill what the picture leaves of a fixed frame.
 
     def sampling(self, picture: Size) -> Sampling:
@@ -49,7 +57,8 @@ class PictureFeed:
         """Return the model's inputs, and where in them the picture lies."""
         placement = self._place(picture.size)
         pixels = picture.resample(placement.region, placement.size, self._recipe.smoothing or "none")
-        return self._pixels.tensors(self._with_bars(pixels, placement)), placement
+        inputs = self._pixels.tensors(self._with_bars(pixels, placement), self._padded_size)
+        return inputs, replace(placement, frame=self._padded_size) if self._padded_size else placement
 
     async def probe(self) -> AsyncIterator[list[Array]]:
         """Yield the model's outputs for a few made-up pictures."""
@@ -57,10 +66,10 @@ class PictureFeed:
         for pattern in _probe_patterns():
             rows = np.arange(height) * len(pattern) // height
             columns = np.arange(width) * len(pattern) // width
-            yield await self._network.run(self._pixels.tensors(pattern[rows][:, columns]))
+            yield await self._network.run(self._pixels.tensors(pattern[rows][:, columns], self._padded_size))
 
     def _place(self, picture: Size) -> Placement:
-        return place(picture, self._frame, self._resize, self._recipe.crop_fraction or 1)
+        return place(picture, self._frame, self._resize, self._recipe.crop_fraction, self._recipe.multiple)
 
     def _with_bars(self, pixels: Array, placement: Placement) -> Array:
         if placement.size == placement.frame:
