@@ -168,3 +168,21 @@ def save_with_external_data(path, place="initializer", location="model.onnx.data
     (path.parent / location).parent.mkdir(parents=True, exist_ok=True)
     onnx.save(model, path, save_as_external_data=True, location=location, size_threshold=0, convert_attribute=True)
     return path
+
+
+def comparer(expected):
+    """A classifier whose first score is its input's mean distance from `expected`, in that one's deviations."""
+    text = f"""
+        g (float[n, c, h, w] pixel_values) => (float[1, 2] y) <float one = {{1}}, float unit = {{{expected.std()}}}> {{
+            difference = Sub (pixel_values, expected)
+            size = Abs (difference)
+            mean = ReduceMean (size)
+            flat = Flatten (mean)
+            distance = Div (flat, unit)
+            rest = Sub (one, distance)
+            y = Concat <axis = 1> (distance, rest)
+        }}
+    """
+    model = onnx.load_from_string(tiny_models.from_text(text))
+    model.graph.initializer.append(onnx.numpy_helper.from_array(expected.astype(np.float32), "expected"))
+    return model.SerializeToString()
