@@ -30,6 +30,7 @@ class Task(_Named):
     NL_CLASSIFICATION = "nl-classification"
     QUESTION_AND_ANSWER = "question-and-answer"
     SUPER_RESOLUTION = "super-resolution"
+    INSTANCE_SEGMENTATION = "instance-segmentation"
 
 
 class Runtime(_Named):

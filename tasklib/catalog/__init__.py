@@ -3,7 +3,13 @@
 The first model of a task is its default, and so is the first runtime of a model.
 """
 
-from tasklib.catalog.pictures import ImageClassification, ImageSegmentation, ObjectDetection, SuperResolution
+from tasklib.catalog.pictures import (
+    ImageClassification,
+    ImageSegmentation,
+    InstanceSegmentation,
+    ObjectDetection,
+    SuperResolution,
+)
 from tasklib.catalog.texts import NLClassification, QuestionAndAnswer, SentimentDetection
 from tasklib.entry import ENTRIES
 from tasklib.enums import Task
@@ -11,6 +17,7 @@ from tasklib.enums import Task
 __all__ = [
     "ImageClassification",
     "ImageSegmentation",
+    "InstanceSegmentation",
     "NLClassification",
     "ObjectDetection",
     "QuestionAndAnswer",

@@ -11,6 +11,7 @@ from tasklib.recipe import Anchors, BoxRecipe, PictureRecipe, Recipe, ScoreRecip
 from tasklib.results import (
     ClassificationResult,
     DetectionResult,
+    InstanceSegmentationResult,
     SegmentationResult,
     SuperResolutionResult,
 )
@@ -284,3 +285,11 @@ class SuperResolution:
 
     class CustomModel:
         TFLite = TFJS = ONNX = Remote = Entry[SuperResolutionResult](OWN_MODEL)
+
+
+@index(Task.INSTANCE_SEGMENTATION)
+class InstanceSegmentation:
+    """What is where in this picture, and which pixels belong to each object?"""
+
+    class CustomModel:
+        TFLite = TFJS = ONNX = Remote = Entry[InstanceSegmentationResult](OWN_MODEL)

@@ -18,7 +18,7 @@ _TOKEN = r"""
 
 def class_names(lines: Sequence[str]) -> list[str] | dict[str, str] | None:
     """Return the list or map under `names`, or None if the lines have no such key."""
-    value = _names_value(lines)
+    value = text_under("names", lines)
     if value is None:
         return None
     is_bracketed = value.lstrip().startswith(("[", "{"))
@@ -47,10 +47,10 @@ def class_names(lines: Sequence[str]) -> list[str] | dict[str, str] | None:
     raise ModelError("the `names` in the file of `labels` are not a plain YAML list or map. Put each on one line.")
 
 
-def _names_value(lines: Sequence[str]) -> str | None:
-    """Return the text between `names:` and the next top-level key."""
+def text_under(key: str, lines: Sequence[str]) -> str | None:
+    """Return the text between a top-level key and the next."""
     for number, line in enumerate(lines):
-        if re.match(r"names\s*:(\s|$)", line):
+        if re.match(rf"{key}\s*:(\s|$)", line):
             _, _, rest_of_line = line.partition(":")
             return "\n".join([rest_of_line, *takewhile(_continues_value, lines[number + 1 :])])
     return None

@@ -3,9 +3,9 @@
 import json
 import zlib
 from dataclasses import replace
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
-from tasklib.content import Content
+from tasklib.content import Content, as_file
 from tasklib.enums import Runtime
 from tasklib.formats import ultralytics
 from tasklib.formats.endings import ends_in_logits
@@ -71,8 +71,10 @@ def _fit_to_graph(recipe: Recipe, graph: Graph) -> Recipe:
 
 
 def _yolo_recipe(data: Content) -> Recipe:
-    """Read the file that Ultralytics packs. It is JSON, or a Python literal in older exports."""
-    for name, parse in (("metadata.json", json.loads), ("temp_meta.txt", ultralytics.literal)):
-        if name.encode() in data[-1024:]:  # A zip archive lists its files at its end.
+    """Read the file that Ultralytics packs. It is JSON, or a Python literal in older exports and in YOLOv5's."""
+    directory = bytes(data[-1024:])  # A zip archive lists its files at its end.
+    for name in ("metadata.json", "temp_meta.txt", "meta.txt"):
+        if name.encode() in directory and name in ZipFile(as_file(data)).namelist():
+            parse = json.loads if name.endswith(".json") else ultralytics.literal
             return ultralytics.read_recipe(parse(packed_file(data, name).decode()))
     return Recipe()

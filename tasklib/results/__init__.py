@@ -60,9 +60,39 @@ class DetectionResult(Result):
     _SHAPES = (Shape("boxes", "objects"),)
 
     def _rows(self) -> Iterator[Row]:
-        for found in self.objects:
-            left, top, width, height = map(round, vars(found.bounding_box).values())
-            yield Row(found.score, f"{found.class_name}, {width}x{height} at ({left}, {top})")
+        return map(_box_row, self.objects)
+
+
+def _box_row(found: DetectedObject) -> Row:
+    left, top, width, height = map(round, vars(found.bounding_box).values())
+    return Row(found.score, f"{found.class_name}, {width}x{height} at ({left}, {top})")
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """The picture's pixels in an object's box, whose edges are rounded to whole pixels for it."""
+
+    width: int
+    height: int
+    data: NDArray[np.uint8] = field(repr=False)
+    """height x width: 1 where the object is, and 0 elsewhere."""
+
+
+@dataclass(frozen=True)
+class SegmentedObject(DetectedObject):
+    mask: Mask
+
+
+@dataclass(frozen=True)
+class InstanceSegmentationResult(Result):
+    """The objects in a picture, best first, each with its pixels."""
+
+    objects: list[SegmentedObject]
+
+    _SHAPES = (Shape("boxes", "objects"),)
+
+    def _rows(self) -> Iterator[Row]:
+        return map(_box_row, self.objects)
 
 
 @dataclass(frozen=True)

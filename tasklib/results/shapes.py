@@ -7,7 +7,7 @@ class Shape(NamedTuple):
     """One field of a result, and how it is drawn.
 
     - "tags": the first three of a list with `class_name` and `score`, in the picture's corner.
-    - "boxes": each of a list that also has `bounding_box`, as an outline with a tag.
+    - "boxes": each of a list that also has `bounding_box`, as an outline with a tag, and its `mask` if it has one.
     - "mask": RGBA pixels of the result's `width` and `height`, laid half clear over the picture.
     - "picture": such pixels, in place of the picture.
     """

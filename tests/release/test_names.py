@@ -12,9 +12,9 @@ from tools.harness.release import run_released
 
 EXPORTS = """
     Answer AnswerResult BackendError BoundingBox CachedFile Category ClassificationResult Color DetectedObject
-    DetectionResult DownloadError Drawing Entry ImageClassification ImageSegmentation InputError Model ModelError
-    NLClassification ObjectDetection Outputs Progress Quantization QuestionAndAnswer Result Runtime SegmentationResult
-    Sentiment SentimentDetection SentimentResult Session Signature SuperResolution SuperResolutionResult Task
+    DetectionResult DownloadError Drawing Entry ImageClassification ImageSegmentation InputError
+    InstanceSegmentation InstanceSegmentationResult Mask Model ModelError NLClassification ObjectDetection Outputs Progress Quantization QuestionAndAnswer Result Runtime SegmentationResult
+    SegmentedObject Sentiment SentimentDetection SentimentResult Session Signature SuperResolution SuperResolutionResult Task
     TasklibError TensorSpec
     clear_cache configure dependency_packages draw list_cache list_models load load_tensor open_session
 """

@@ -11,7 +11,7 @@ from tasklib.tensors import Shape, TensorSpec, format_shape
 
 _TF1_RANKS, _TF2_RANKS = [3, 2, 2, 1], [2, 3, 1, 2]
 _YOLOV5_ORDER = (0, 2, 1, 3)
-_OTHER_COLUMNS: dict[BoxFormat, int] = {"yolox": 5, "ultralytics": 4, "detr": 1}
+_OTHER_COLUMNS: dict[BoxFormat, int] = {"yolox": 5, "detr": 1}
 """How many numbers stand beside the scores of the classes."""
 
 
@@ -31,7 +31,7 @@ async def arrange(recipe: Recipe, outputs: Sequence[TensorSpec], probe: Probe, *
         if sorted(map(len, shapes[:4])) != [1, 2, 2, 3]:
             raise wrong_format(shapes, recipe.boxes.box_format)
         return recipe | await _arrange_finished(recipe.boxes.box_format if is_named else None, outputs, shapes, probe)
-    if recipe.boxes.box_format in ("yolox", "ultralytics"):
+    if recipe.boxes.box_format == "yolox":
         order: tuple[int, ...] = (0,)
     elif len(shapes) < 2:
         raise wrong_format(shapes, recipe.boxes.box_format)
@@ -41,8 +41,7 @@ async def arrange(recipe: Recipe, outputs: Sequence[TensorSpec], probe: Probe, *
     scores = shapes[order[-1]]
     if len(scores) != 3:
         raise wrong_format(shapes, recipe.boxes.box_format)
-    columns = scores[1] if recipe.boxes.box_format == "ultralytics" else scores[2]
-    count = columns - _OTHER_COLUMNS.get(recipe.boxes.box_format, 0)
+    count = scores[2] - _OTHER_COLUMNS.get(recipe.boxes.box_format, 0)
     return recipe | Recipe(boxes=BoxRecipe(output_order=order, class_count=count if count > 0 else None))
 
 
@@ -111,7 +110,10 @@ async def _boxes_then_scores(
     for is_boxes in signs:
         if is_boxes(shapes[0]) != is_boxes(shapes[1]):
             return (0, 1) if is_boxes(shapes[0]) else (1, 0)
-    if box_format == "detr":  # With three classes, its logits have the shape of its boxes, but not their range.
+    if box_format in (
+        "detr",
+        "sigmoid-detr",
+    ):  # With three classes, its logits have the shape of its boxes, but not their range.
         first, second, *_ = map(are_probabilities, await anext(probe()))
         return (0, 1) if first and not second else (1, 0)
     return (0, 1) if box_format == "anchors" else (1, 0)

@@ -10,9 +10,14 @@ from tasklib.errors import ModelError
 from tasklib.geometry import Size
 from tasklib.processing.activation import are_probabilities, check_numbers, sigmoid, softmax
 from tasklib.processing.labels import mismatch
+from tasklib.processing.vision import yolo
 from tasklib.processing.vision.box_outputs import wrong_format
 from tasklib.recipe import BoxFormat, BoxLayout, BoxRecipe, PictureRecipe, Recipe
 from tasklib.tensors import Array, Shape
+
+_CLASS_TOLERANCE = 0.25
+_LARGEST_FRACTION = 4
+"""A box can reach beyond the input."""
 
 
 @dataclass(frozen=True)
@@ -21,18 +26,19 @@ class Candidates:
     """A row of left, top, right and bottom for each, in the pixels of the model's input."""
     classes: Array
     scores: Array
+    extras: Array | None = None
+    """A row for each of what else the model says of it: the weights of its mask, or its keypoints."""
 
 
 def recognise(shapes: Sequence[Shape], frame: Size | None) -> BoxFormat | None:
     """The format that outputs of these shapes are in, where they leave no doubt."""
     if sorted(map(len, shapes)) in ([1, 2, 2, 3], [0, 0, 0, 0]):  # TFJS's graphs often leave their shapes out.
         return "ssd"
-    if len(shapes) == 1 and len(shapes[0]) == 3 and frame:
-        # Both have a box for each cell of the three grids, and differ in which axis counts them.
-        cells = len(_grid(frame))
-        if shapes[0][1] == cells:
+    rows = [shape for shape in shapes if len(shape) == 3]
+    if len(rows) == 1 and frame:
+        if len(shapes) == 1 and rows[0][1] == len(_grid(frame)):
             return "yolox"
-        if shapes[0][2] == cells:
+        if yolo.raw_format(rows[0], frame):
             return "ultralytics"
     return None
 
@@ -115,12 +121,34 @@ def _yolox(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates
 
 
 def _ultralytics(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
-    """For each cell: a centre, a size and a score for each class. Its TFLite exports use fractions of the input."""
     rows = outputs[0][0].T
-    corners = _around(rows[:, :2], rows[:, 2:4])
-    # The centres cover the whole input whatever the picture, so their range tells fractions from pixels.
-    are_fractions = rows[:, :2].max() <= 2
-    return _best_class(corners * frame if are_fractions else corners, rows[:, 4:], recipe)
+    scores, extras = np.split(rows[:, 4:], [recipe.boxes.class_count or 0], axis=1)
+    corners = _in_pixels(_around(rows[:, :2], rows[:, 2:4]), frame)
+    return replace(_best_class(corners, scores, recipe), extras=extras)
+
+
+def _yolov5(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
+    rows = outputs[0][0]
+    scores, extras = np.split(rows[:, 5:], [recipe.boxes.class_count or 0], axis=1)
+    found = _best_class(_in_pixels(_around(rows[:, :2], rows[:, 2:4]), frame), scores, recipe)
+    return replace(found, scores=found.scores * rows[:, 4], extras=extras)
+
+
+def _end_to_end(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
+    rows = outputs[0][0]
+    rows = rows[rows[:, 4] != 0]  # Suppression in the graph fills its output up with zeros.
+    classes = np.rint(check_numbers(rows[:, 5]))  # Quantisation leaves them a little off.
+    if np.abs(classes - rows[:, 5]).max(initial=0) > _CLASS_TOLERANCE or classes.min(initial=0) < 0:
+        raise ValueError("a class must be a whole number from 0")
+    return Candidates(_in_pixels(rows[:, :4], frame), classes.astype(int), rows[:, 4], rows[:, 6:])
+
+
+def _in_pixels(corners: Array, frame: Array) -> Array:
+    """Some of Ultralytics' exports give fractions of the input, and none says so. Their range tells.
+
+    This cannot be settled at load, because a graph with suppression finds nothing in a made-up picture.
+    """
+    return corners * frame if corners.max(initial=0) <= _LARGEST_FRACTION else corners
 
 
 def _detr(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
@@ -165,11 +193,13 @@ _DECODERS: dict[BoxFormat, Callable[[Sequence[Array], Recipe, Array], Candidates
     "corners": _corners,
     "yolox": _yolox,
     "ultralytics": _ultralytics,
+    "yolov5": _yolov5,
+    "end-to-end": _end_to_end,
     "detr": _detr,
     "sigmoid-detr": _sigmoid_detr,
 }
 
-FINISHED = ("ssd", "yolov5-nms", "detr", "sigmoid-detr")
+FINISHED = ("ssd", "yolov5-nms", "end-to-end", "detr", "sigmoid-detr")
 """The formats whose boxes need no suppression."""
 
 
