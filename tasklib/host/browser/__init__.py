@@ -110,9 +110,16 @@ async def draw(pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mappin
     height, width, _ = pixels.shape
     context = js.OffscreenCanvas.new(width, height).getContext("2d")
     context.putImageData(_drawable(pixels), 0, 0)
-    flat = {name: value.ravel() if isinstance(value, np.ndarray) else value for name, value in result.items()}
-    (await import_glue("host/browser/draw.js")).paint(context, to_js(flat), to_js(shapes))
+    (await import_glue("host/browser/draw.js")).paint(context, to_js(_with_flat_arrays(result)), to_js(shapes))
     return _pixels(context.getImageData(0, 0, width, height).data, (width, height))
+
+
+def _with_flat_arrays(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _with_flat_arrays(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_flat_arrays(item) for item in value]
+    return value.ravel() if isinstance(value, np.ndarray) else value
 
 
 def _drawable(source: object) -> Any:

@@ -1,14 +1,16 @@
 /** The browser's painter, which knows the shapes of results/shapes.py. native/drawing.py is its twin on CPython. */
 
-import { Picture } from "./pictures.js";
+import { canvas, Picture } from "./pictures.js";
 
 /**
  * @typedef {{kind: string, field: string}} Shape
  * @typedef {{className: string, score: number}} Finding
+ * @typedef {{width: number, height: number, data: ArrayLike<number>}} Mask
  */
 
 const COLORS = ["#00b37e", "#e5484d", "#3e7bfa", "#f59e0b", "#a855f7", "#06b6d4"];
 const MASK_OPACITY = 0.6;
+const TINT_OPACITY = 0.45;
 const MOST_TAGS = 3;
 
 /**
@@ -40,7 +42,7 @@ const PAINTERS = {
     }
   },
 
-  boxes(context, /** @type {(Finding & {boundingBox: Record<string, number>})[]} */ findings) {
+  boxes(context, /** @type {(Finding & {boundingBox: Record<string, number>, mask?: Mask})[]} */ findings) {
     const size = textSize(context);
     const names = [...new Set(findings.map((finding) => finding.className))];
     context.lineWidth = size / 5;
@@ -48,6 +50,7 @@ const PAINTERS = {
     for (const finding of findings.toReversed()) {
       const { originX, originY, width, height } = finding.boundingBox;
       const color = COLORS[names.indexOf(finding.className) % COLORS.length];
+      if (finding.mask) context.drawImage(tinted(finding.mask, color), originX, originY, width, height);
       context.strokeStyle = color;
       context.strokeRect(originX, originY, width, height);
       tag(context, finding, originX - size / 10, originY - size * 1.5, color);
@@ -66,6 +69,16 @@ const PAINTERS = {
     context.putImageData(imageData(pixels, width, height), 0, 0);
   },
 };
+
+/** @type {(mask: Mask, color: string) => OffscreenCanvas} */
+function tinted({ width, height, data }, color) {
+  const stencil = new ImageData(width, height);
+  for (let pixel = 0; pixel < data.length; pixel++) stencil.data[4 * pixel + 3] = data[pixel] * 255 * TINT_OPACITY;
+  const layer = canvas(width, height);
+  layer.putImageData(stencil, 0, 0);
+  Object.assign(layer, { globalCompositeOperation: "source-in", fillStyle: color }).fillRect(0, 0, width, height);
+  return layer.canvas;
+}
 
 /** @param {CanvasRenderingContext2D} context */
 const textSize = ({ canvas }) => Math.max(12, Math.round(Math.max(canvas.width, canvas.height) / 36));

@@ -12,6 +12,7 @@ Finding = Mapping[str, Any]
 
 _COLORS = ("#00b37e", "#e5484d", "#3e7bfa", "#f59e0b", "#a855f7", "#06b6d4")
 _MASK_OPACITY = 0.6
+_TINT_OPACITY = 0.45
 _MOST_TAGS = 3
 
 
@@ -39,6 +40,8 @@ class _Painter:
         for finding in reversed(findings):  # The best comes last, and so lies on top.
             x, y, width, height = finding["boundingBox"].values()
             color = _COLORS[names.index(finding["className"]) % len(_COLORS)]
+            if "mask" in finding:
+                self._tint(finding["mask"]["data"], (round(x), round(y)), color)
             corners = (x, y, x + max(width, 0), y + max(height, 0))
             self._pen.rectangle(corners, outline=color, width=round(self._size / 5))
             self._tag(finding, x, y - self._size * 1.5, color)
@@ -46,6 +49,9 @@ class _Painter:
     def mask(self, pixels: Any) -> None:
         layer = Image.fromarray(pixels).convert("RGB").resize(self.image.size, Image.Resampling.BILINEAR)
         self.image.paste(Image.blend(self.image, layer, _MASK_OPACITY))
+
+    def _tint(self, mask: Array, corner: tuple[int, int], color: str) -> None:
+        self.image.paste(color, corner, Image.fromarray(mask * np.uint8(255 * _TINT_OPACITY)))
 
     def _tag(self, finding: Finding, x: float, y: float, color: str) -> None:
         size = self._size
