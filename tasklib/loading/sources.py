@@ -1,14 +1,15 @@
 """Getting a model's files: from a file or a folder, and from the first mirror that has them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import DownloadError, ModelError, blaming
-from tasklib.formats import onnx, teachable_machine, tfjs
+from tasklib.formats import custom_vision, onnx, teachable_machine, tfjs, ultralytics
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.recognition import read_model_file
@@ -17,6 +18,8 @@ from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
 from tasklib.loading import hub
 from tasklib.recipe import Recipe
+
+T = TypeVar("T")
 
 SUFFIXES = {".tflite": Runtime.TFLITE, ".onnx": Runtime.ONNX, ".ort": Runtime.ONNX, ".json": Runtime.TFJS}
 """The runtime that a file's name suggests, so that it can download beside the file."""
@@ -152,10 +155,20 @@ async def _parse(name: str, data: Content, location: str | None, fetch: Fetch) -
             model = tfjs.with_weights(model, await _read_weights(model, location, fetch))
         elif model.external_files:
             model = onnx.with_external_data(model, await _read_weights(model, location, fetch))
+    return replace(model, recipe=await _makers_recipe(model, location, fetch) | model.recipe)
+
+
+async def _makers_recipe(model: ModelFile, location: str | None, fetch: Fetch) -> Recipe:
+    """What follows from the tool that made a model, and from the file that this tool writes beside it."""
     if teachable_machine.made(model):
-        labels = await _labels_beside(location, teachable_machine.labels_file(model), fetch)
-        return replace(model, recipe=teachable_machine.implied_recipe(model) | Recipe(labels=labels) | model.recipe)
-    return model
+        labels = await _read_beside(location, teachable_machine.labels_file(model), fetch, parse_labels)
+        return teachable_machine.implied_recipe(model) | Recipe(labels=labels)
+    if custom_vision.made(model):
+        labels = await _read_beside(location, custom_vision.LABELS_FILE, fetch, parse_labels)
+        return custom_vision.implied_recipe(model) | Recipe(labels=labels)
+    if ultralytics.may_have_file(model):
+        return await _read_beside(location, ultralytics.METADATA_FILE, fetch, ultralytics.read_file) or Recipe()
+    return Recipe()
 
 
 async def _read_weights(model: ModelFile, location: str | None, fetch: Fetch) -> dict[str, Content]:
@@ -175,9 +188,9 @@ async def _read_weights(model: ModelFile, location: str | None, fetch: Fetch) ->
     return dict(zip(names, contents, strict=True))
 
 
-async def _labels_beside(location: str | None, name: str, fetch: Fetch) -> tuple[str, ...] | None:
+async def _read_beside(location: str | None, name: str, fetch: Fetch, parse: Callable[[bytes], T]) -> T | None:
     if location is None or location.startswith(("blob:", "data:")):
         return None
     data = await files.read_if_there(files.beside(location, name), fetch)
     with blaming(name):
-        return parse_labels(bytes(data)) if data else None
+        return parse(bytes(data)) if data else None
