@@ -51,6 +51,12 @@ def check_horse(result):
     assert np.mean(np.asarray(golden).ravel() == np.multiply(result["mask"], 10)) >= 0.9
 
 
+def check_kitten(result):
+    """The `ultralytics` package finds this one at 0.86."""
+    goldens.check_same_objects(result["objects"][:1], [references.found("cat", 0.86, (625, 144, 288, 456))])
+    assert 0.4 < np.mean(result["objects"][0]["mask"]["data"]) < 0.9
+
+
 def check_verdict(result):
     published = pytest.approx([0.8131295442581177, 0.18687039613723755], abs=goldens.TEXT_SCORE)
     assert result["sentimentLabels"]["Positive"] == {"result": False, "probabilities": published}
@@ -92,6 +98,7 @@ CHECKS = {
     "yolox": ([PETS], check_yolox),
     "deeplab": ([RIDER], published(goldens.DEEPLAB)),
     "horse": ([RIDER], check_horse),
+    "kitten": ([PETS], check_kitten),
     "reviews": ([PRAISE], published(goldens.REVIEWS)),
     "verdict": ([WASTE], check_verdict),
     "topic": ([PRAISE], check_topic),

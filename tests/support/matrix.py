@@ -59,6 +59,13 @@ ROWS = [
     *(Row("nl-classification", r, f"/data/{REVIEWS}", "reviews", AS_PUBLISHED) for r in ("TFLite", "MediaPipe")),
     *(Row("sentiment-detection", r, f"/data/{REVIEWS}", "verdict", AS_PUBLISHED) for r in ("TFLite", "MediaPipe")),
     Row("nl-classification", "ONNX", "ZeroShot", "topic", {"labels": ["sport", "films", "cooking"]}),
+    Row(
+        "instance-segmentation",
+        "TFLite",
+        "/data/exports/ultralytics/yolov8n-seg_256_int8.tflite",
+        "kitten",
+        too_slow=("webgpu",),
+    ),
     Row("super-resolution", "TFJS", "Esrgan", "sharper"),
     Row("super-resolution", "ONNX", f"/data/{LUMA_MODEL}", "pair"),
     Row("super-resolution", "Remote", "super_resolution", "pair"),
