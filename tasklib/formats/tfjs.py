@@ -144,7 +144,8 @@ def _last_layers(description: Mapping[str, Any]) -> Iterator[str]:
     """
     topology = description["modelTopology"]
     model = topology.get("model_config", topology)
-    if isinstance(model["config"], Mapping) and len(model["config"].get("output_layers", [])) > 1:
+    outputs = model["config"].get("output_layers", []) if isinstance(model["config"], Mapping) else []
+    if sum(isinstance(output, list) for output in outputs) > 1:  # Keras 3 writes a lone one without the outer list.
         return
     for layer in reversed(list(_layers(model))):
         if activation := layer["config"].get("activation"):

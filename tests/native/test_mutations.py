@@ -10,12 +10,16 @@ import onnxruntime
 import pytest
 
 from tasklib import DownloadError, ModelError
+from tasklib.formats import ultralytics
+from tasklib.formats.keras3 import as_keras2
 from tasklib.formats.vocabulary import read_vocab
 from tasklib.host.interface import Fetch
 from tasklib.loading.sources import Source, read_model
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokenizers.regex import RegexTokenizer
+from tasklib.recipe import Recipe
 from tests.support import goldens, own_models
+from tests.support.stand_ins import save_with_external_data
 from tools.harness.exports import hub_files
 
 pytestmark = pytest.mark.slow
@@ -84,10 +88,22 @@ async def test_tfjs_and_hub_settings(tiny, tmp_path):
         "image_mean": [0.5],
         "image_std": [0.5],
         "rescale_factor": 1,
+        "do_center_crop": True,
+        "crop_size": {"width": 8, "height": 8},
+        "do_pad": True,
+        "pad_size": 8,
+        "resample": 2,
+        "image_processor_type": "DetrImageProcessor",
     }
     files = {
         "model.json": json.loads((tiny / "reshape-FP32/model.json").read_bytes()),
-        "config.json": {"id2label": {"0": "a"}, "max_position_embeddings": 9, "model_type": "vit"},
+        "config.json": {
+            "id2label": {"0": "a"},
+            "max_position_embeddings": 9,
+            "model_type": "vit",
+            "architectures": ["A"],
+            "num_channels": 3,
+        },
         "preprocessor_config.json": settings,
     }
     for name, value in files.items():
@@ -98,6 +114,41 @@ async def test_tfjs_and_hub_settings(tiny, tmp_path):
                 refused += await refusals([tmp_path])
         assert refused > 10
         (tmp_path / name).write_text(json.dumps(value))
+
+
+def test_keras_3(tiny):
+    described = json.loads((tiny / "colours/model.json").read_bytes())
+    [first, *_] = layers = described["modelTopology"]["config"]["layers"]
+    first["config"]["batch_shape"] = first["config"].pop("batch_input_shape")
+    layers[1]["inbound_nodes"] = [{"args": [{"config": {"keras_history": ["pixels", 0, 0]}}]}]
+    outcomes = set()
+    for mutant in json_mutants(described, 2000):
+        try:
+            outcomes.add(type(as_keras2(json.loads(mutant))))
+        except ModelError:
+            outcomes.add(ModelError)
+    assert outcomes == {dict, ModelError}
+
+
+def test_ultralytics_metadata_yaml():
+    text = b"description: A model\ntask: pose\nimgsz:\n- 96\n- 96\nnames:\n  0: 'a'\n  1: b\nkpt_shape:\n- 17\n- 3\n"
+    outcomes = set()
+    for mutant in mutants(text, 3000):
+        try:
+            outcomes.add(type(ultralytics.read_file(mutant)))
+        except ModelError:
+            outcomes.add(ModelError)
+    assert outcomes == {Recipe, ModelError}
+
+
+async def test_a_model_with_external_data(tmp_path):
+    path = save_with_external_data(tmp_path / "model.onnx")
+    refused = 0
+    for mutant in mutants(path.read_bytes(), 1500):
+        path.write_bytes(mutant)
+        with suppress(DownloadError):  # It may now name a file that is not there.
+            refused += await refusals([path])
+    assert refused > 100
 
 
 def test_tokenizer_files(zero_shot):

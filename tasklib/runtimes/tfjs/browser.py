@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tasklib.enums import Runtime
+from tasklib.formats.keras3 import as_keras2
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.tfjs import is_layers
 from tasklib.results import respell
@@ -22,7 +23,10 @@ async def prepare(options: EngineOptions) -> drivers.Driver:
 async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     driver = await prepare(options)
     description = bytes(model.data)
-    layers = is_layers(json.loads(description))
+    parsed = json.loads(description)
+    layers = is_layers(parsed)
+    if layers:
+        description = json.dumps(as_keras2(parsed)).encode()
     loader = await drivers.fetch_package(TFJS_LAYERS if layers else TFJS_CONVERTER, options)
     opened = await driver.open(model.weights, loader=loader, description=description, **respell(model.signature))
     signature = model.signature
