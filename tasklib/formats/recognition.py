@@ -42,6 +42,8 @@ def _explain_wrong_file(data: bytes) -> str:
         return "this is a web page, not a model. Use the address of the file itself."
     if data.startswith(b"version https://git-lfs"):
         return "this is a Git LFS pointer, not a model. Run `git lfs pull`."
+    if data.startswith(b"{") and b'"platform"' in data and b'"inputs"' in data:
+        return 'this describes a model on an inference server. Pass `runtime` "Remote" to use it there.'
     advice = "Pass a .tflite, .onnx or .ort file, or model.json."
     for first_bytes, kind in _OTHER_KINDS.items():
         if data.startswith(first_bytes):

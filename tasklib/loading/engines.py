@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from tasklib.enums import Runtime, Task
-from tasklib.errors import InputError, ModelError, blaming
+from tasklib.errors import DownloadError, InputError, ModelError, blaming
 from tasklib.formats.model_file import ModelFile
-from tasklib.host import files
+from tasklib.host import files, host
 from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
-from tasklib.loading.sources import MAIN_PART, Source, read_model
+from tasklib.loading.sources import MAIN_PART, SUFFIXES, Source, read_model
 from tasklib.recipe import Recipe
 from tasklib.runtimes import runtime_module
 from tasklib.runtimes.engine import Engine, EngineOptions
@@ -19,12 +19,13 @@ from tasklib.runtimes.engine import Engine, EngineOptions
 _COMMON_OPTIONS = ("model", "backend", "on_progress", "timeout")
 _FILE_OPTIONS = ("file", "sha256", "num_threads")
 _SERVER_OPTIONS = ("headers", "encoding")
-_SERVED_MODEL = re.compile(r"https?://[^?]*/v2/models/[^/.?]+(/versions/[^/?]+)?/?(\?.*)?")
+_SERVED_MODEL = re.compile(r"https?://[^?]*/v2/models/(?P<name>[^/?]+)(?P<version>/versions/[^/?]+)?/?(\?.*)?")
 
 
 def is_served(location: str) -> bool:
     """Whether it is the address of a model on an inference server."""
-    return _SERVED_MODEL.fullmatch(location) is not None
+    match = _SERVED_MODEL.fullmatch(location)
+    return match is not None and bool(match["version"] or not match["name"].lower().endswith(tuple(SUFFIXES)))
 
 
 def engine_option_names(runtime: Runtime | None) -> tuple[str, ...]:
@@ -54,7 +55,7 @@ async def open_engine(
     mirrors = [replace(source, part=part) for source in _sources(mirrors, options)]
     settings = EngineOptions(task, fetch, **{name: options[name] for name in vars(EngineOptions()) if name in options})
     first = mirrors[0]
-    if runtime is Runtime.REMOTE or (runtime is None and is_served(first.address)):
+    if runtime is Runtime.REMOTE or (runtime is None and await _is_on_a_server(first, options, fetch)):
         _check_options_belong(options, Runtime.REMOTE)
         return await _connect(first, settings), Recipe()
 
@@ -70,6 +71,19 @@ async def open_engine(
     with blaming(model.name):
         _check_runnable(model, runtime)
         return await runtime_module(runtime).open_engine(model, settings), model.recipe
+
+
+async def _is_on_a_server(source: Source, options: Mapping[str, Any], fetch: Fetch) -> bool:
+    """A name with a dot can also be that of a file or a folder in a place that happens to be called /v2/models/."""
+    if not is_served(source.address):
+        return False
+    if "." not in source.name or any(name in options for name in _SERVER_OPTIONS):
+        return True
+    try:
+        response = await host.request(source.address, None, {}, fetch.timeout)
+    except DownloadError:  # The cache may have it as a file.
+        return False
+    return response.body.lstrip().startswith(b"{") and b'"modelTopology"' not in response.body
 
 
 def _sources(mirrors: Sequence[Source], options: Mapping[str, Any]) -> list[Source]:

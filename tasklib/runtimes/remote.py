@@ -1,6 +1,7 @@
 """A model on a KServe or Triton server: the Open Inference Protocol (v2) over HTTP."""
 
 import json
+import re
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes
 from tasklib.tensors import DTYPES, Array, Signature, TensorSpec, as_bytes, as_text, strings
 
 _JSON_LENGTH = "Inference-Header-Content-Length"
+_BATCH_LIMIT = re.compile(rb"batch-size must be (?:<|\\u003[cC])= ([1-9][0-9]*)")
+"""Triton's metadata shows a batch as of any size. Only this refusal tells the model's max_batch_size."""
 _STRING_LENGTH = struct.Struct("<I")
 """In a binary tensor of strings, each string follows its length."""
 
@@ -60,11 +63,14 @@ class _RemoteEngine(Engine):
         super().__init__(server.model_name, "remote", signature)
         self._server = server
         self._encoding = encoding
+        self._largest_batch: int | None = None
 
     async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
         return await self._run_for(inputs, range(len(self.signature.outputs)))
 
     async def _run_for(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
+        if self._is_too_large(inputs):
+            return await self._run_in_pieces(inputs, indices)
         names = [self.signature.outputs[index].name for index in indices]
         # Servers do not reliably advertise binary tensors, so the first call finds out by trying.
         encodings = [self._encoding] if self._encoding else ["binary", "json"]
@@ -75,10 +81,27 @@ class _RemoteEngine(Engine):
             if response.status == 200:
                 self._encoding = encoding
                 break
+            if limit := _BATCH_LIMIT.search(response.body):
+                self._largest_batch = int(limit[1])
+                if self._is_too_large(inputs):
+                    return await self._run_in_pieces(inputs, indices)
         _check_status(response, self._server.url("/infer"))
         with _reading_answer():
             outputs = dict(_parse_outputs(response))
             return [outputs[name] for name in names]
+
+    def _is_too_large(self, inputs: Sequence[Array]) -> bool:
+        return self._largest_batch is not None and inputs[0].shape[:1] > (self._largest_batch,)
+
+    async def _run_in_pieces(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
+        assert self._largest_batch
+        pieces = []
+        for start in range(0, len(inputs[0]), self._largest_batch):
+            pieces.append(
+                await self._run_for([array[start : start + self._largest_batch] for array in inputs], indices)
+            )
+        with _reading_answer():
+            return [np.concatenate(outputs) for outputs in zip(*pieces, strict=True)]
 
     def _release(self) -> None:
         """The model stays on its server."""
