@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
-from zipfile import ZipFile
 
 from tasklib.host.interface import Fetch, verify
 from tasklib.host.pins import pins
@@ -16,14 +15,9 @@ from tasklib.vendoring.distribution import write_distribution
 from tasklib.vendoring.interpreter import write_interpreter
 from tasklib.vendoring.manifest import manifest
 from tasklib.vendoring.publishers import published_files
+from tasklib.vendoring.samples import write_samples
 from tasklib.vendoring.scripts import write_scripts
 from tasklib.vendoring.selection import Selection, everything, select
-
-_SAMPLES = {
-    "astronaut.png": "Eileen Collins, by NASA. Public domain.",
-    "chelsea.png": "Chelsea the cat, by Stefan van der Walt. CC0.",
-    "coffee.png": "A cup of coffee, by Rachel Michetti. CC0.",
-}
 
 
 async def vendor(out: Path, names: Sequence[str], fetch: Fetch, *, cdn: bool = False, playground: bool = False) -> None:
@@ -55,7 +49,7 @@ async def vendor(out: Path, names: Sequence[str], fetch: Fetch, *, cdn: bool = F
         if not names and not cdn:
             write_distribution(folder)
         if playground:
-            _write_samples(folder / "samples")
+            write_samples(folder / "samples")
         deliver(folder, out)
 
 
@@ -76,14 +70,6 @@ async def _write_models(folder: Path, selection: Selection, fetch: Fetch) -> dic
             if isinstance(mirror, Source) and mirror.file:
                 redirect(mirror.address)
     return moved
-
-
-def _write_samples(folder: Path) -> None:
-    with ZipFile(tools.wheel("scikit-image==0.26.0", platform="manylinux_2_28_x86_64")) as archive:
-        for name in _SAMPLES:
-            _write(folder / name, archive.read(f"skimage/data/{name}"))
-    lines = [f"{name}: {credit} From scikit-image.\n" for name, credit in _SAMPLES.items()]
-    _write(folder / "CREDITS.txt", "".join(lines).encode())
 
 
 def _write(path: Path, data: bytes) -> None:
