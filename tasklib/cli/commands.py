@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tasklib
+from tasklib.cli.check import print_findings
 from tasklib.cli.inspection import describe_file
 from tasklib.cli.terminal import clear_bar, printable, show_bar
 from tasklib.host.interface import Fetch
@@ -48,6 +49,9 @@ def register(commands: Any) -> None:
     add("checkpoint", metavar="HUB_ID", help="owner/name, owner/name@revision or a checkpoint's folder")
     add("out", metavar="OUT", type=Path, help="a new or empty folder")
     add("--float", action="store_true", help="keep float weights, even where int8 would do")
+
+    add = command("check", print_findings, "fetch built-in models from every mirror, and run them on known samples")
+    add("names", metavar="ENTRY", nargs="*", help="such as BlazeFace, Deeplab.TFJS or Esrgan:scale=4 (default: all)")
 
     add = command("cache", _cache, "list or clear what has been downloaded")
     add("action", nargs="?", choices=["list", "clear"], default="list", help="default: %(default)s")

@@ -19,6 +19,10 @@ def complain(error: Exception, options: Container[str]) -> int:
     clear_bar()
     message = re.sub(r"`(\w+)`", lambda name: flag(name[1]) if name[1] in options else name[0], str(error))
     print(f"tasklib: {printable(message)}", file=sys.stderr)
+    return exit_code(error)
+
+
+def exit_code(error: Exception) -> int:
     return _CODES.get(type(error), 1)
 
 

@@ -10,7 +10,7 @@ from tasklib.entry import Entry, Variant
 from tasklib.enums import Runtime, Task
 from tasklib.errors import InputError, listed, suggestion
 from tasklib.loading.script_data import ScriptData
-from tasklib.registry import is_called, list_models
+from tasklib.registry import is_called, list_models, spellings_of
 from tasklib.results import camel_case
 from tasklib.runtimes.packages import BUILDS, TFJS_CONVERTER, TFJS_LAYERS, NpmFile, candidates
 from tasklib.vendoring.tools import npm_file
@@ -49,6 +49,17 @@ def select(names: Sequence[str]) -> Selection:
             selection.packages.update(_packages_of(variant))
             selection.variants.append(variant)
     return selection
+
+
+def variants_called(given: str) -> list[tuple[Entry[Any], Variant]]:
+    """Return each built-in entry that a name stands for, with the variant that its options pick."""
+    name, options = _split_options(given)
+    built_in = [entry for entry in list_models() if entry._variants]
+    named = [entry for entry in built_in if is_called(entry, name)]
+    if not named:
+        hint = suggestion(name, [spelling for entry in built_in for spelling in spellings_of(entry)])
+        raise InputError(f"{name!r} is no built-in model.{hint or ' See: tasklib list.'}")
+    return [(entry, variant) for entry in named for variant in _chosen_variants(entry, options)]
 
 
 def _split_options(given: str) -> tuple[str, dict[str, str]]:

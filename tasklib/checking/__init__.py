@@ -1,0 +1,130 @@
+"""`tasklib check` fetches built-in models from each of their mirrors, and runs them on samples with known answers."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlsplit
+
+from tasklib.checking import browser, samples
+from tasklib.content import Content
+from tasklib.entry import Entry, Variant
+from tasklib.enums import Runtime
+from tasklib.errors import BackendError, DownloadError, ModelError, TasklibError
+from tasklib.host import files, host
+from tasklib.host.interface import ABSENT, Fetch
+from tasklib.host.pins import with_pin
+from tasklib.loading.sources import Source, read_model
+from tasklib.registry import list_models
+from tasklib.results import Result
+from tasklib.settings import JSDELIVR
+from tasklib.vendoring.selection import variants_called
+
+_RUN_ON_CPYTHON = (Runtime.TFLITE, Runtime.ONNX)
+
+
+@dataclass
+class Finding:
+    """What was found of one entry at one of its mirrors."""
+
+    entry: Entry[Any]
+    variant: Variant
+    source: Source
+    host: str
+    files: str = ""
+    answer: str = ""
+    digest: str = ""
+    """Of the files that the network is in."""
+    error: TasklibError | None = None
+
+    def judge(self, result: Mapping[str, Any] | TasklibError, photos: Path) -> None:
+        if isinstance(result, TasklibError):
+            self.answer, self.error = "not run" if isinstance(result, BackendError) else "failed", result
+        elif (sample := samples.sample_for(self.entry)).is_right(result, photos):
+            self.answer = "right"
+        else:
+            self.answer, self.error = "wrong", ModelError(f"It should have found {sample.expected}, and did not.")
+
+
+async def check(names: Sequence[str], fetch: Fetch, report: Callable[[Finding], object]) -> None:
+    """Report a finding for each mirror of the named entries, or of all. The cache is not asked for their files."""
+    chosen = [pair for name in names for pair in variants_called(name)]
+    chosen = chosen or [(entry, entry._variants[0]) for entry in list_models() if entry._variants]
+    for_browser = []
+    with TemporaryDirectory() as scratch:
+        photos = Path(scratch)
+        samples.write_photos(photos, [entry for entry, _ in chosen])
+        for entry, variant in chosen:
+            findings = [await _check_mirror(entry, variant, source, fetch, photos) for source in variant.sources]
+            if entry.runtime not in _RUN_ON_CPYTHON and any(finding.digest for finding in findings):
+                for_browser.append(findings)
+                continue
+            for finding in findings:
+                report(finding)
+        await _run_in_browser(for_browser, fetch, photos)
+    for findings in for_browser:
+        for finding in findings:
+            report(finding)
+
+
+async def _check_mirror(entry: Entry[Any], variant: Variant, source: Source, fetch: Fetch, photos: Path) -> Finding:
+    finding = Finding(entry, variant, source, await _host_of(source, fetch))
+    try:
+        with files.snapshot(None) as downloaded:
+            model = await read_model([source], replace(fetch, cached=False))
+    except TasklibError as error:
+        finding.files, finding.error = _in_a_word(error), error
+        return finding
+    has_hash = source.sha256 or with_pin(source.address, fetch).sha256
+    finding.files = "verified" if has_hash else "no hash"
+    finding.digest = hashlib.sha256(b"".join(map(bytes, (model.data, *model.weights)))).hexdigest()
+    if entry.runtime in _RUN_ON_CPYTHON:
+        from_here = replace(entry, _variants=[replace(variant, mirrors=[source])])
+        finding.judge(await _run_here(from_here, downloaded, photos), photos)
+    return finding
+
+
+async def _host_of(source: Source, fetch: Fetch) -> str:
+    """Where jsDelivr cannot be reached, a download goes through the npm client, and that is then what is checked."""
+    if source.address.startswith(JSDELIVR):
+        try:
+            is_blocked = (await host.request(source.address, None, {}, fetch.timeout)).status == 403
+        except DownloadError:
+            is_blocked = True
+        if is_blocked:
+            return "the npm client"
+    return urlsplit(source.address).hostname or "this machine"
+
+
+def _in_a_word(error: TasklibError) -> str:
+    if not isinstance(error, DownloadError):
+        return "damaged"
+    if error.status is None:
+        return "changed"
+    return "missing" if error.status in ABSENT else "unreachable"
+
+
+async def _run_here(entry: Entry[Any], downloaded: dict[str, Content], photos: Path) -> dict[str, Any] | TasklibError:
+    sample = samples.sample_for(entry)
+    try:
+        with files.snapshot(downloaded):
+            model = await entry.load()
+        async with model:
+            result: Result = await model.predict(*sample.inputs(f"{photos}/"), **sample.options)
+    except TasklibError as error:
+        return error
+    return result.to_dict()
+
+
+async def _run_in_browser(by_entry: Sequence[Sequence[Finding]], fetch: Fetch, photos: Path) -> None:
+    """A page takes each entry from the first mirror that has it. Its answer holds for the same files elsewhere."""
+    sound = [[finding for finding in findings if finding.digest] for findings in by_entry]
+    results = await browser.run([(first.entry, first.variant) for first, *_ in sound], fetch, photos) if sound else []
+    for findings, result in zip(sound, results, strict=True):
+        for finding in findings:
+            if finding.digest == findings[0].digest:
+                finding.judge(result, photos)
+            else:
+                finding.answer = "not run"

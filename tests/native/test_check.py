@@ -1,0 +1,92 @@
+"""`tasklib check`, with a loopback stand-in for the publishers' hosts."""
+
+import re
+
+import pytest
+
+import tasklib
+from tasklib.checking.samples import sample_for
+from tasklib.cli import main
+from tests.support import goldens
+from tools.harness.downloads import BUILD
+
+GOOGLE = "storage.googleapis.com/"
+VISION = f"{GOOGLE}mediapipe-assets/tasks/testdata/vision/"
+MOVIE_REVIEW = f"{GOOGLE}tfweb/models/movie_review_sentiment_classification.tflite"
+MOBILENET_V1 = f"{GOOGLE}tfweb/models/mobilenet_v1_1.0_224_1_metadata_1.tflite"
+
+
+@pytest.fixture
+def check(publishers, data, cache, capsys):
+    (cache / "tools").symlink_to(BUILD / "cache/tools")
+
+    def run(*names):
+        code, printed = main(["check", *names]), capsys.readouterr().out
+        rows = printed.split("\n\n")[0].splitlines()[1:]
+        return code, [re.split(r"  +", row.partition(".")[2]) for row in rows], printed
+
+    return run
+
+
+def test_every_built_in_model_has_a_sample():
+    assert all(sample_for(entry).inputs("") for entry in tasklib.list_models() if entry._variants)
+
+
+def test_models_on_their_own_weights(check, publishers, data, zero_shot):
+    publishers.routes |= {VISION: data / "models", MOVIE_REVIEW: data / goldens.REVIEWS}
+    code, rows, printed = check("BlazeFace", "Selfie", "CocoSsd.TFLite", "ZeroShot", "MovieReview")
+    assert rows == [
+        ["BlazeFace.TFLite", "cdn.jsdelivr.net", "verified", "right"],
+        ["Selfie.TFLite", "cdn.jsdelivr.net", "verified", "right"],
+        ["CocoSsd.TFLite", "storage.googleapis.com", "verified", "right"],
+        ["ZeroShot.ONNX", "huggingface.co", "verified", "right"],
+        ["MovieReview.TFLite", "storage.googleapis.com", "no hash", "right"],
+    ]
+    assert (code, printed.splitlines()[-1]) == (0, "5 of 5 entries gave the right answer.")
+
+
+def test_a_changed_file_and_a_missing_one_beside_a_good_one(check, publishers, data):
+    first = f"{GOOGLE}mediapipe-assets/deeplabv3.tflite"
+    publishers.routes |= {
+        first: data / goldens.DEEPLAB,
+        f"{GOOGLE}mediapipe-models/": data.joinpath(goldens.SSD).read_bytes(),
+    }
+    code, rows, printed = check("Deeplab.TFLite")
+    assert (code, [row[2:] for row in rows]) == (3, [["verified", "right"], ["changed"], ["missing"]])
+    assert "does not have the sha256" in printed
+
+    assert main(["run", "image-segmentation", str(data / "images/burger.jpg")]) == 0  # Now the cache has it.
+    publishers.routes[first] = 404
+    assert "\nImageSegmentation.Deeplab.TFLite " in (printed := check("Deeplab.TFLite")[2])
+    assert "verified" not in printed
+
+
+@pytest.mark.parametrize(
+    ("file", "found"),
+    [
+        (goldens.MOBILENET, [0, "no hash", "right"]),
+        ("models/automl_labeler_model.tflite", [4, "no hash", "wrong"]),
+        (goldens.SSD, [4, "no hash", "failed"]),
+        ("images/burger.jpg", [4, "damaged"]),
+    ],
+)
+def test_a_file_with_no_hash_is_judged_by_its_answer(check, publishers, data, file, found):
+    publishers.routes[MOBILENET_V1] = data / file
+    code, [row], _ = check("MobileNet.TFLite")
+    assert [code, *row[2:]] == found
+
+
+@pytest.mark.heavy
+def test_entries_that_need_a_browser(check, publishers, data, monkeypatch):
+    publishers.routes["tfhub.dev/tensorflow/tfjs-model/deeplab/pascal/1/quantized/2/1/"] = data / "tfjs/deeplab_pascal"
+    code, rows, printed = check("Esrgan:scale=3", "Deeplab.TFJS")
+    assert (code, [row[2:] for row in rows]) == (0, [["verified", "right"], ["no hash", "right"]]), printed
+
+    monkeypatch.setattr("shutil.which", lambda _: None)
+    code, [row], printed = check("Esrgan")
+    assert (code, row[2:], "Put Chromium or Chrome on the path" in printed) == (5, ["verified", "not run"], True)
+
+
+def test_an_unknown_name_gets_a_suggestion(capsys):
+    assert main(["check", "BlazeFce"]) == 1
+    assert "Did you mean `BlazeFace`" in capsys.readouterr().err
