@@ -101,6 +101,14 @@ def test_ids_offsets_and_templates_equal_the_librarys(case):
     assert ours.marks_second_text == any(pair.type_ids)
 
 
+@pytest.mark.parametrize("name", [ROBERTA, XLM_R, T5, GPT2])
+def test_decoding_equals_the_librarys(name):
+    ours, theirs = tokenizer_of(vocab_from(published(name))), Tokenizer.from_str(json.dumps(published(name)))
+    scrambled = np.random.default_rng(3).integers(0, theirs.get_vocab_size(), (200, 8)).tolist()
+    for ids in [*(theirs.encode(text).ids for text in seeded_texts(300, MORE)), *scrambled, []]:
+        assert ours.decode(ids) == theirs.decode(ids), ids
+
+
 def test_one_very_long_word_ends():
     word = "abracadabra" * 5000
     theirs = Tokenizer.from_str(json.dumps(published(GPT2)))

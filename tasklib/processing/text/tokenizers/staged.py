@@ -1,13 +1,14 @@
 """A tokenizer.json, run as its stages. No library runs on both hosts, so this follows `tokenizers` step by step."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 
 from tasklib.formats.model_file import parsing
 from tasklib.processing.text.tokenizers import normalisers
 from tasklib.processing.text.tokenizers.added import AddedTokens
 from tasklib.processing.text.tokenizers.bpe import BytePairs
+from tasklib.processing.text.tokenizers.decoders import decoded
 from tasklib.processing.text.tokenizers.sentencepiece import LikeliestPieces
 from tasklib.processing.text.tokenizers.splitters import BYTE_SPELLINGS, splitter_for
 from tasklib.processing.text.tokenizers.stage import Settings, steps_of
@@ -38,7 +39,8 @@ class StagedTokenizer:
                 self._cut = BytePairs(vocab, file["model"])
             self._cut_cached = lru_cache(maxsize=_CACHED_WORDS)(self._cut)
 
-            added = {str(token["content"]): token for token in file.get("added_tokens", [])}
+            self._vocab, self._added, self._decoder = vocab, file.get("added_tokens", []), file.get("decoder")
+            added = {str(token["content"]): token for token in self._added}
             self._added_as_given = AddedTokens({text: it for text, it in added.items() if not it["normalized"]})
             self._added_once_normalised = AddedTokens(
                 {self._normalised(Traced.of(text)).text: it for text, it in added.items() if it["normalized"]}
@@ -63,6 +65,20 @@ class StagedTokenizer:
                     start, end = self._trimmed(word.text[first:last], start, end, is_first=not tokens or start == 0)
                 tokens.append((token_id, start, end))
         return tokens
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """Return the text of some tokens, without the special ones."""
+        with parsing("its tokenizer"):
+            return decoded([self._spellings[index] for index in ids if index in self._spellings], self._decoder)
+
+    @cached_property
+    def _spellings(self) -> dict[int, str]:
+        spellings = {index: token for token, index in self._vocab.items()}
+        for token in self._added:
+            spellings[token["id"]] = token["content"]
+            if token["special"]:
+                del spellings[token["id"]]
+        return spellings
 
     def continues_word(self, text: str, previous: Token, token: Token) -> bool:
         """The stages' own words will not do: they keep punctuation, and whole sentences of Chinese."""
