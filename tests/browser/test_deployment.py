@@ -4,7 +4,9 @@ import gzip
 import hashlib
 import json
 import re
+import shutil
 
+import onnx
 import pytest
 
 from tasklib.cli import main
@@ -58,6 +60,19 @@ def test_a_folder_holds_what_its_entries_need_and_asks_nobody_else(vendored, pub
     assert publishers.requests == []
     names = [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*")]
     assert not [name for name in names if re.search("tasks-vision|webg|selfie|esrgan|micropip|jspi", name)]
+
+
+def test_a_models_external_data_is_vendored_with_it(vendored, publishers, tiny, tmp_path_factory):
+    repository = tmp_path_factory.mktemp("repository")
+    (repository / "onnx").mkdir()
+    (repository / "config.json").write_text('{"vocab_size": 1}')
+    shutil.copy(tiny / "vocab.txt", repository)
+    path = repository / "onnx/model_quantized.onnx"
+    onnx.save(onnx.load(tiny / "answerer.onnx"), path, save_as_external_data=True, location="weights", size_threshold=0)
+    publishers.routes["huggingface.co/Xenova/distilbert-base-cased-distilled-squad/resolve/main/"] = repository
+    page = vendored("QuestionAndAnswer.DistilBert.ONNX")
+    result = page.run("return (await tasklib.load('question-and-answer')).predict('a?', 'the open cafe shut, x')")
+    assert (result["answers"][0]["text"], publishers.requests) == ("open cafe shut", [])
 
 
 def test_the_thin_form_and_writing_a_folder_again(vendored, publishers, tmp_path):
