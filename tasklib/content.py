@@ -46,6 +46,11 @@ class LazyBytes:
         """`copy(start, end)` returns a part of `origin`, as slicing bytes would."""
         return cls(origin, _Blocks(copy), 0, length)
 
+    @property
+    def span(self) -> tuple[int, int]:
+        """Where in `origin` it starts and ends."""
+        return self._start, self._end
+
     def __len__(self) -> int:
         return self._end - self._start
 

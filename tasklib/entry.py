@@ -30,10 +30,20 @@ class Variant:
     """What holds for these files alone, and not for a `model` that the caller puts in their place."""
     options: Mapping[str, ScriptData | str] = field(default_factory=dict)
     """Load options that go with these files, and are URLs or have to be fetched."""
+    parts: Mapping[str, NpmFile] = field(default_factory=dict)
+    """For a model whose networks are not in one folder: the files of all but the main one."""
 
     @property
     def sources(self) -> list[Source]:
-        return [Source(mirror.url()) if isinstance(mirror, NpmFile) else mirror for mirror in self.mirrors]
+        return [_source(mirror) for mirror in self.mirrors]
+
+    @property
+    def part_sources(self) -> dict[str, Source]:
+        return {name: _source(file) for name, file in self.parts.items()}
+
+
+def _source(file: Source | NpmFile) -> Source:
+    return Source(file.url(), span=file.span) if isinstance(file, NpmFile) else file
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,7 +85,8 @@ class Entry(Generic[R_co]):
         implied = await self._options_of(variant, besides=checked)
         checked |= pipelines.check_load_options(self.task, self.runtime, implied | release, {})
         recipe = self._recipe if is_own_model else self._recipe | variant.recipe
-        return Model(await pipelines.load_pipeline(self.task, self.runtime, variant.sources, recipe, checked))
+        sources, parts = variant.sources, variant.part_sources
+        return Model(await pipelines.load_pipeline(self.task, self.runtime, sources, recipe, checked, parts))
 
     def __repr__(self) -> str:
         return self.name

@@ -12,6 +12,7 @@ from tasklib.web_pages import is_web_page
 _OTHER_KINDS = {
     b"%PDF": "a PDF document",
     b"PK\x03\x04": "a zip archive, or a PyTorch or Keras checkpoint",
+    b"\0\0PK\x03\x04": "a MediaPipe bundle, which only the landmark tasks take",
     b"\x1f\x8b": "a gzip archive",
     b"\x89HDF": "a Keras checkpoint",
     b"\x89PNG": "a picture",

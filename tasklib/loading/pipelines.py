@@ -11,8 +11,9 @@ from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab, vocab_from
 from tasklib.host import files, turns
 from tasklib.host.interface import Fetch
-from tasklib.loading.engines import engine_option_names, fetch_rules, open_engine
-from tasklib.loading.sources import MAIN_PART, Source
+from tasklib.loading.engines import engine_option_names, fetch_rules
+from tasklib.loading.parts import PartsLoader
+from tasklib.loading.sources import Source
 from tasklib.options import LOAD_OPTIONS, Option, check_options
 from tasklib.recipe import Purpose, Recipe
 from tasklib.tasks import pipeline_class
@@ -41,27 +42,24 @@ def check_load_options(
 
 
 async def load_pipeline(
-    task: Task, runtime: Runtime | None, mirrors: Sequence[Source], catalog: Recipe, options: Mapping[str, Any]
+    task: Task,
+    runtime: Runtime | None,
+    mirrors: Sequence[Source],
+    catalog: Recipe,
+    options: Mapping[str, Any],
+    other_parts: Mapping[str, Source] | None = None,
 ) -> Pipeline[Any]:
     """Load the caller's `model` if there is one, and else one of the mirrors."""
     kind = pipeline_class(task)
     with turns.call(), ExitStack() as on_failure:
         async with files.cached_on_success(fetch_rules(options)) as fetch:
             given = await _given_recipe(kind, options, fetch)
-            parts: dict[str, Part] = {}
-            for name in kind.PARTS:
-                is_main = not parts
-                # A hash and a file's name can only be those of one network.
-                own_options = {key: options[key] for key in options if is_main or key not in ("sha256", "file")}
-                stem = name if len(kind.PARTS) > 1 else MAIN_PART
-                engine, recipe = await open_engine(runtime, mirrors, own_options, fetch, task, stem)
-                on_failure.callback(engine.close)
-                if is_main:
-                    _check_purpose(engine.name, recipe.purpose, task)
-                    _check_order(engine.name, (recipe | catalog).labels, given.labels)
-                    recipe = recipe | catalog | given
-                parts[name] = Part(engine, engine.remaining(recipe))
-            with blaming(parts[kind.PARTS[0]].engine.name):
+            parts = await PartsLoader(task, runtime, options, fetch, on_failure).load(mirrors, other_parts or {})
+            engine, recipe = parts[kind.PARTS[0]].engine, parts[kind.PARTS[0]].recipe
+            _check_purpose(engine.name, recipe.purpose, task)
+            _check_order(engine.name, (recipe | catalog).labels, given.labels)
+            parts[kind.PARTS[0]] = Part(engine, engine.remaining(recipe | catalog | given))
+            with blaming(engine.name):
                 pipeline = kind(parts)
                 await pipeline.prepare()
         on_failure.pop_all()

@@ -46,6 +46,8 @@ class Source:
     """Where the location is a folder: the model's path in it."""
     part: str = MAIN_PART
     """Which network it is, for a model that has several. They lie in one folder, and are named after their parts."""
+    span: tuple[int, int] | None = None
+    """Where the model starts and ends, in a file that packs several."""
 
     @property
     def name(self) -> str:
@@ -83,10 +85,8 @@ async def read_model(mirrors: Sequence[Source], fetch: Fetch, wanted: Runtime | 
 
 async def _read(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFile:
     address, checked = source.address, replace(fetch, sha256=source.sha256)
-    if source.part != MAIN_PART and not (source.address.startswith("http") or files.is_folder(address)):
-        raise ModelError(f"{source.name}: this task's models have several networks. Pass the folder that holds them.")
-    if isinstance(source.location, Content):
-        return await _parse(source.name, await files.read_lazily(source.location, checked), None, fetch)
+    if isinstance(source.location, Content) or source.span:
+        return await _parse(source.name, await read_file(source, fetch), None, fetch)
     if source.file or source.part != MAIN_PART or files.is_folder(address):
         if model := await _read_folder(source, fetch, wanted):
             return model
@@ -97,6 +97,13 @@ async def _read(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFi
         if model := await _read_folder(source, fetch, wanted):
             return model
     return await _parse(source.name, await files.read_lazily(address, checked), address, fetch)
+
+
+async def read_file(source: Source, fetch: Fetch) -> Content:
+    """Read a source that is one file, or a part of one."""
+    location = source.location if isinstance(source.location, Content) else source.address
+    data = await files.read_lazily(location, replace(fetch, sha256=source.sha256))
+    return data[slice(*source.span)] if source.span else data
 
 
 async def _read_folder(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFile | None:

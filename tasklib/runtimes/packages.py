@@ -17,6 +17,8 @@ class NpmFile:
     package: str
     version: str
     path: str
+    span: tuple[int, int] | None = None
+    """Where a model starts and ends, in a file that packs several."""
 
     def __str__(self) -> str:
         return f"{self.package}@{self.version}/{self.path}"

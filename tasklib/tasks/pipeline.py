@@ -48,6 +48,8 @@ class Pipeline(ABC, Generic[R_co]):
     """The positional arguments of `predict`, by name."""
     PARTS: ClassVar[tuple[str, ...]] = ("main",)
     """The names of the model's networks. The first is the main one, which the caller's options describe."""
+    OPTIONAL_PARTS: ClassVar[tuple[str, ...]] = ()
+    """Those of them that a model may lack."""
     LOAD_OPTIONS: ClassVar[tuple[str, ...]]
     """The options with which a caller may add to the recipe."""
     DEFAULTS: ClassVar[Mapping[str, Any]]
@@ -69,7 +71,10 @@ class Pipeline(ABC, Generic[R_co]):
         return [await self.predict(*inputs, **options) for inputs in batch]
 
     def start_stream(self) -> Callable[..., Awaitable[R_co]] | None:
-        """Return what takes the place of `predict` in one stream, if the task remembers anything between frames."""
+        """Return what takes the place of `predict` in one stream, if the task remembers anything between frames.
+
+        It is given each frame's `Moment` before the inputs.
+        """
         return None
 
     def sampling(self, picture: Size) -> Sampling | None:

@@ -12,7 +12,8 @@ from tasklib.host.pins import pins
 from tasklib.loading import hub
 from tasklib.loading.sources import SUFFIXES, Source
 from tasklib.registry import spellings_of
-from tasklib.results.base import camel_case, described_shapes
+from tasklib.results import camel_case
+from tasklib.results.base import described_shapes
 from tasklib.runtimes.engine import USUAL_THREADS
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, usual_build
 from tasklib.settings import JSDELIVR
@@ -98,6 +99,7 @@ def _files(entry: Entry[Any], variant: Variant) -> list[dict[str, object]]:
         reads_text = "text" in pipeline_class(entry.task).INPUTS.values()
         for name in hub.TEXT_FILES if reads_text else hub.PICTURE_FILES:
             listed.append({"file": hub.without_mirror(files.within(first.address, name)), "optional": True})
+    listed += [{"file": name} for name in dict.fromkeys(map(str, variant.parts.values()))]
     for option, value in variant.options.items():
         listed.append({"file": value if isinstance(value, str) else str(value.file), "option": option})
     return listed

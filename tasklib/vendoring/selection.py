@@ -127,7 +127,7 @@ def named_npm_files(variant: Variant) -> Iterator[str]:
     for value in variant.options.values():
         if isinstance(value, ScriptData):
             yield str(value.file)
-    for mirror in variant.mirrors:
+    for mirror in (*variant.mirrors, *variant.parts.values()):
         if isinstance(mirror, NpmFile):
             yield str(mirror)
 
