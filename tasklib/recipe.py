@@ -178,6 +178,9 @@ class Recipe:
     input_names: tuple[str, ...] | None = None
     output_names: tuple[str, ...] | None = None
     """What the model's description calls its tensors, where the graph's own names may say nothing."""
+    point_names: tuple[str, ...] | None = None
+    edges: tuple[tuple[int, int], ...] | None = None
+    """Which of an object's points are joined."""
     picture: PictureRecipe = PictureRecipe()
     text: TextRecipe = TextRecipe()
     scores: ScoreRecipe = ScoreRecipe()
@@ -192,6 +195,8 @@ class Recipe:
             purpose=other.purpose or self.purpose,
             input_names=other.input_names or self.input_names,
             output_names=other.output_names or self.output_names,
+            point_names=other.point_names or self.point_names,
+            edges=other.edges or self.edges,
             picture=self.picture | other.picture,
             text=self.text | other.text,
             scores=self.scores | other.scores,

@@ -6,16 +6,14 @@ arrays that were taken out of it. Its `steps` say where each array goes, so the 
 
 import json
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
-from functools import cache
+from dataclasses import is_dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tasklib.content import LazyBytes
-from tasklib.results import camel_case
 from tasklib.results.columns import Columns
-from tasklib.results.marks import Clamped, Offset
+from tasklib.results.marks import Clamped, Offset, Rows, described_fields
 from tasklib.tensors import Array
 
 Path = tuple[str | int, ...]
@@ -41,26 +39,11 @@ def encode_error(name: str, message: str) -> str:
     return json.dumps({"error": {"name": name, "message": message}})
 
 
-class _Field(NamedTuple):
-    name: str
-    key: str
-    mark: object
-
-
-@cache
-def _fields(record_type: Any) -> list[_Field]:
-    described = []
-    for field in fields(record_type):
-        [mark] = getattr(field.type, "__metadata__", [None])
-        described.append(_Field(field.name, camel_case(field.name), mark))
-    return described
-
-
 class _Encoder:
     def __init__(self) -> None:
         self.arrays: list[Array | LazyBytes] = []
         self.steps: list[tuple[str, Path]] = []
-        """What the page does at a path, in order: put the next "array" or "clamped" one, or make "rows" of columns."""
+        """What the page does at a path, in order: put the next "array" there, "clamped" or "nested", or make "rows"."""
 
     def plain(self, value: Any, path: Path, inputs: Mapping[str, Any]) -> object:
         if value is None or isinstance(value, _SCALARS):
@@ -74,16 +57,23 @@ class _Encoder:
             return {key: self.plain(item, (*path, key), inputs) for key, item in value.items()}
         if isinstance(value, Columns):
             return self._columns(value, path)
+        if isinstance(value, tuple) and value and isinstance(value[0], str):  # A face has 478 names.
+            return value
         if is_dataclass(value):
             return self._record(value, path, inputs)
         return [self.plain(item, (*path, index), inputs) for index, item in enumerate(value)]
 
     def _record(self, record: Any, path: Path, inputs: Mapping[str, Any]) -> dict[str, object]:
         plain: dict[str, object] = {}
-        for name, key, mark in _fields(record.__class__):
+        for name, key, mark, is_occasional in described_fields(record.__class__):
             value = getattr(record, name)
             if mark is None and type(value) in _SCALARS:  # Most fields are, and this spares them a call.
                 plain[key] = value
+            elif value is None and is_occasional:
+                continue
+            elif isinstance(mark, Rows):
+                plain[key] = mark.length
+                self._set_aside(value, "nested", (*path, key))
             elif isinstance(mark, Offset):
                 plain[key] = len(inputs[mark.input][:value].encode("utf-16-le", "surrogatepass")) // 2
             elif isinstance(mark, Clamped):
@@ -95,7 +85,7 @@ class _Encoder:
 
     def _columns(self, table: Columns, path: Path) -> dict[str, object]:
         columns: dict[str, object] = {}
-        for field, column in zip(_fields(table.record_type), table.values, strict=True):
+        for field, column in zip(described_fields(table.record_type), table.values, strict=True):
             if isinstance(column, np.ndarray):  # Writing a float as text is slow.
                 columns[field.key] = None
                 self._set_aside(column.astype(np.float64), "array", (*path, field.key))

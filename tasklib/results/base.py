@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import is_dataclass
-from functools import cache
 from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tasklib.results.marks import Rows, camel_case, described_fields
 from tasklib.results.notebook import Row, html
 from tasklib.results.shapes import Shape
 
@@ -48,12 +48,6 @@ def _plain(value: Any) -> Any:
     return value.ravel().tolist() if isinstance(value, np.ndarray) else value
 
 
-@cache
-def camel_case(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(word.capitalize() for word in rest)
-
-
 def respell(value: Any) -> Any:
     """Turn dataclasses into dicts with camelCase keys. A dict's own keys are labels, and stay as they are."""
     if isinstance(value, (str, float, int)):
@@ -63,7 +57,12 @@ def respell(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: respell(item) for key, item in value.items()}
     if is_dataclass(value):
-        return {camel_case(name): respell(item) for name, item in vars(value).items()}
+        record = {}
+        for name, key, mark, is_occasional in described_fields(value.__class__):
+            item = getattr(value, name)
+            if item is not None or not is_occasional:
+                record[key] = item.tolist() if isinstance(mark, Rows) else respell(item)
+        return record
     return value
 
 

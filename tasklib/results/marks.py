@@ -1,7 +1,8 @@
 """Marks on a result's field, as in `Annotated[int, Offset("context")]`, where its type alone is not enough."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,13 @@ class Clamped:
 
 
 @dataclass(frozen=True)
+class Rows:
+    """JavaScript gets the array as a list of rows, each a list of this many numbers."""
+
+    length: int
+
+
+@dataclass(frozen=True)
 class TypeScript:
     """Its type there is narrower than Python's implies."""
 
@@ -27,3 +35,34 @@ class TypeScript:
 
 
 Pixels = Annotated[NDArray[np.uint8], Clamped()]
+Points = Annotated[NDArray[np.float32], Rows(3)]
+"""A row of x, y and z for each point."""
+
+
+OCCASIONAL = {"occasional": True}
+"""The metadata of a field that only some results have. Where it is None, it is left out of JavaScript's spelling."""
+
+
+class Described(NamedTuple):
+    """What a field's declaration says of how it leaves Python."""
+
+    name: str
+    key: str
+    mark: object
+    is_occasional: bool
+
+
+@cache
+def described_fields(record_type: Any) -> list[Described]:
+    described = []
+    for each in fields(record_type):
+        [declared, *_] = get_args(each.type) if get_origin(each.type) is Union else [each.type]
+        [mark] = getattr(declared, "__metadata__", [None])
+        described.append(Described(each.name, camel_case(each.name), mark, "occasional" in each.metadata))
+    return described
+
+
+@cache
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)

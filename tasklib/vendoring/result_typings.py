@@ -10,8 +10,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 import numpy as np
 
-from tasklib.results import camel_case
-from tasklib.results.marks import Clamped, TypeScript
+from tasklib.results.marks import Clamped, Rows, TypeScript, described_fields
 
 _SIMPLE: dict[object, str] = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null"}
 
@@ -24,10 +23,13 @@ def interfaces(result_types: Iterable[type]) -> Iterator[str]:
         if summary := ast.get_docstring(_definition(record_type)):
             yield comment(summary)
         yield f"export interface {record_type.__name__} {{"
-        for field in fields(record_type):
+        for field, described in zip(fields(record_type), described_fields(record_type), strict=True):
             if field.name in notes:
                 yield f"  {comment(notes[field.name])}"
-            yield f"  {camel_case(field.name)}: {_typescript(field.type, waiting)};"
+            if described.is_occasional:
+                yield f"  {described.key}?: {_typescript(field.type, waiting).removesuffix(' | null')};"
+            else:
+                yield f"  {described.key}: {_typescript(field.type, waiting)};"
         yield "}\n"
 
 
@@ -42,10 +44,12 @@ def _typescript(python: Any, records: list[type]) -> str:
         inner, mark = arguments
         if isinstance(mark, TypeScript):
             return mark.type
+        if isinstance(mark, Rows):
+            return f"Array<[{', '.join(['number'] * mark.length)}]>"
         return "Uint8ClampedArray<ArrayBuffer>" if isinstance(mark, Clamped) else _typescript(inner, records)
     if origin in (Union, UnionType):
         return " | ".join(_typescript(member, records) for member in arguments)
-    if origin is list:
+    if origin in (list, tuple):
         return f"Array<{_typescript(arguments[0], records)}>"
     if origin is dict:
         return f"Record<string, {_typescript(arguments[1], records)}>"

@@ -1,6 +1,6 @@
 /** Putting Python's answers together again. tasklib/bridge/wire.py takes them apart. */
 
-/** @typedef {[step: "array" | "clamped" | "rows", path: (string | number)[]]} Step */
+/** @typedef {[step: "array" | "clamped" | "nested" | "rows", path: (string | number)[]]} Step */
 
 /**
  * @param {string} json
@@ -16,9 +16,21 @@ export function decode(json, arrays) {
     const key = path[path.length - 1];
     if (step === "rows") owner[key] = rowsOf(owner[key]);
     else if (step === "clamped") owner[key] = new Uint8ClampedArray(arrays[used++].buffer);
+    else if (step === "nested") owner[key] = nested(/** @type {any} */ (arrays[used++]), owner[key]);
     else owner[key] = arrays[used++];
   }
   return answer;
+}
+
+/** @type {(numbers: ArrayLike<number>, length: number) => number[][]} */
+function nested(numbers, length) {
+  const rows = [];
+  for (let start = 0; start < numbers.length; start += length) {
+    const row = [];
+    for (let at = start; at < start + length; at++) row.push(numbers[at]);
+    rows.push(row);
+  }
+  return rows;
 }
 
 /** @param {Record<string, ArrayLike<unknown>>} columns */
