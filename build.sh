@@ -88,7 +88,7 @@ find_browser() {
 install_test_tools() {
   check_tools
   once node_modules/.installed npm ci --no-audit --no-fund --loglevel=error
-  once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx]' --group test
+  once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx,media]' --group test
 }
 
 prepare_benchmarks() {

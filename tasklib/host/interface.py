@@ -1,13 +1,13 @@
 """The contract that `browser` and `native` both keep."""
 
 import hashlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from tasklib.content import Content, chunks
 from tasklib.errors import DownloadError
-from tasklib.geometry import Picture
+from tasklib.geometry import Moment, Picture
 from tasklib.tensors import Array
 
 AnyContent = TypeVar("AnyContent", bound=Content)
@@ -72,6 +72,11 @@ class Response:
     body: bytes
 
 
+class Shot(NamedTuple):
+    picture: Any
+    moment: Moment
+
+
 class Host(Protocol):
     def locate(self, reference: str) -> str:
         """Say which URL or path a reference without a scheme stands for."""
@@ -90,14 +95,22 @@ class Host(Protocol):
     async def let_events_in(self) -> None:
         """Return once the host has handled the events that are waiting."""
 
-    async def frames(self, source: object) -> AsyncIterator[object] | None:
-        """The frames of one of the host's own videos or cameras, or None for anything else."""
+    async def frames(self, source: object, *, copies: bool) -> AsyncGenerator[Shot, None] | None:
+        """The frames of one of the host's own videos or cameras, or None for anything else.
+
+        With `copies`, each picture stays as it is until the next is asked for.
+        """
 
     async def open_picture(self, source: object) -> Picture:
         """Open a file's bytes, uint8 RGB(A) pixels or one of the host's own objects, or raise `InputError`."""
 
-    async def draw(self, pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]]) -> Array:
+    async def draw(
+        self, pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]], options: Mapping[str, Any]
+    ) -> Array:
         """Paint the shapes of a result, which is in JavaScript's spelling, over pixels, and return RGBA."""
+
+    def jpeg(self, pixels: Array) -> bytes:
+        """Encode RGB pixels."""
 
 
 def verify(name: str, data: AnyContent, sha256: str | None) -> AnyContent:

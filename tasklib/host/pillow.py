@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from tasklib.errors import InputError
-from tasklib.geometry import MAX_PIXELS, Region, Size, Smoothing, check_size
+from tasklib.geometry import MAX_PIXELS, Affine, Region, Size, Smoothing, check_size
 from tasklib.tensors import Array
 
 _UPRIGHT = 1
@@ -43,13 +43,27 @@ class PillowPicture:
         right = min(left + width, self._image.width)
         bottom = min(top + height, self._image.height)
         extent = (left, top, right, bottom)
-        image = self._image
-        if image.mode == "RGBA":
-            image = Image.new("RGB", image.size, "white")
-            image.paste(self._image, mask=self._image)
+        image = self._on_white()
         if smoothing == "none":  # `resize` always averages.
             return np.asarray(image.transform(size, Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR))
         return np.asarray(image.resize(size, Image.Resampling[smoothing.upper()], extent))
+
+    def warp(self, to_picture: Affine, size: Size) -> Array:
+        image = self._on_white()
+        pixels = np.array(image.transform(size, Image.Transform.AFFINE, to_picture, Image.Resampling.BILINEAR))
+        a, b, c, d, e, f = to_picture
+        columns, rows = np.arange(size[0]) + 0.5, np.arange(size[1])[:, np.newaxis] + 0.5
+        corners = [(a * x + b * y + c, d * x + e * y + f) for x in (0, size[0]) for y in (0, size[1])]
+        if not all(0 <= x <= image.width and 0 <= y <= image.height for x, y in corners):
+            _repeat_edges(image, pixels, a * columns + b * rows + c, d * columns + e * rows + f)
+        return pixels
+
+    def _on_white(self) -> Image.Image:
+        if self._image.mode != "RGBA":
+            return self._image
+        image = Image.new("RGB", self._image.size, "white")
+        image.paste(self._image, mask=self._image)
+        return image
 
     def rgba(self) -> Array:
         return np.asarray(self._image.convert("RGBA"))
@@ -57,6 +71,25 @@ class PillowPicture:
     def close(self) -> None:
         """Let go of the image without closing it, since it may be the caller's own."""
         del self._image
+
+
+def jpeg(pixels: Array) -> bytes:
+    Image.fromarray(pixels).save(file := BytesIO(), "JPEG", quality=90)
+    return file.getvalue()
+
+
+def _repeat_edges(image: Image.Image, pixels: Array, x: Array, y: Array) -> None:
+    """Fill the pixels whose places `x`, `y` lie outside the image, which Pillow leaves black."""
+    width, height = image.size
+    sides = [
+        (x < 0, (0, 0, 1, height), y),
+        (x >= width, (width - 1, 0, width, height), y),
+        (y < 0, (0, 0, width, 1), x),
+        (y >= height, (0, height - 1, width, height), x),
+    ]
+    for is_beyond, edge, along in sides:
+        line = np.asarray(image.crop(edge)).reshape(-1, 3)
+        pixels[is_beyond] = line.take(along[is_beyond].astype(int), axis=0, mode="clip")
 
 
 def _opened(source: object) -> Image.Image:

@@ -51,6 +51,14 @@ async def check_sampling_is_plain_bilinear(site):
     assert np.abs(picture.resample((0, 0, 24, 16), (6, 4))[..., :3] - expected).max() <= 1
 
 
+async def check_a_warp_turns_and_repeats_the_edge(site):
+    pixels = np.random.default_rng(0).integers(0, 256, (16, 24, 3), np.uint8)
+    picture = await open_picture(pixels)
+    assert np.array_equal(picture.warp((0, -1, 24, 1, 0, 0), (16, 24))[..., :3], np.rot90(pixels))
+    padded = np.pad(pixels, [(5, 3), (4, 4), (0, 0)], "edge")
+    assert np.array_equal(picture.warp((1, 0, -4, 0, 1, -5), (32, 24))[..., :3], padded)
+
+
 async def check_grey_and_transparent_pixels(site):
     for pixels, expected in [
         (np.full((2, 2), 90, np.uint8), [90, 90, 90]),

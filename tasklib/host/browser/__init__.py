@@ -3,8 +3,10 @@
 import asyncio
 import json
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from base64 import b64decode
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,12 @@ import js
 import numpy as np
 from pyodide.ffi import JsProxy, create_proxy
 
-from tasklib.errors import DownloadError, InputError
-from tasklib.geometry import Picture, Region, Size, Smoothing
+from tasklib.errors import BackendError, DownloadError, InputError
+from tasklib.geometry import Affine, Moment, Picture, Region, Size, Smoothing
 from tasklib.host.browser.javascript import import_glue, lazy_bytes, to_js, translating
-from tasklib.host.interface import CachedFile, Download, Fetch, Response
+from tasklib.host.interface import CachedFile, Download, Fetch, Response, Shot
 from tasklib.host.pins import with_pin
+from tasklib.results import camel_case
 from tasklib.tensors import Array
 
 
@@ -77,18 +80,18 @@ async def let_events_in() -> None:
     await (await import_glue("host/browser/events.js")).afterWaitingMessages()
 
 
-async def frames(source: object) -> AsyncIterator[object] | None:
+async def frames(source: object, *, copies: bool) -> AsyncGenerator[Shot, None] | None:
     is_live = isinstance(source, JsProxy) and (hasattr(source, "videoWidth") or hasattr(source, "getVideoTracks"))
-    return _frames(source) if is_live else None
+    return _frames(source, copies) if is_live else None
 
 
-async def _frames(source: object) -> AsyncIterator[object]:
+async def _frames(source: object, copies: bool) -> AsyncGenerator[Shot, None]:
     controller = js.AbortController.new()
-    shown = (await import_glue("host/browser/frames.js")).frames(source, controller.signal)
+    shown = (await import_glue("host/browser/frames.js")).frames(source, controller.signal, copies)
     try:
         with translating(InputError):
-            async for video in shown:
-                yield video
+            async for shot in shown:
+                yield Shot(shot.picture, Moment(shot.time, shot.follows))
     finally:
         controller.abort()
         await shown.aclose()
@@ -106,18 +109,47 @@ async def open_picture(source: object) -> Picture:
         return _CanvasPicture(await pictures.open(_drawable(source)))
 
 
-async def draw(pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]]) -> Array:
+async def draw(
+    pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]], options: Mapping[str, Any]
+) -> Array:
     height, width, _ = pixels.shape
-    context = js.OffscreenCanvas.new(width, height).getContext("2d")
-    context.putImageData(_drawable(pixels), 0, 0)
-    (await import_glue("host/browser/draw.js")).paint(context, to_js(_with_flat_arrays(result)), to_js(shapes))
+    context = _canvas_with(pixels, options.get("canvas")).getContext("2d")
+    settings = {camel_case(name): value for name, value in options.items() if name != "canvas"}
+    if isinstance(settings.get("background"), np.ndarray):
+        settings["background"] = _canvas_with(settings["background"])
+    painter = await import_glue("host/browser/draw.js")
+    with translating(InputError):
+        painter.paint(context, to_js(_with_flat_arrays(result)), to_js(shapes), None, to_js(settings))
     return _pixels(context.getImageData(0, 0, width, height).data, (width, height))
+
+
+def jpeg(pixels: Array) -> bytes:
+    """Only a page's canvas can encode without being waited for."""
+    if hasattr(js, "document"):
+        url = _canvas_with(pixels, js.document.createElement("canvas")).toDataURL("image/jpeg", 0.9)
+        return b64decode(url.partition(",")[2])
+    if not find_spec("PIL"):
+        raise BackendError("In a worker, saving a JPEG needs Pillow. Install that, or save it as .png.")
+    from tasklib.host import pillow
+
+    return pillow.jpeg(pixels)
+
+
+def _canvas_with(pixels: Array, canvas: Any = None) -> Any:
+    height, width, _ = pixels.shape
+    if canvas is None:
+        canvas = js.OffscreenCanvas.new(width, height)
+    elif not hasattr(canvas, "getContext") or not canvas.getContext("2d"):
+        raise InputError("`canvas` must be a 2D canvas.")
+    canvas.width, canvas.height = width, height
+    canvas.getContext("2d").putImageData(_drawable(pixels), 0, 0)
+    return canvas
 
 
 def _with_flat_arrays(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {name: _with_flat_arrays(item) for name, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list) and value and isinstance(value[0], Mapping):
         return [_with_flat_arrays(item) for item in value]
     return value.ravel() if isinstance(value, np.ndarray) else value
 
@@ -154,6 +186,10 @@ class _CanvasPicture:
         with translating(InputError):
             return _pixels(self._picture.resample(*region, *size, smoothing), size)
 
+    def warp(self, to_picture: Affine, size: Size) -> Array:
+        with translating(InputError):
+            return _pixels(self._picture.warp(*to_picture, *size), size)
+
     def rgba(self) -> Array:
         with translating(InputError):
             return _pixels(self._picture.rgba(), self.size)
@@ -176,6 +212,9 @@ class _ShrunkPicture:
                 "The page scaled this picture as the task's `sampling` said, which is not how it is read."
             )
         return _pixels(self._data, size)
+
+    def warp(self, to_picture: Affine, size: Size) -> Array:
+        return self.rgba()
 
     def rgba(self) -> Array:
         raise NotImplementedError("A task that needs every pixel names no sampling, so nothing is shrunk for it.")

@@ -1,20 +1,27 @@
-/** The frames of a video or a camera, for `stream`. */
+/** The frames of a video or a camera, for `stream` and `watch`. */
 
 import { InputError } from "./errors.js";
+import { Picture } from "./pictures.js";
+
+/** @typedef {{picture: any, time: number | null, follows: boolean}} Shot `follows` is false after a seek */
 
 /**
- * Yields the video whenever it shows a frame that has not been yielded. Frames that pass while the caller
+ * Yields whenever the video shows a frame that has not been yielded. Frames that pass while the caller
  * is busy are dropped. It waits through pauses and seeks, and ends with the video, its tracks or the signal.
  * @param {HTMLVideoElement | MediaStream} source
  * @param {AbortSignal} [signal]
+ * @param {boolean} [copies] whether each picture is a bitmap, which lasts until the next, and not the video itself
+ * @returns {AsyncGenerator<Shot>}
  */
-export async function* frames(source, signal) {
+export async function* frames(source, signal, copies) {
   const isStream = source instanceof MediaStream;
   const video = isStream ? Object.assign(document.createElement("video"), { srcObject: source, muted: true }) : source;
   const listening = new AbortController();
   let hasNewFrame = video.readyState >= video.HAVE_CURRENT_DATA;
   let wake = () => {};
   let frameRequest = 0;
+  let follows = true;
+  video.addEventListener("seeking", () => (follows = false), { signal: listening.signal });
   const onFrame = () => {
     frameRequest = video.requestVideoFrameCallback(onFrame);
     hasNewFrame = true;
@@ -34,7 +41,14 @@ export async function* frames(source, signal) {
       if (video.error) throw new InputError(`The video cannot be played: ${video.error.message}. Check its source.`);
       if (hasNewFrame && !video.seeking && video.readyState >= video.HAVE_CURRENT_DATA) {
         hasNewFrame = false;
-        yield video;
+        const copy = copies ? new Picture(video).rasterized() : undefined;
+        const shot = { picture: copy ?? video, time: video.currentTime, follows };
+        follows = true;
+        try {
+          yield shot;
+        } finally {
+          copy?.close();
+        }
       } else if (video.ended) {
         return;
       } else {

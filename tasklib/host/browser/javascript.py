@@ -57,8 +57,8 @@ def lazy_bytes(array: Any) -> LazyBytes:
 
 
 def to_array(file: Content) -> Any:
-    """Return a whole file as a Uint8Array. One that is in JavaScript already is not copied."""
-    return file.origin if isinstance(file, LazyBytes) else to_js(file)
+    """Return a file as a Uint8Array. One that is in JavaScript already is not copied."""
+    return file.origin.subarray(*file.span) if isinstance(file, LazyBytes) else to_js(file)
 
 
 async def called_back(begin: Callable[[Any], object], discard: Callable[[Any], object]) -> Any:

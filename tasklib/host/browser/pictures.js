@@ -49,9 +49,45 @@ export class Picture {
   resample(...[left, top, width, height, toWidth, toHeight, smoothing]) {
     const averages = smoothing !== "none" && smoothing !== "nearest";
     if (averages) return this.#smoothed([left, top, width, height], [toWidth, toHeight], smoothing);
-    if (scratch?.canvas.width !== toWidth || scratch.canvas.height !== toHeight) scratch = canvas(toWidth, toHeight);
-    scratch.imageSmoothingEnabled = smoothing !== "nearest";
-    return pixelsOf(this.#draw(whitened(scratch), [left, top, width, height]));
+    const context = scratchOf(toWidth, toHeight);
+    context.imageSmoothingEnabled = smoothing !== "nearest";
+    return pixelsOf(this.#draw(whitened(context), [left, top, width, height]));
+  }
+
+  /**
+   * Make each pixel from the place that the matrix takes it to. Beyond the picture, its edge repeats.
+   * @param {[a: number, b: number, c: number, d: number, e: number, f: number, ...Size]} warping
+   */
+  warp(...[a, b, c, d, e, f, toWidth, toHeight]) {
+    const context = whitened(scratchOf(toWidth, toHeight));
+    const toPicture = new DOMMatrix([a, d, b, e, c, f]);
+    const corners = [0, toWidth].flatMap((x) => [0, toHeight].map((y) => toPicture.transformPoint({ x, y })));
+    const reach = Math.max(...corners.flatMap(({ x, y }) => [-x, -y, x - this.width, y - this.height]));
+    // Browsers disagree on which pixels a source rectangle counts in an img.
+    const source = classOf(this.source) === "HTMLImageElement" ? this.#whole().canvas : this.source;
+    context.setTransform(toPicture.inverse());
+    try {
+      if (reach > 0) this.#drawBeyondEdges(context, source, reach + 1, Math.hypot(a, d));
+      context.drawImage(source, 0, 0, this.width, this.height);
+    } finally {
+      context.resetTransform();
+    }
+    return pixelsOf(context);
+  }
+
+  /**
+   * Stretch the four edges and corners outwards. Each also reaches under its neighbours, so that no seam shows.
+   * @type {(context: OffscreenCanvasRenderingContext2D, source: CanvasImageSource, reach: number, overlap: number) => void}
+   */
+  #drawBeyondEdges(context, source, reach, overlap) {
+    /** @type {(length: number) => number[][]} Along one axis: from where, how much, to where, and how far. */
+    const stretches = (length) => [
+      [0, 1, -reach, reach + overlap],
+      [length - 1, 1, length - overlap, reach + overlap],
+      [0, length, 0, length],
+    ];
+    const pieces = stretches(this.width).flatMap((x) => stretches(this.height).map((y) => [x, y]));
+    for (const [x, y] of pieces.slice(0, -1)) context.drawImage(source, x[0], y[0], x[1], y[1], x[2], y[2], x[3], y[3]);
   }
 
   /** Every pixel, with its transparency. */
@@ -150,6 +186,13 @@ export class Picture {
 /** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} */
 export const canvas = (width, height) =>
   /** @type {any} */ (new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true }));
+
+/** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} A canvas that the next call reuses. */
+function scratchOf(width, height) {
+  if (scratch?.canvas.width !== width || scratch.canvas.height !== height) scratch = canvas(width, height);
+  scratch.imageSmoothingEnabled = true;
+  return scratch;
+}
 
 /** @param {OffscreenCanvasRenderingContext2D} context */
 function whitened(context) {

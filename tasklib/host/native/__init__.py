@@ -1,12 +1,16 @@
 """The CPython host: httpx and Pillow, both kept off the event loop."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+import io
+import os
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from tasklib.errors import InputError
 from tasklib.geometry import Picture
+from tasklib.host.interface import Shot
 from tasklib.host.native.cache import clear_cache, list_cache
 from tasklib.host.native.network import download, request
 from tasklib.tensors import Array
@@ -16,6 +20,7 @@ __all__ = [
     "download",
     "draw",
     "frames",
+    "jpeg",
     "let_events_in",
     "list_cache",
     "locate",
@@ -35,15 +40,29 @@ async def open_picture(source: object) -> Picture:
     return PillowPicture(source) if isinstance(source, np.ndarray) else await asyncio.to_thread(PillowPicture, source)
 
 
-async def draw(pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]]) -> Array:
+async def draw(
+    pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]], options: Mapping[str, Any]
+) -> Array:
     from tasklib.host.native import drawing
 
-    return await asyncio.to_thread(drawing.draw, pixels, result, shapes)
+    if "canvas" in options:
+        raise InputError("`canvas` is for a page. On CPython, use the drawing that is returned.")
+    return await asyncio.to_thread(drawing.draw, pixels, result, shapes, options)
+
+
+def jpeg(pixels: Array) -> bytes:
+    from tasklib.host import pillow
+
+    return pillow.jpeg(pixels)
 
 
 async def let_events_in() -> None:
     await asyncio.sleep(0)
 
 
-async def frames(source: object) -> None:
-    """CPython has no video of its own: any iterable of frames is streamed as it is."""
+async def frames(source: object, *, copies: bool) -> AsyncGenerator[Shot, None] | None:
+    if not isinstance(source, (str, os.PathLike, bytes, io.IOBase)):
+        return None
+    from tasklib.host.native import video
+
+    return video.frames(source)
