@@ -1,16 +1,34 @@
 """A loaded model: what `load` returns."""
 
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+import os
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass, field
 from typing import Any, Generic, Self, Unpack
 
 import numpy as np
 
 from tasklib.errors import InputError, blaming, listed
+from tasklib.geometry import Moment
 from tasklib.host import host, turns
+from tasklib.host.interface import Shot
 from tasklib.options import PREDICT_OPTIONS, PredictOptions, check_options
 from tasklib.results.columns import with_records
 from tasklib.tasks.pipeline import Pipeline, R_co
 from tasklib.tensors import Signature, format_shape
+
+Streamed = Iterable[Any] | AsyncIterable[Any] | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame(Generic[R_co]):
+    """What `watch` yields."""
+
+    result: R_co
+    picture: Any = field(repr=False)
+    """An RGB array from a file, an iterable's own item, or in a browser an ImageBitmap that lasts until the next."""
+    time: float | None
+    """In seconds. An iterable has none."""
 
 
 class Model(Generic[R_co]):
@@ -63,21 +81,21 @@ class Model(Generic[R_co]):
         results = await self._predict([self._arguments(item) for item in inputs], options)
         return [with_records(result) for result in results]
 
-    async def stream(
-        self, inputs: Iterable[Any] | AsyncIterable[Any], **options: Unpack[PredictOptions]
-    ) -> AsyncIterator[R_co]:
-        """Yield a result for each input as it comes.
+    async def stream(self, inputs: Streamed, **options: Unpack[PredictOptions]) -> AsyncIterator[R_co]:
+        """Yield a result for each input as it comes. Objects are followed from one to the next.
 
         Args:
-            inputs: Any iterable. In a browser it may also be a video element or a `MediaStream`.
+            inputs: Any iterable. In a browser it may also be a video element or a `MediaStream`, and on CPython a
+                video file.
             options: As for `predict`, whose errors it also raises.
         """
-        inputs = await host.frames(inputs) or inputs
-        _check_many(inputs, Iterable, AsyncIterable)
-        predict_frame = self._pipeline.start_stream()
-        async for item in _one_by_one(inputs):
-            [result] = await self._predict([self._arguments(item)], options, predict_frame)
-            yield with_records(result)
+        async with aclosing(self._frames(inputs, options, copies=False)) as frames:
+            async for frame in frames:
+                yield frame.result
+
+    def watch(self, inputs: Streamed, **options: Unpack[PredictOptions]) -> AsyncIterator[Frame[R_co]]:
+        """Do as `stream` does, and yield each result with the very picture that it came from, and its time."""
+        return self._frames(inputs, options, copies=True)
 
     def close(self) -> None:
         """Free the model. Closing it again does nothing."""
@@ -93,11 +111,26 @@ class Model(Generic[R_co]):
     def __repr__(self) -> str:
         return f"<tasklib.Model {self._engine.name} on {self.backend}>"
 
+    async def _frames(
+        self, inputs: Streamed, options: Mapping[str, Any], *, copies: bool
+    ) -> AsyncGenerator[Frame[R_co], None]:
+        takes_pictures = list(self._pipeline.INPUTS.values()) == ["picture"]
+        shots = await host.frames(inputs, copies=copies) if takes_pictures else None
+        if shots is None:
+            _check_many(inputs, Iterable, AsyncIterable)
+            shots = _one_by_one(inputs)
+        predict_frame = self._pipeline.start_stream()
+        async with aclosing(shots):
+            async for item, moment in shots:
+                [result] = await self._predict([self._arguments(item)], options, predict_frame, moment)
+                yield Frame(with_records(result), item, moment.time)
+
     async def _predict(
         self,
         batch: list[tuple[Any, ...]],
         given: Mapping[str, Any],
         predict_frame: Callable[..., Awaitable[R_co]] | None = None,
+        moment: Moment | None = None,
     ) -> list[R_co]:
         """`predict_frame` is a stream's own way to predict, which remembers that stream's earlier frames."""
         options = self._defaults | check_options(given, self._defaults, "predict", PREDICT_OPTIONS)
@@ -108,7 +141,7 @@ class Model(Generic[R_co]):
         with blaming(self._engine.name), turns.call():
             self._engine.check_open()
             if predict_frame:
-                return [await predict_frame(*inputs, **options) for inputs in batch]
+                return [await predict_frame(moment, *inputs, **options) for inputs in batch]
             return list(await self._pipeline.predict_batch(batch, **options))
 
     def _arguments(self, item: Any) -> tuple[Any, ...]:
@@ -116,13 +149,13 @@ class Model(Generic[R_co]):
         return tuple(item) if takes_several and isinstance(item, (tuple, list)) else (item,)
 
 
-async def _one_by_one(inputs: Iterable[Any] | AsyncIterable[Any]) -> AsyncIterator[Any]:
+async def _one_by_one(inputs: Any) -> AsyncGenerator[Shot, None]:
     if isinstance(inputs, AsyncIterable):
         async for item in inputs:
-            yield item
+            yield Shot(item, Moment())
     else:
         for item in inputs:
-            yield item
+            yield Shot(item, Moment())
 
 
 def _check_many(inputs: object, *kinds: type) -> None:

@@ -50,10 +50,31 @@ export interface Model<Inputs extends unknown[], Options, Result> {
     inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>> | HTMLVideoElement | MediaStream,
     options?: Options & Abortable,
   ): AsyncGenerator<Result>;
+  /** As `stream`, but each result comes with the very picture that it was found in. */
+  watch(source: HTMLVideoElement | MediaStream, options?: Options & Abortable): AsyncGenerator<Frame<Result>>;
+  watch<Given extends Item<Inputs>>(
+    inputs: Iterable<Given> | AsyncIterable<Given>,
+    options?: Options & Abortable,
+  ): AsyncGenerator<{ result: Result; picture: Given; time: null }>;
   /** Free the model. `cleanUp` is the same. */
   close(): void;
   cleanUp(): void;
 }
+
+export interface Frame<Result> {
+  result: Result;
+  /** It is closed when the loop goes on to the next frame. */
+  picture: ImageBitmap;
+  /** In seconds. */
+  time: number;
+}
+
+/** The x, y and z of one of an object's points. */
+export function point(
+  result: { pointNames?: string[] },
+  object: { points?: [number, number, number][] },
+  name: string,
+): [x: number, y: number, z: number];
 
 type Item<Inputs extends unknown[]> = Inputs extends [infer Only] ? Only : Inputs;
 

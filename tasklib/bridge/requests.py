@@ -17,6 +17,7 @@ from tasklib.bridge import tensors, wire
 from tasklib.content import Content, LazyBytes
 from tasklib.enums import Runtime, Task
 from tasklib.errors import InputError, TasklibError
+from tasklib.geometry import Moment
 from tasklib.host import files, turns
 from tasklib.host.browser.javascript import lazy_bytes, to_js, use_bundled
 from tasklib.loading.engines import fetch_rules
@@ -96,14 +97,15 @@ class Bridge:
     async def predict(self, request: Any) -> object:
         model = self._models[request.handle]
         batch = [tuple(map(_none_for_null, inputs)) for inputs in request.batch.to_py(depth=2)]
-        predict_frame = None
+        predict_frame = moment = None
         if request.stream:
             streams = self._streams.setdefault(request.handle, {})
             if request.stream not in streams:
                 streams[request.stream] = model._pipeline.start_stream()
             predict_frame = streams[request.stream]
+            moment = Moment(_none_for_null(request.time), request.follows)
         with turns.call(is_long=request.isOneOfMany):
-            results = await model._predict(batch, _options(request.options), predict_frame)
+            results = await model._predict(batch, _options(request.options), predict_frame, moment)
         names = model._pipeline.INPUTS
         return [
             wire.WithInputs(result, dict(zip(names, inputs, strict=True)))

@@ -20,7 +20,7 @@ _MAX_LITERAL_LENGTH = 1024 * 1024
 _PURPOSES = {
     "detect": Purpose("a YOLO detector", (Task.OBJECT_DETECTION,)),
     "segment": Purpose("a YOLO -seg model", (Task.INSTANCE_SEGMENTATION, Task.OBJECT_DETECTION)),
-    "pose": Purpose("a YOLO -pose model", (Task.OBJECT_DETECTION,)),
+    "pose": Purpose("a YOLO -pose model", (Task.POSE_LANDMARKS, Task.OBJECT_DETECTION)),
     "classify": Purpose("a YOLO -cls model", (Task.IMAGE_CLASSIFICATION,)),
     "obb": Purpose("a YOLO -obb model, whose boxes are turned"),
 }

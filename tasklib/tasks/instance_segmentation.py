@@ -1,6 +1,6 @@
 """Instance segmentation: what is where in this picture, and which pixels belong to each object?"""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
+from tasklib.processing.vision.tracking import with_track_ids
 from tasklib.results import BoundingBox, InstanceSegmentationResult, Mask, SegmentedObject
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
@@ -38,6 +39,9 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
         self.recipe = await self._detector.prepare()
         if len(self.recipe.boxes.output_order or ()) != 2:
             raise wrong_task_error(self.main.signature, _NEEDS)
+
+    def start_stream(self) -> Callable[..., Awaitable[InstanceSegmentationResult]]:
+        return with_track_ids(self.predict)
 
     def sampling(self, picture: Size) -> Sampling:
         return self._detector.feed.sampling(picture)

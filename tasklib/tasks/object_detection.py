@@ -1,11 +1,12 @@
 """Object detection: what is where in this picture?"""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from tasklib.geometry import Sampling, Size
 from tasklib.host.pictures import opened_picture
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
+from tasklib.processing.vision.tracking import with_track_ids
 from tasklib.results import DetectedObject, DetectionResult
 from tasklib.tasks.pipeline import Part, Pipeline
 
@@ -22,6 +23,9 @@ class ObjectDetector(Pipeline[DetectionResult]):
     async def prepare(self) -> None:
         self.recipe = await self._detector.prepare()
 
+    def start_stream(self) -> Callable[..., Awaitable[DetectionResult]]:
+        return with_track_ids(self.predict)
+
     def sampling(self, picture: Size) -> Sampling:
         return self._detector.feed.sampling(picture)
 
@@ -30,7 +34,12 @@ class ObjectDetector(Pipeline[DetectionResult]):
             inputs, placement = self._detector.feed.read(picture)
         outputs = await self.main.run(inputs, wanted=self.recipe.boxes.output_order)
         objects = self._detector.choose(outputs, placement, **choice)
-        return DetectionResult([DetectedObject(found.class_name, found.score, found.box) for found in objects])
+        names = self.recipe.point_names
+        detected = []
+        for found in objects:
+            points = self._detector.points_of(found, placement)[0] if names else None
+            detected.append(DetectedObject(found.class_name, found.score, found.box, points=points))
+        return DetectionResult(detected, point_names=names)
 
 
 PIPELINE = ObjectDetector

@@ -40,7 +40,7 @@ class Captioner(Pipeline[CaptionResult]):
 
     def start_stream(self):
         frames = iter(range(1, 1000))
-        return lambda *inputs, **options: self.predict(*inputs, **options, frame=next(frames))
+        return lambda _, *inputs, **options: self.predict(*inputs, **options, frame=next(frames))
 
 
 PIPELINE = Captioner

@@ -14,6 +14,8 @@ import { checkOptions } from "./options.js";
  * @typedef {object} Place where a call stands among others
  * @property {boolean} [isOneOfMany] whether it is part of a long job, which lets short calls pass
  * @property {number} [stream] the stream whose earlier frames the task remembers
+ * @property {number | null} [time] the frame's, in seconds
+ * @property {boolean} [follows] false for the first frame after a seek
  */
 
 export class Model {
@@ -56,7 +58,7 @@ export class Model {
     }
     // Pictures go one at a time, so that a thousand photos are never all decoded at once.
     const results = [];
-    for await (const result of this.#each(inputs, options, { isOneOfMany: true })) results.push(result);
+    for await (const { result } of this.#readingAhead(inputs, options)) results.push(result);
     return results;
   }
 
@@ -65,17 +67,16 @@ export class Model {
    * @param {any} [options]
    */
   async *stream(inputs, options) {
-    const isLive = ["HTMLVideoElement", "MediaStream"].includes(classOf(inputs));
-    if (!isLive) checkMany(inputs, Symbol.iterator, Symbol.asyncIterator);
-    const stream = this.#remembersFrames ? ++this.#streamCount : undefined;
-    try {
-      yield* this.#each(isLive ? frames(inputs, options?.signal) : inputs, options, { isOneOfMany: !isLive, stream });
-    } catch (error) {
-      // Aborting is how a live stream is meant to end.
-      if (!(isLive && options?.signal?.aborted)) throw error;
-    } finally {
-      if (stream) this.#handle.tell("end_stream", { stream });
-    }
+    for await (const { result } of this.#frames(inputs, options, false)) yield result;
+  }
+
+  /**
+   * As `stream`, but each result comes with the very picture that it was found in, and its time.
+   * @param {any} inputs
+   * @param {any} [options]
+   */
+  watch(inputs, options) {
+    return this.#frames(inputs, options, true);
   }
 
   close() {
@@ -87,24 +88,44 @@ export class Model {
   }
 
   /**
-   * @param {Iterable<any> | AsyncIterable<any>} inputs
+   * @param {any} inputs
    * @param {any} options
-   * @param {Place} place
+   * @param {boolean} copies whether a video's frames are copied, so that they can be used after their results come
    */
-  async *#each(inputs, options, place) {
-    const predict = async (/** @type {any} */ item) => {
-      const [result] = await this.#predict([this.#argumentsOf(item)], options, place);
-      return result;
-    };
-    if (!Array.isArray(inputs) || place.stream) {
-      for await (const item of inputs) yield await predict(item);
-      return;
+  async *#frames(inputs, options, copies) {
+    const isLive = ["HTMLVideoElement", "MediaStream"].includes(classOf(inputs));
+    if (!isLive) checkMany(inputs, Symbol.iterator, Symbol.asyncIterator);
+    const stream = this.#remembersFrames ? ++this.#streamCount : undefined;
+    if (Array.isArray(inputs) && !stream) return yield* this.#readingAhead(inputs, options);
+    try {
+      for await (const { picture, time, follows } of isLive ? frames(inputs, options?.signal, copies) : shots(inputs)) {
+        const place = { isOneOfMany: !isLive, stream, time, follows };
+        const [result] = await this.#predict([this.#argumentsOf(picture)], options, place);
+        yield { result, picture, time };
+      }
+    } catch (error) {
+      // Aborting is how a live stream is meant to end.
+      if (!(isLive && options?.signal?.aborted)) throw error;
+    } finally {
+      if (stream) this.#handle.tell("end_stream", { stream });
     }
-    // An array's next item is there already, so it is read while this one runs.
+  }
+
+  /**
+   * An array's next item is there already, so it is read while this one runs.
+   * @param {Iterable<any>} inputs
+   * @param {any} options
+   */
+  async *#readingAhead(inputs, options) {
     let running;
-    for (const item of inputs) {
-      const next = predict(item);
+    for (const picture of inputs) {
+      const predicting = this.#predict([this.#argumentsOf(picture)], options, { isOneOfMany: true });
+      const next = predicting.then(([result]) => ({ result, picture, time: null }));
       next.catch(() => {}); // It is awaited in its turn, unless the caller stops before that.
+      if (!Array.isArray(inputs)) {
+        yield await next; // A generator may draw its next picture on the same canvas.
+        continue;
+      }
       if (running) yield await running;
       running = next;
     }
@@ -122,7 +143,7 @@ export class Model {
    * @param {Place} [place]
    * @returns {Promise<any[]>}
    */
-  async #predict(batch, given, { isOneOfMany = false, stream } = {}) {
+  async #predict(batch, given, { isOneOfMany = false, ...place } = {}) {
     this.#handle.checkOpen();
     const { signal, onProgress, canvas, ...options } = checkOptions(given);
     /** @type {Transferable[]} */
@@ -133,11 +154,16 @@ export class Model {
       );
       batch = [await Promise.all(captured)];
     }
-    const request = { batch, options, isOneOfMany, stream };
+    const request = { batch, options, isOneOfMany, stream: undefined, ...place };
     const results = await this.#handle.call("predict", request, { signal, onProgress, transfer });
     if (canvas) paint(canvas, results[0]);
     return results;
   }
+}
+
+/** @param {Iterable<any> | AsyncIterable<any>} inputs */
+async function* shots(inputs) {
+  for await (const picture of inputs) yield { picture, time: null, follows: true };
 }
 
 /**

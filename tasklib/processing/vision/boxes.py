@@ -99,10 +99,15 @@ def _anchors(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidat
     offsets, scores = (output[0] for output in outputs)
     if len(offsets) != len(anchors.boxes):
         raise ModelError(f"it gives {len(offsets)} boxes for {len(anchors.boxes)} anchors.")
+    point_count, _ = recipe.boxes.point_shape or (0, 2)
+    points = offsets[:, 4 : 4 + 2 * point_count].reshape(len(offsets), point_count, 2) / np.array(
+        anchors.scale[:2], np.float32
+    )
     offsets = offsets[:, anchors.order] / np.array(anchors.scale, np.float32)
     centres, sizes = anchors.boxes[:, :2], anchors.boxes[:, 2:]
     scaled = np.exp(np.minimum(offsets[:, 2:], 20)) if anchors.log_sizes else offsets[:, 2:]
-    return _best_class(_around(centres + offsets[:, :2] * sizes, scaled * sizes) * frame, scores, recipe)
+    found = _best_class(_around(centres + offsets[:, :2] * sizes, scaled * sizes) * frame, scores, recipe)
+    return replace(found, extras=(centres[:, np.newaxis] + points * sizes[:, np.newaxis]) * frame[:2])
 
 
 def _corners(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
@@ -123,14 +128,14 @@ def _yolox(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates
 def _ultralytics(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
     rows = outputs[0][0].T
     scores, extras = np.split(rows[:, 4:], [recipe.boxes.class_count or 0], axis=1)
-    corners = _in_pixels(_around(rows[:, :2], rows[:, 2:4]), frame)
+    corners = in_pixels(_around(rows[:, :2], rows[:, 2:4]), frame)
     return replace(_best_class(corners, scores, recipe), extras=extras)
 
 
 def _yolov5(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidates:
     rows = outputs[0][0]
     scores, extras = np.split(rows[:, 5:], [recipe.boxes.class_count or 0], axis=1)
-    found = _best_class(_in_pixels(_around(rows[:, :2], rows[:, 2:4]), frame), scores, recipe)
+    found = _best_class(in_pixels(_around(rows[:, :2], rows[:, 2:4]), frame), scores, recipe)
     return replace(found, scores=found.scores * rows[:, 4], extras=extras)
 
 
@@ -140,10 +145,10 @@ def _end_to_end(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candi
     classes = np.rint(check_numbers(rows[:, 5]))  # Quantisation leaves them a little off.
     if np.abs(classes - rows[:, 5]).max(initial=0) > _CLASS_TOLERANCE or classes.min(initial=0) < 0:
         raise ValueError("a class must be a whole number from 0")
-    return Candidates(_in_pixels(rows[:, :4], frame), classes.astype(int), rows[:, 4], rows[:, 6:])
+    return Candidates(in_pixels(rows[:, :4], frame), classes.astype(int), rows[:, 4], rows[:, 6:])
 
 
-def _in_pixels(corners: Array, frame: Array) -> Array:
+def in_pixels(corners: Array, frame: Array) -> Array:
     """Some of Ultralytics' exports give fractions of the input, and none says so. Their range tells.
 
     This cannot be settled at load, because a graph with suppression finds nothing in a made-up picture.

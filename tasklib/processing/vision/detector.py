@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from tasklib.tensors import Array
 
 DETECTOR_OPTIONS = ("labels", *PICTURE_OPTIONS, "activation", "box_format")
 """The options of `load` that a task with a detector takes."""
-DETECTOR_DEFAULTS = CHOICE_DEFAULTS | {"iou_threshold": 0.5}
+DETECTOR_DEFAULTS: dict[str, Any] = CHOICE_DEFAULTS | {"iou_threshold": 0.5}
 """The options of `Detector.choose`, with their defaults."""
 
 
@@ -93,3 +94,12 @@ class Detector:
             Found(labels[index], score, BoundingBox(left, top, right - left, bottom - top), extra)
             for index, score, (left, top, right, bottom), extra in rows
         ]
+
+    def points_of(self, found: Found, placement: Placement) -> tuple[Array, Array | None]:
+        """Return an object's keypoints in the picture, with a z of 0, and their scores if the model gives those."""
+        assert found.extras is not None
+        assert self.recipe.boxes.point_shape
+        numbers = check_numbers(found.extras).reshape(self.recipe.boxes.point_shape)
+        points = np.zeros((len(numbers), 3), np.float32)
+        points[:, :2] = placement.points_in_picture(boxes.in_pixels(numbers[:, :2], np.array(placement.frame)))
+        return points, numbers[:, 2] if numbers.shape[1] > 2 else None

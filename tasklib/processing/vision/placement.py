@@ -29,9 +29,11 @@ class Placement:
 
     def to_picture(self, corners: Array) -> Array:
         """Map rows of left, top, right and bottom from the frame's pixels to the picture's, and clip them."""
-        scale = np.divide(self.region[2:], self.size)
-        points = (corners.reshape(-1, 2) - self.offset) * scale + self.region[:2]
-        return np.clip(points, 0, self.picture).reshape(-1, 4)
+        return np.clip(self.points_in_picture(corners.reshape(-1, 2)), 0, self.picture).reshape(-1, 4)
+
+    def points_in_picture(self, points: Array) -> Array:
+        """Map rows of x and y from the frame's pixels to the picture's."""
+        return np.asarray((points - self.offset) * np.divide(self.region[2:], self.size) + self.region[:2])
 
 
 def place(
