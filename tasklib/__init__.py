@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tasklib.cache import clear_cache, list_cache
     from tasklib.catalog import (
+        FaceLandmarks,
+        HandLandmarks,
         ImageClassification,
         ImageSegmentation,
         InstanceSegmentation,
         NLClassification,
         ObjectDetection,
+        PoseLandmarks,
         QuestionAndAnswer,
         SentimentDetection,
         SuperResolution,
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
     from tasklib.errors import BackendError, DownloadError, InputError, ModelError, TasklibError
     from tasklib.formats.tensor_files import load_tensor
     from tasklib.host.interface import CachedFile, Progress
-    from tasklib.model import Model
+    from tasklib.model import Frame, Model
     from tasklib.registry import list_models, load
     from tasklib.results import (
         Answer,
@@ -37,6 +40,8 @@ if TYPE_CHECKING:
         DetectedObject,
         DetectionResult,
         InstanceSegmentationResult,
+        LandmarkObject,
+        LandmarkResult,
         Mask,
         Result,
         SegmentationResult,
@@ -66,17 +71,23 @@ __all__ = [
     "DownloadError",
     "Drawing",
     "Entry",
+    "FaceLandmarks",
+    "Frame",
+    "HandLandmarks",
     "ImageClassification",
     "ImageSegmentation",
     "InputError",
     "InstanceSegmentation",
     "InstanceSegmentationResult",
+    "LandmarkObject",
+    "LandmarkResult",
     "Mask",
     "Model",
     "ModelError",
     "NLClassification",
     "ObjectDetection",
     "Outputs",
+    "PoseLandmarks",
     "Progress",
     "Quantization",
     "QuestionAndAnswer",

@@ -31,6 +31,9 @@ class Task(_Named):
     QUESTION_AND_ANSWER = "question-and-answer"
     SUPER_RESOLUTION = "super-resolution"
     INSTANCE_SEGMENTATION = "instance-segmentation"
+    FACE_LANDMARKS = "face-landmarks"
+    HAND_LANDMARKS = "hand-landmarks"
+    POSE_LANDMARKS = "pose-landmarks"
 
 
 class Runtime(_Named):

@@ -3,6 +3,7 @@
 The first model of a task is its default, and so is the first runtime of a model.
 """
 
+from tasklib.catalog.landmarks import FaceLandmarks, HandLandmarks, PoseLandmarks
 from tasklib.catalog.pictures import (
     ImageClassification,
     ImageSegmentation,
@@ -15,11 +16,14 @@ from tasklib.entry import ENTRIES
 from tasklib.enums import Task
 
 __all__ = [
+    "FaceLandmarks",
+    "HandLandmarks",
     "ImageClassification",
     "ImageSegmentation",
     "InstanceSegmentation",
     "NLClassification",
     "ObjectDetection",
+    "PoseLandmarks",
     "QuestionAndAnswer",
     "SentimentDetection",
     "SuperResolution",

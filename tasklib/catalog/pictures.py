@@ -5,6 +5,7 @@ import numpy as np
 from tasklib.catalog.publishers import GOOGLE_STORAGE, OWN_MODEL, TF_HUB, TFJS_MODELS, mediapipe_variant, single_variant
 from tasklib.entry import Entry, Variant, index
 from tasklib.enums import Task
+from tasklib.geometry import cell_centres
 from tasklib.loading.script_data import ScriptData
 from tasklib.loading.sources import Source
 from tasklib.recipe import Anchors, BoxRecipe, PictureRecipe, Recipe, ScoreRecipe
@@ -16,7 +17,6 @@ from tasklib.results import (
     SuperResolutionResult,
 )
 from tasklib.runtimes.packages import NpmFile
-from tasklib.tensors import Array
 
 _ASSETS = f"{GOOGLE_STORAGE}/mediapipe-assets"
 _VISION = f"{_ASSETS}/tasks/testdata/vision"
@@ -74,17 +74,10 @@ def _deeplab_tfjs(base: str, quantization_bytes: int) -> Variant:
 
 def _face_anchors() -> Anchors:
     """Return BlazeFace's anchors, which are all as large as its input."""
-    centres = np.concatenate([_cell_centres(cells=16, per_cell=2), _cell_centres(cells=8, per_cell=6)])
+    centres = cell_centres(((16, 2), (8, 6)))
     boxes = np.ones((len(centres), 4), np.float32)
     boxes[:, :2] = centres
     return Anchors(boxes, scale=(128, 128, 128, 128), order=(0, 1, 2, 3), log_sizes=False)
-
-
-def _cell_centres(cells: int, per_cell: int) -> Array:
-    """Return the x and y of the centre of each cell of a square grid, row by row, `per_cell` times each."""
-    rows, columns = np.indices((cells, cells))
-    centres: Array = (np.column_stack([columns.ravel(), rows.ravel()]) + 0.5) / cells
-    return centres.repeat(per_cell, axis=0)
 
 
 _DEEPLAB = mediapipe_variant(
@@ -199,8 +192,9 @@ class ObjectDetection:
             single_variant(NpmFile("@mediapipe/face_detection", "0.4.1646425229", "face_detection_short_range.tflite")),
             Recipe(
                 labels=("face",),
+                point_names=("right_eye", "left_eye", "nose_tip", "mouth", "right_ear", "left_ear"),
                 picture=PictureRecipe(mean=(127.5,), std=(127.5,), resize="letterbox"),
-                boxes=BoxRecipe(box_format="anchors", anchors=_face_anchors()),
+                boxes=BoxRecipe(box_format="anchors", anchors=_face_anchors(), point_shape=(6, 2)),
                 scores=ScoreRecipe(activation="sigmoid"),
                 defaults={"score_threshold": 0.5, "iou_threshold": 0.3},
             ),

@@ -16,7 +16,7 @@ from tasklib.errors import BackendError, DownloadError, ModelError, TasklibError
 from tasklib.host import files, host
 from tasklib.host.interface import ABSENT, Fetch
 from tasklib.host.pins import with_pin
-from tasklib.loading.sources import Source, read_model
+from tasklib.loading.sources import Source, read_file, read_model
 from tasklib.registry import list_models
 from tasklib.results import Result
 from tasklib.settings import JSDELIVR
@@ -74,6 +74,8 @@ async def _check_mirror(entry: Entry[Any], variant: Variant, source: Source, fet
     try:
         with files.snapshot(None) as downloaded:
             model = await read_model([source], replace(fetch, cached=False))
+            for part in variant.part_sources.values():
+                await read_file(part, replace(fetch, cached=False))
     except TasklibError as error:
         finding.files, finding.error = _in_a_word(error), error
         return finding

@@ -1,5 +1,6 @@
 """For each built-in model, an input whose answer is plain to anyone. Results are judged in JavaScript's spelling."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,6 +35,14 @@ class Sample:
 def _best_is(key: str, *names: str) -> Callable[[Found, Path], bool]:
     def is_right(result: Found, _: Path) -> bool:
         return any(name in (best.get("className") or best["text"]) for best in result[key][:1] for name in names)
+
+    return is_right
+
+
+def _has_point(name: str, place: tuple[int, int]) -> Callable[[Found, Path], bool]:
+    def is_right(result: Found, _: Path) -> bool:
+        points = [found["points"][result["pointNames"].index(name)] for found in result["objects"]]
+        return any(math.dist(point[:2], place) < 20 for point in points)
 
     return is_right
 
@@ -76,6 +85,10 @@ _SAMPLES: dict[str, Sample] = {
         _best_is("answers", "whale oil"),
         texts=("What did the lamp burn?", "The lighthouse was built in 1874. Until 1902, its lamp burned whale oil."),
     ),
+    Task.FACE_LANDMARKS: Sample("a nose", _has_point("nose_tip", (224, 131)), "astronaut.png"),
+    Task.POSE_LANDMARKS: Sample("a nose", _has_point("nose", (224, 131)), "astronaut.png"),
+    # No sample photo has a hand.
+    Task.HAND_LANDMARKS: Sample("no hand", lambda result, _: not result["objects"], "coffee.png"),
     "BlazeFace": Sample("a face", _best_is("objects", "face"), "astronaut.png"),
     "Toxicity": Sample("an insult", _says("insult"), texts=("You are a stupid idiot.",)),
 }

@@ -7,11 +7,13 @@ from typing import Any, get_args
 
 from tasklib.errors import InputError, listed, suggestion
 from tasklib.options.kinds import Kind, one_of
-from tasklib.options.table import EntryOptions, LoadOptions, PredictOptions, SessionOptions
+from tasklib.options.table import DrawOptions, EntryOptions, LoadOptions, PredictOptions, SessionOptions
 
 __all__ = [
+    "DRAW_OPTIONS",
     "LOAD_OPTIONS",
     "PREDICT_OPTIONS",
+    "DrawOptions",
     "EntryOptions",
     "LoadOptions",
     "Option",
@@ -40,6 +42,7 @@ def _rows(table: type) -> dict[str, Option]:
 
 LOAD_OPTIONS = _rows(EntryOptions)
 PREDICT_OPTIONS = _rows(PredictOptions)
+DRAW_OPTIONS = _rows(DrawOptions)
 
 
 def check_options(

@@ -68,7 +68,7 @@ def _fraction(value: Any) -> float:
     return float(value)
 
 
-def _seconds(value: Any) -> float:
+def _positive(value: Any) -> float:
     _need(_number(value) > 0)
     return float(value)
 
@@ -156,7 +156,16 @@ COUNT = Kind("a whole number above 0", _count, "number", int, placeholder="N")
 LIMIT = Kind("a whole number above 0", _limit, "number", int, placeholder="N")
 NUMBER = Kind("a number", _number, "number", float, placeholder="N")
 FRACTION = Kind("a number from 0 to 1", _fraction, "number", float, placeholder="N")
-SECONDS = Kind("a number of seconds above 0", _seconds, "number", float, placeholder="SECONDS")
+SECONDS = Kind("a number of seconds above 0", _positive, "number", float, placeholder="SECONDS")
+LENGTH = Kind("a number above 0", _positive, "number", float, placeholder="N")
+COLOR = Kind('a colour such as "teal" or "#00b37e"', _of_type(str), "string", placeholder="COLOR")
+BACKGROUND = Kind(
+    '"blur", "remove", a colour or a picture',
+    _of_type(object),
+    "string | CanvasImageSource",
+    placeholder="blur|remove|COLOR|FILE",
+)
+CANVAS = Kind("a canvas", _of_type(object), "never", flag="none")
 PER_CHANNEL = Kind("a number, or one for each channel", _numbers, "number | number[]", numbers, placeholder="N|R,G,B")
 SIZE = Kind("a width and a height", _size, "number | [width: number, height: number]", size, placeholder="N|WxH")
 NAME = Kind("a name", _of_type(str), "string", placeholder="NAME")

@@ -42,6 +42,8 @@ class _ResultOptions(TypedDict, total=False):
     threshold: Annotated[Fraction, "What a yes or a no must pass to be a verdict: 0.5, and 0.85 for Toxicity."]
     toxicity_labels: Annotated[Names, "Report only these labels."]
     tile_size: Annotated[Count, "The side of the largest tile, for a model with free sizes: 256."]
+    mask: Annotated[Switch, "Also give the pixels that the people cover."]
+    smooth: Annotated[Switch, "In a stream, even out the jitter of the points. It is on by default."]
     refine: Annotated[Switch, "Average with bicubic, then correct the result so that it shrinks back to the input."]
 
 
@@ -92,6 +94,7 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     alpha: Annotated[float | None, kinds.NUMBER, "MobileNet's width."]
     base: Annotated[str | None, kinds.NAME, "CocoSsd's backbone or Deeplab's classes, on TFJS."]
     quantization_bytes: Annotated[Count, "How many bytes each of Deeplab's weights has, on TFJS."]
+    variant: Annotated[str | None, kinds.NAME, "Whether a hand or pose model is the full one, or the faster lite one."]
     scale: Annotated[Count, "How many times larger Esrgan makes a picture."]
 
 
@@ -103,3 +106,13 @@ class EntryOptions(LoadOptions, total=False):
         kinds.FILE,
         "A URL, a path, a folder, bytes or `hf:owner/name@revision`. On a built-in entry, another copy of its file.",
     ]
+
+
+class DrawOptions(TypedDict, total=False):
+    color: Annotated[str | None, kinds.COLOR, "The colour of all that is drawn. By default each class has its own."]
+    line_width: Annotated[float | None, kinds.LENGTH, "In pixels. By default it follows the picture's size."]
+    labels: Annotated[Switch, "Show names and scores. It is on by default."]
+    background: Annotated[
+        object | None, kinds.BACKGROUND, "In place of the shapes, show what the result's masks cover before this."
+    ]
+    canvas: Annotated[object | None, kinds.CANVAS, "From Python in a page: a canvas that also gets the drawing."]

@@ -33,7 +33,9 @@ def _entries(files: Collection[str]) -> dict[str, Iterable[str]]:
     """Return the files that each entry brings, by its subpath."""
     interpreter = interpreter_files(cdn=False)
     own = [name for name in files if name not in interpreter and not name.startswith("npm/")]
-    entries: dict[str, Iterable[str]] = {".": files, "./cdn": own}
+    # The landmark models are larger than all the others together, so an app that wants them in its build says so.
+    landmarks = _built_in_models(Runtime.TFLITE, files, of_several_parts=True)
+    entries: dict[str, Iterable[str]] = {".": [name for name in files if name not in landmarks], "./cdn": own}
     for runtime, builds in BUILDS.items():
         automatic = {build.backend for build in builds if build.automatic}
         for backend in (None, *sorted({build.backend for build in builds} - automatic)):
@@ -41,12 +43,15 @@ def _entries(files: Collection[str]) -> dict[str, Iterable[str]]:
             subpath = f"./{runtime.lower()}/{backend}" if backend else f"./{runtime.lower()}"
             if set(packages).issubset(files):
                 entries[subpath] = [*own, *interpreter, *packages, *_built_in_models(runtime, files)]
+    if landmarks:
+        entries["./landmarks"] = [*entries.get("./tflite", own), *landmarks]
     return entries
 
 
-def _built_in_models(runtime: Runtime, files: Collection[str]) -> list[str]:
+def _built_in_models(runtime: Runtime, files: Collection[str], *, of_several_parts: bool = False) -> list[str]:
     """Return those of the files that belong to a runtime's models from npm."""
     variants = [variant for entry in tasklib.list_models(runtime=runtime) for variant in entry._variants]
+    variants = [variant for variant in variants if bool(variant.parts) == of_several_parts]
     folders = {posixpath.dirname(f"npm/{name}") for variant in variants for name in named_npm_files(variant)}
     return [name for name in files if posixpath.dirname(name) in folders]
 

@@ -17,6 +17,7 @@ _FUNCTIONS = (
     "Task",
     "Runtime",
     "load",
+    "point",
     "preload",
     "openSession",
     "draw",

@@ -34,15 +34,20 @@ def test_every_built_in_model_has_a_sample():
 
 def test_models_on_their_own_weights(check, publishers, data, zero_shot):
     publishers.routes |= {VISION: data / "models", MOVIE_REVIEW: data / goldens.REVIEWS}
-    code, rows, printed = check("BlazeFace", "Selfie", "CocoSsd.TFLite", "ZeroShot", "MovieReview")
+    code, rows, printed = check(
+        "BlazeFace", "Selfie", "FaceMesh", "Hands", "BlazePose", "CocoSsd.TFLite", "ZeroShot", "MovieReview"
+    )
     assert rows == [
         ["BlazeFace.TFLite", "cdn.jsdelivr.net", "verified", "right"],
-        ["Selfie.TFLite", "cdn.jsdelivr.net", "verified", "right"],
+        *(
+            [f"{name}.TFLite", "cdn.jsdelivr.net", "verified", "right"]
+            for name in ("Selfie", "FaceMesh", "Hands", "BlazePose")
+        ),
         ["CocoSsd.TFLite", "storage.googleapis.com", "verified", "right"],
         ["ZeroShot.ONNX", "huggingface.co", "verified", "right"],
         ["MovieReview.TFLite", "storage.googleapis.com", "no hash", "right"],
     ]
-    assert (code, printed.splitlines()[-1]) == (0, "5 of 5 entries gave the right answer.")
+    assert (code, printed.splitlines()[-1]) == (0, "8 of 8 entries gave the right answer.")
 
 
 def test_a_changed_file_and_a_missing_one_beside_a_good_one(check, publishers, data):

@@ -10,7 +10,7 @@ import onnxruntime
 import pytest
 
 from tasklib import DownloadError, ModelError
-from tasklib.formats import ultralytics
+from tasklib.formats import bundle, ultralytics
 from tasklib.formats.keras3 import as_keras2
 from tasklib.formats.vocabulary import read_vocab
 from tasklib.host.interface import Fetch
@@ -114,6 +114,21 @@ async def test_tfjs_and_hub_settings(tiny, tmp_path):
                 refused += await refusals([tmp_path])
         assert refused > 10
         (tmp_path / name).write_text(json.dumps(value))
+
+
+def test_a_bundle_and_its_mesh(data):
+    with ZipFile(data / "models/face_landmarker.task") as real, ZipFile(small := BytesIO(), "w") as archive:
+        for name in real.namelist():
+            archive.writestr(name, real.read(name)[:200])
+        mesh = real.read("geometry_pipeline_metadata_landmarks.binarypb")
+    for read, whole, count in ((bundle.read_bundle, small.getvalue(), 2000), (bundle.mesh_edges, mesh, 100)):
+        refused = 0
+        for mutant in mutants(whole, count):
+            try:
+                read(mutant)
+            except ModelError:
+                refused += 1
+        assert refused > 10
 
 
 def test_keras_3(tiny):

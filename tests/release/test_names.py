@@ -12,11 +12,12 @@ from tools.harness.release import run_released
 
 EXPORTS = """
     Answer AnswerResult BackendError BoundingBox CachedFile Category ClassificationResult Color DetectedObject
-    DetectionResult DownloadError Drawing Entry ImageClassification ImageSegmentation InputError
-    InstanceSegmentation InstanceSegmentationResult Mask Model ModelError NLClassification ObjectDetection Outputs Progress Quantization QuestionAndAnswer Result Runtime SegmentationResult
-    SegmentedObject Sentiment SentimentDetection SentimentResult Session Signature SuperResolution SuperResolutionResult Task
-    TasklibError TensorSpec
-    clear_cache configure dependency_packages draw list_cache list_models load load_tensor open_session
+    DetectionResult DownloadError Drawing Entry FaceLandmarks Frame HandLandmarks ImageClassification
+    ImageSegmentation InputError InstanceSegmentation InstanceSegmentationResult LandmarkObject LandmarkResult Mask
+    Model ModelError NLClassification ObjectDetection Outputs PoseLandmarks Progress Quantization QuestionAndAnswer
+    Result Runtime SegmentationResult SegmentedObject Sentiment SentimentDetection SentimentResult Session Signature
+    SuperResolution SuperResolutionResult Task TasklibError TensorSpec clear_cache configure dependency_packages draw
+    list_cache list_models load load_tensor open_session
 """
 ENGINE_OPTIONS = "model file sha256 backend on_progress timeout num_threads version headers encoding"
 PICTURE_OPTIONS = "labels mean std size resize channels activation"

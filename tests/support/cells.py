@@ -6,7 +6,7 @@ import pytest
 from ai_edge_litert.interpreter import Interpreter
 from PIL import Image
 
-from tests.support import goldens, matrix, own_models, pictures, references
+from tests.support import goldens, landmarks, matrix, own_models, pictures, references
 from tests.support.goldens import IMAGE_SCORE
 from tools.harness.loopback import DATA
 
@@ -91,7 +91,17 @@ def published(model):
     return lambda result: goldens.check(goldens.first_case(model), result)
 
 
+def near_the_published_points(kind):
+    def check(result):
+        assert landmarks.error(kind, result) <= landmarks.tolerance(kind, {})
+
+    return [f"/data/landmarks/{landmarks.PHOTOS[kind]}"], check
+
+
 CHECKS = {
+    "mesh": near_the_published_points("face"),
+    "hands": near_the_published_points("hand"),
+    "pose": near_the_published_points("pose"),
     "mobilenet": ([BURGER], check_mobilenet),
     "shufflenet": ([BURGER], check_shufflenet),
     "ssd": ([PETS], published(goldens.SSD)),

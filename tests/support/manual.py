@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 import tasklib
-from tasklib.options import LOAD_OPTIONS, PREDICT_OPTIONS
+from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, PREDICT_OPTIONS
 from tasklib.results import camel_case
 from tasklib.tasks import pipeline_class
 from tests.support import matrix
@@ -20,7 +20,7 @@ RUN_ON = {
     "BlazeFace": REAL,
     "Deeplab.TFLite": REAL,
     "Deeplab.TFJS": "pascal, in a copy from elsewhere",
-    "Selfie": REAL,
+    **dict.fromkeys(["Selfie", "FaceMesh", "Hands", "BlazePose"], REAL),
     "MovieReview": ALIKE,
     "DistilBert": "our own export of its checkpoint",
     "Toxicity": STAND_IN,
@@ -82,14 +82,22 @@ def options():
         return re.sub(r"'([\w-]+)'", r'`"\1"`', option.kind.expected)
 
     of_predict = [[f"`{name}`", tasks_of(name), value_of(it), it.meaning] for name, it in PREDICT_OPTIONS.items()]
+    as_in_predict = {name: (it.meaning, it.kind.expected) for name, it in PREDICT_OPTIONS.items()}
     of_load = [
-        [f"`{name}`", value_of(it), it.meaning] for name, it in LOAD_OPTIONS.items() if it != PREDICT_OPTIONS.get(name)
+        [f"`{name}`", value_of(it), it.meaning]
+        for name, it in LOAD_OPTIONS.items()
+        if (it.meaning, it.kind.expected) != as_in_predict.get(name)
     ]
     return (
         "## Of `predict`, and of `load` as its defaults\n\n"
         + table(["Option", "Tasks", "Value", "Meaning"], of_predict)
         + "\n## Of `load` alone\n\n"
         + table(["Option", "Value", "Meaning"], of_load)
+        + "\n## Of `draw`\n\n"
+        + table(
+            ["Option", "Value", "Meaning"],
+            [[f"`{name}`", value_of(it), it.meaning] for name, it in DRAW_OPTIONS.items()],
+        )
     )
 
 

@@ -90,6 +90,13 @@ export function createApi(script, assets) {
     listCache,
     clearCache,
 
+    /** @type {(result: {pointNames?: string[]}, object: {points?: number[][]}, name: string) => number[]} */
+    point({ pointNames = [] }, { points }, name) {
+      const found = points?.[pointNames.indexOf(name)];
+      if (!found) throw new errors.InputError(`No point is called "${name}". See \`pointNames\`.`);
+      return found;
+    },
+
     /** @param {unknown} [options] */
     async preload(options) {
       checkBrowser();

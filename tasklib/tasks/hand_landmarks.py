@@ -1,0 +1,99 @@
+"""Hand landmarks: the joints of each hand, and whether it is a left or a right one."""
+
+import math
+from collections.abc import Awaitable, Callable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from tasklib.geometry import Moment, Picture
+from tasklib.host.pictures import opened_picture
+from tasklib.processing.activation import check_numbers
+from tasklib.processing.network import wrong_task_error
+from tasklib.processing.vision import landmarks
+from tasklib.processing.vision.crops import Crop, direction, turned
+from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
+from tasklib.results import LandmarkObject, LandmarkResult
+from tasklib.tasks.pipeline import Part, Pipeline
+from tasklib.tensors import Array
+
+_FINGERS = ("index_finger", "middle_finger", "ring_finger", "pinky")
+_NAMES = (
+    "wrist",
+    *(f"thumb_{joint}" for joint in ("cmc", "mcp", "ip", "tip")),
+    *(f"{finger}_{joint}" for finger in _FINGERS for joint in ("mcp", "pip", "dip", "tip")),
+)
+_LINES = ((0, 1, 2, 3, 4), (0, 5, 9, 13, 17, 0), (5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (17, 18, 19, 20))
+_EDGES = np.array([edge for line in _LINES for edge in pairwise(line)], np.int32)
+_STEADY_POINTS = np.array([0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18])
+"""The palm and the lower joints, which move little as the fingers bend."""
+_DEPTH_SCALE = np.array([1, 1, 1 / 0.4], np.float32)
+_UPWARDS = math.pi / 2
+
+
+def _towards_the_fingers(centre: Array, angle: float, distance: float) -> Array:
+    return np.array([centre[0] + distance * math.sin(angle), centre[1] - distance * math.cos(angle)])
+
+
+def _first_crop(palm: Array) -> Crop:
+    start, end, wrist, _, middle_knuckle, *_ = palm
+    angle = direction(wrist, middle_knuckle) + _UPWARDS
+    width, height = end - start
+    return Crop.around(_towards_the_fingers((start + end) / 2, angle, 0.5 * height), 2.6 * max(width, height), angle)
+
+
+def _next_crop(points: Array) -> Crop:
+    knuckles = ((points[5] + points[13]) / 2 + points[9]) / 2
+    angle = direction(points[0], knuckles) + _UPWARDS
+    upright = turned(points[_STEADY_POINTS], -angle)
+    start, end = upright.min(axis=0), upright.max(axis=0)
+    width, height, _ = end - start
+    centre = turned((start + end) / 2, angle)
+    return Crop.around(_towards_the_fingers(centre, angle, 0.1 * height), 2 * max(width, height), angle)
+
+
+_HAND = Blueprint("hand", grids=((24, 2), (12, 6)), detector_scaling=(0, 255), first_crop=_first_crop)
+
+
+class HandLandmarker(Pipeline[LandmarkResult]):
+    INPUTS = {"image": "picture"}
+    PARTS = ("landmarks", "detector")
+    LOAD_OPTIONS = ()
+    DEFAULTS = landmarks.LANDMARK_DEFAULTS
+
+    def __init__(self, parts: Mapping[str, Part]) -> None:
+        super().__init__(parts)
+        if landmarks.output_sizes(self.main) != [3 * len(_NAMES), 1, 1, 3 * len(_NAMES)]:
+            raise wrong_task_error(self.main.signature, "the outputs of MediaPipe's hand model")
+        self._reader = CropReader(self.main)
+        self._finder = Finder(parts["detector"], _HAND)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return ("left", "right")
+
+    def start_stream(self) -> Callable[..., Awaitable[LandmarkResult]]:
+        return landmarks.remembering(self.predict)
+
+    async def predict(
+        self, image: object, stream: tuple[Memory, Moment] | None = None, **options: Any
+    ) -> LandmarkResult:
+        async with opened_picture(image) as picture:
+            subjects = await Search(self._finder, self._look, picture, **options).run(stream)
+        return LandmarkResult([subject.found for subject in subjects], _NAMES, _EDGES.copy())
+
+    async def _look(self, picture: Picture, crop: Crop) -> Subject:
+        numbers, presence, rightness, metres = map(check_numbers, await self._reader.run(picture, crop, range(4)))
+        points = crop.points_in_picture(numbers.reshape(-1, 3) * _DEPTH_SCALE, self._reader.size)
+        hand = LandmarkObject(
+            "right" if rightness.item() > 0.5 else "left",
+            presence.item(),
+            landmarks.box_around(points, picture.size),
+            points,
+            world_points=turned(metres.reshape(-1, 3), crop.angle),
+        )
+        return Subject(hand, crop, _next_crop(points))
+
+
+PIPELINE = HandLandmarker
