@@ -8,7 +8,7 @@ from typing import Any
 import tasklib
 from tasklib import Entry, Runtime, Task
 from tasklib.loading.engines import engine_option_names
-from tasklib.options import LOAD_OPTIONS, PREDICT_OPTIONS, Option
+from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, PREDICT_OPTIONS, Option
 from tasklib.results import camel_case
 from tasklib.runtimes.packages import BUILDS
 from tasklib.tasks import pipeline_class, result_type
@@ -31,8 +31,11 @@ def typings() -> str:
         f"export const Runtime: {json.dumps(dict(Runtime.__members__))};",
         f"export type Backend = {_union([*backends, 'remote'])};\n",
         *interfaces(results),
+        f"export type DrawOptions = {_object_type([name for name in DRAW_OPTIONS if name != 'canvas'], DRAW_OPTIONS)};",
         comment("With a picture, the canvas takes its size and shows it. Without, the result goes over what is there."),
-        f"export function draw(canvas: Canvas, result: {drawable}, picture?: CanvasImageSource): void;\n",
+        f"export function draw(canvas: Canvas, result: {drawable}, picture?: CanvasImageSource, "
+        "options?: DrawOptions): void;",
+        f"export function draw(canvas: Canvas, result: {drawable}, options: DrawOptions): void;\n",
         f"export type SessionOptions = {_object_type(session_options, LOAD_OPTIONS)} & {{ runtime?: string }};",
         comment("Open a model without a task: tensors in, tensors out."),
         "export function openSession(model: FileSource, options?: SessionOptions & Abortable): Promise<Session>;",

@@ -2,6 +2,7 @@
 
 import { paint } from "../../tasklib/host/browser/draw.js";
 import { InputError } from "../../tasklib/host/browser/errors.js";
+import { classOf } from "../../tasklib/host/browser/pictures.js";
 
 /**
  * @import {Shape} from "../../tasklib/host/browser/draw.js"
@@ -19,17 +20,44 @@ export function shapesOf(drawings, result) {
   return possible.toSorted((a, b) => likeness(b) - likeness(a))[0]?.shapes;
 }
 
+/** @type {Record<string, [expected: string, isValid: (value: any) => boolean]>} */
+const OPTIONS = {
+  color: ["a colour", (value) => typeof value === "string"],
+  lineWidth: ["a number above 0", (value) => Number.isFinite(value) && value > 0],
+  labels: ["true or false", (value) => typeof value === "boolean"],
+  background: ['"blur", "remove", a colour or a picture', (value) => typeof value === "string" || isDrawable(value)],
+};
+
+/** @param {unknown} value */
+const isDrawable = (value) => /Canvas|ImageBitmap|ImageElement|Video/.test(classOf(value));
+
 /**
  * @param {Drawing[]} drawings
  * @param {HTMLCanvasElement | OffscreenCanvas} canvas
  * @param {any} result
- * @param {CanvasImageSource} [picture]
+ * @param {any} [picture] or the options, if there is no picture
+ * @param {any} [options]
  */
-export function draw(drawings, canvas, result, picture) {
+export function draw(drawings, canvas, result, picture, options) {
   const context = /** @type {CanvasRenderingContext2D | undefined} */ (canvas?.getContext?.("2d"));
   if (!context) throw new InputError("draw takes a 2D canvas, then a result, then the picture if you like.");
   const shapes = shapesOf(drawings, result);
   if (!shapes) throw new InputError("draw takes a picture's result.");
+  if (classOf(picture) === "Object" && options === undefined) [picture, options] = [undefined, picture];
   const replacesPicture = shapes.some(({ kind }) => kind === "picture");
-  paint(context, result, shapes, replacesPicture ? undefined : picture);
+  paint(context, result, shapes, replacesPicture ? undefined : picture, checked(options ?? {}));
+}
+
+/** @param {Record<string, unknown>} options */
+function checked(options) {
+  if (classOf(options) !== "Object") throw new InputError(`Options must be an object, not ${classOf(options)}.`);
+  const given = Object.entries(options).filter(([, value]) => value !== undefined && value !== null);
+  for (const [name, value] of given) {
+    if (!Object.hasOwn(OPTIONS, name)) {
+      throw new InputError(`\`${name}\` is not an option of draw. It takes ${Object.keys(OPTIONS).join(", ")}.`);
+    }
+    const [expected, isValid] = OPTIONS[name];
+    if (!isValid(value)) throw new InputError(`\`${name}\` must be ${expected}.`);
+  }
+  return Object.fromEntries(given);
 }

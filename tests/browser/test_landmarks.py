@@ -1,0 +1,163 @@
+"""Faces, hands and bodies behind the script tag, `watch`, and what `draw` can do on both hosts."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import tasklib
+from tests.support import landmarks
+from tests.support.pictures import ASTRONAUT, saved
+
+pytestmark = pytest.mark.usefixtures("data")
+
+
+@pytest.mark.core
+@pytest.mark.parametrize(("kind", "options"), landmarks.MODELS[::2])
+def test_the_published_points_on_the_first_call_and_on_later_ones(warm, site, kind, options):
+    changes = {name: landmarks.changed(kind, name) for name in ("as it is", "turned left", "12 megapixels")}
+    site.routes |= {f"/{kind}/{name}.jpg": saved(photo, "JPEG", quality=97) for name, (photo, _) in changes.items()}
+    *results, empty = warm.run(
+        """
+        const [model, image] = [await tasklib.load(`${kind}-landmarks`, options), await photo(`/${kind}/as it is.jpg`)];
+        const inputs = [image, `/${kind}/turned left.jpg`, `/${kind}/12 megapixels.jpg`, image, new ImageData(300, 200)];
+        return model.predictBatch(inputs).finally(() => model.close());
+        """,
+        kind=kind,
+        options=options,
+    )
+    for result, (_, back) in zip(results, [*changes.values(), changes["as it is"]], strict=True):
+        assert landmarks.error(kind, result, back) <= landmarks.tolerance(kind, options)
+    assert (results[0], empty["objects"]) == (results[-1], [])
+
+
+def test_a_bundle_a_mask_and_a_point_by_name(warm):
+    face, pose, nose, message = warm.run("""
+        const bundle = await (await fetch("/data/models/face_landmarker.task")).blob();
+        const face = await (await tasklib.load("face-landmarks", bundle)).predict("/data/landmarks/portrait.jpg");
+        const pose = await (await tasklib.load("pose-landmarks")).predict("/data/landmarks/pose.jpg", { mask: true });
+        const wrong = await failure((async () => tasklib.point(pose, pose.objects[0], "tail"))());
+        return [face, pose, tasklib.point(pose, pose.objects[0], "nose"), wrong];
+    """)
+    landmarks.check_bundle(face)
+    landmarks.check_pose_extras(pose)
+    assert (nose, message[:30]) == (pose["objects"][0]["points"][0], "InputError: No point is called")
+
+
+def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(warm):
+    frames, closed = warm.run("""
+        const model = await tasklib.load("pose-landmarks", { variant: "lite", smooth: false });
+        const file = await (await fetch("/data/landmarks/video/pose_squats.mp4")).blob();
+        const video = Object.assign(document.createElement("video"), { src: URL.createObjectURL(file), muted: true });
+        const [frames, pictures] = [[], []];
+        video.play();
+        for await (const { result, picture, time } of model.watch(video)) {
+          await new Promise((resolve) => setTimeout(resolve, 120)); // The video goes on meanwhile.
+          const alone = await model.predict(picture);
+          frames.push({ time, ...result.objects[0], alone: alone.objects[0].points });
+          pictures.push(picture);
+          if (frames.length === 4) video.currentTime = 0;
+          if (frames.length === 8) break;
+        }
+        return [frames, pictures.every(({ width }) => width === 0)];
+    """)
+    for frame in frames:
+        assert np.abs(np.subtract(frame["points"], frame["alone"]))[:, :2].mean() < 8
+    ids = [frame["trackId"] for frame in frames]
+    assert (closed, frames[4]["time"] < frames[3]["time"], set(ids[:4]) & set(ids[4:])) == (True, True, set())
+
+
+def test_python_in_a_page_watches_a_video_and_draws_on_a_canvas(python, site, publishers):
+    outcome = python(
+        """
+        import js, tasklib
+        model = await tasklib.load("pose-landmarks", variant="lite")
+        canvas, source = js.OffscreenCanvas.new(1, 1), [f"{site}/data/landmarks/pose.jpg"]
+        if in_page := hasattr(js, "document"):
+            source = js.document.createElement("video")
+            source.crossOrigin, source.muted, source.src = "anonymous", True, f"{site}/data/landmarks/video/pose_squats.mp4"
+        async for frame in model.watch(source):
+            drawing = await tasklib.draw(frame.result, frame.picture, canvas=canvas, color="#f00", line_width=9)
+            break
+        if in_page:
+            drawing.save("out.jpg")
+            assert open("out.jpg", "rb").read(2) == b"\\xff\\xd8"
+        x, y, _ = frame.result.objects[0].points[[23, 25]].mean(axis=0).tolist()
+        return [canvas.width == drawing.pixels.shape[1], list(canvas.getContext("2d").getImageData(x, y, 1, 1).data)]
+        """,
+        site=site.url,
+    )
+    assert outcome == [True, [255, 0, 0, 255]]
+
+
+DRAW = """
+    const [image, canvas] = [await photo("/dist/samples/astronaut.png"), new OffscreenCanvas(1, 1)];
+    result ??= await (await tasklib.load("image-segmentation", "Selfie")).predict(image);
+    if (options.background?.endsWith(".png")) options.background = await photo(options.background);
+    tasklib.draw(canvas, result, image, options);
+    return [...new Uint32Array(canvas.getContext("2d").getImageData(0, 0, 512, 512).data.buffer)];
+"""
+
+
+@pytest.fixture(params=["CPython", "page"])
+def draw(request, warm, site):
+    async def pixels(result=None, **options):
+        if request.param == "CPython":
+            result = result or await (await tasklib.load("image-segmentation", "Selfie")).predict(ASTRONAUT)
+            return (await tasklib.draw(result, ASTRONAUT, **options)).pixels.astype(int)
+        if isinstance(options.get("background"), np.ndarray):
+            site.routes["/behind.png"] = saved(Image.fromarray(options["background"]), "PNG")
+            options["background"] = "/behind.png"
+        options = {tasklib.results.camel_case(name): value for name, value in options.items()}
+        words = warm.run(DRAW, result=result and result.to_dict(), options=options)
+        return np.array(words, "<u4").view(np.uint8).reshape(512, 512, 4).astype(int)
+
+    return pixels
+
+
+async def test_the_background_is_blurred_replaced_or_removed_with_soft_edges(draw):
+    photo, face, flag = np.asarray(Image.open(ASTRONAUT), int), np.s_[110:150, 205:245], np.s_[20:140, 5:70]
+    removed, blurred = await draw(background="remove"), await draw(background="blur")
+    assert (removed[face][..., 3].min(), removed[flag][..., 3].max()) == (255, 0)
+    assert ((removed[130, :, 3] > 20) & (removed[130, :, 3] < 235)).sum() >= 4
+    assert np.array_equal(blurred[face][..., :3], photo[face])
+    assert np.abs(np.diff(blurred[flag][..., :3], axis=1)).mean() < 0.5 * np.abs(np.diff(photo[flag], axis=1)).mean()
+    for background in ("#0000ff", np.full((9, 20, 3), (0, 0, 255), np.uint8)):
+        assert ((await draw(background=background))[flag] == (0, 0, 255, 255)).all()
+
+
+async def test_labels_do_not_cover_each_other_and_can_be_left_out(draw):
+    def boxed(count):
+        box = tasklib.BoundingBox(100, 100, 200, 200)
+        return tasklib.DetectionResult([tasklib.DetectedObject("thing", 0.5, box)] * count)
+
+    async def tagged_rows(count, **options):
+        return (
+            ((await draw(boxed(count), color="#00f", line_width=1, **options))[:, 103] == (0, 0, 255, 255))
+            .all(axis=1)
+            .sum()
+        )
+
+    assert [await tagged_rows(1), await tagged_rows(3)] == pytest.approx([21, 63], abs=3)
+    assert await tagged_rows(3, labels=False) <= 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"colour": "red"}, "`colour` is not an option of draw"),
+        ({"color": "reddish"}, "reddish. is not a colour"),
+        ({"line_width": 0}, "must be a number above 0"),
+        ({"background": "blur"}, "needs a result with a mask"),
+    ],
+)
+async def test_an_option_that_cannot_be_followed_is_refused(draw, options, message):
+    found = tasklib.DetectedObject("thing", 0.5, tasklib.BoundingBox(0, 0, 9, 9))
+    with pytest.raises(Exception, match=message):
+        await draw(tasklib.DetectionResult([found]), **options)
+
+
+async def test_a_jpeg_has_white_for_what_is_clear(tmp_path, publishers):
+    result = await (await tasklib.load("image-segmentation", "Selfie")).predict(ASTRONAUT)
+    (await tasklib.draw(result, ASTRONAUT, background="remove")).save(tmp_path / "out.jpg")
+    image = Image.open(tmp_path / "out.jpg")
+    assert (image.format, image.getpixel((30, 60))) == ("JPEG", (255, 255, 255))
