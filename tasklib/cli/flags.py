@@ -2,12 +2,14 @@
 
 import argparse
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from tasklib.host.files import is_url
-from tasklib.options import LOAD_OPTIONS, Option, kinds
+from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, Option, kinds
 
 FLAGS = {name: option for name, option in LOAD_OPTIONS.items() if option.kind.flag != "none"}
+DRAW_FLAGS = {name: DRAW_OPTIONS[name] for name in ("color", "line_width", "background")}
 
 
 def flag(option: str) -> str:
@@ -15,12 +17,12 @@ def flag(option: str) -> str:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    for name, option in FLAGS.items():
+    for name, option in (FLAGS | DRAW_FLAGS).items():
         parser.add_argument(flag(name), **_settings(option))
 
 
-def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in FLAGS if getattr(arguments, name) is not None}
+def given_options(arguments: argparse.Namespace, flags: Iterable[str] = FLAGS) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in flags if getattr(arguments, name) is not None}
 
 
 def _settings(option: Option) -> dict[str, Any]:

@@ -9,10 +9,15 @@ from PIL import Image
 
 from tasklib.errors import InputError
 from tasklib.formats.text_files import lines_of
-from tasklib.host.files import is_url
+from tasklib.host.files import file_name, is_url
 from tasklib.tasks.pipeline import InputKind
 
 STANDARD_INPUT = "-"
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".3gp")
+
+
+def is_video(word: object) -> bool:
+    return file_name(str(word)).lower().endswith(VIDEO_SUFFIXES)
 
 
 def least_words(inputs: Mapping[str, InputKind]) -> int:

@@ -1,24 +1,28 @@
 """`tasklib run`: a task on pictures or texts."""
 
 import argparse
-import json
 import os
 from collections.abc import Sequence
-from itertools import islice
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import tasklib
 from tasklib import InputError, Task
-from tasklib.cli.flags import FLAGS, add_flags, given_options
-from tasklib.cli.inputs import calls, least_words
-from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, printable, show_bar
+from tasklib.cli.flags import DRAW_FLAGS, FLAGS, add_flags, given_options
+from tasklib.cli.inputs import calls, is_video, least_words
+from tasklib.cli.report import Report
+from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
+from tasklib.drawing import SUFFIXES, on_white
 from tasklib.errors import listed
-from tasklib.results import Result
+from tasklib.host.files import is_url
+from tasklib.host.native import media
+from tasklib.host.native.video import VideoWriter
 from tasklib.tasks import pipeline_class
 
 _EXAMPLES = """examples:
   tasklib run object-detection photo.jpg --model BlazeFace --draw faces.png
+  tasklib run pose-landmarks dance.mp4 --draw skeleton.mp4
   tasklib run image-classification photos/ --json
   tasklib run nl-classification --labels billing,delivery,praise < messages.txt
   tasklib run question-and-answer "Who built it?" < passage.txt
@@ -39,11 +43,13 @@ def register(commands: Any) -> None:
         "inputs",
         metavar="INPUT",
         nargs="*",
-        help="pictures, folders or URLs; or texts; or a question and then passages. "
+        help="pictures, videos, folders or URLs; or texts; or a question and then passages. "
         "With none, or -, texts come from standard input, one a line, and a passage as a whole",
     )
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each input")
-    parser.add_argument("--draw", metavar="PNG", type=Path, help="draw the result; several are numbered")
+    parser.add_argument(
+        "--draw", metavar="FILE", type=Path, help="draw the result as .png, .jpg or .mp4; several are numbered"
+    )
     parser.add_argument("--runtime", metavar="NAME", help="TFLite, ONNX or Remote, where the model does not tell")
     add_flags(parser)
 
@@ -65,35 +71,53 @@ async def _run(arguments: argparse.Namespace) -> int:
     if len(arguments.inputs) < least_words(pipeline.INPUTS):
         arguments.usage_error(f"{arguments.task} needs its {list(pipeline.INPUTS)[len(arguments.inputs)]}")
     ends_in_picture = list(pipeline.INPUTS.values())[-1] == "picture"
-    if arguments.draw and (not ends_in_picture or arguments.draw.suffix.lower() != ".png"):
-        arguments.usage_error("--draw is for pictures, and takes a name that ends in .png")
+    if arguments.draw and not ends_in_picture:
+        arguments.usage_error("--draw is for pictures and videos")
+    if given_options(arguments, DRAW_FLAGS) and not arguments.draw:
+        arguments.usage_error("--color, --line-width and --background go with --draw")
     jobs = calls(pipeline.INPUTS, arguments.inputs)
-    drawings = _drawings(arguments, [inputs[-1] for inputs in jobs]) if arguments.draw else []
+    drawings = _drawings(arguments, [inputs[-1] for inputs in jobs]) if arguments.draw else [None] * len(jobs)
     progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in pipeline.DEFAULTS else {}
 
-    status = 0
+    status, report = 0, Report(arguments)
     async with await _load(arguments) as model:
-        for done, inputs in enumerate(jobs):
+        for done, (inputs, drawing) in enumerate(zip(jobs, drawings, strict=True)):
             show_bar(tasklib.Progress(f"input {done + 1} of {len(jobs)}", done, len(jobs)))
-            # Only the files of a folder, which the caller did not list, need naming.
-            line: dict[str, object] = {"input": str(inputs[-1])} if isinstance(inputs[-1], Path) else {}
             try:
+                if ends_in_picture and is_video(inputs[-1]):
+                    await _run_on_video(model, inputs, drawing, arguments, report)
+                    continue
                 result = await model.predict(*inputs, **progress)
-                if drawings:
-                    drawing = await tasklib.draw(result, inputs[-1])
-                    drawing.save(drawings[done])
+                if drawing:
+                    (await tasklib.draw(result, inputs[-1], **given_options(arguments, DRAW_FLAGS))).save(drawing)
             except InputError as error:
-                status = complain(error, FLAGS)
-                if arguments.json:  # Each line of the output still belongs to the input in the same place.
-                    print(json.dumps(line | {"error": {"name": type(error).__name__, "message": str(error)}}))
-                continue
-            clear_bar()
-            if arguments.json:
-                print(json.dumps(line | result.to_dict()), flush=True)
+                status = complain(error, FLAGS | DRAW_FLAGS)
+                report.failure(inputs, error)
             else:
-                lines = [str(inputs[0]), *_describe(result, arguments.max_results)]
-                print(*(printable(" ".join(text.splitlines())) for text in lines), sep="\n  ", flush=True)
+                report.result(inputs, result)
     return status
+
+
+async def _run_on_video(
+    model: tasklib.Model[Any],
+    inputs: Sequence[Any],
+    drawing: Path | None,
+    arguments: argparse.Namespace,
+    report: Report,
+) -> None:
+    [video] = inputs
+    duration = None if is_url(video) else media.duration_of(Path(video))
+    with VideoWriter(drawing) if drawing else nullcontext() as writer:
+        async for frame in model.watch(video):
+            assert frame.time is not None
+            if writer:
+                drawn = await tasklib.draw(frame.result, frame.picture, **given_options(arguments, DRAW_FLAGS))
+                writer.write(on_white(drawn.pixels), frame.time)
+            if arguments.json or not writer:
+                report.result(inputs, frame.result, frame.time)
+            if duration:
+                show_bar(tasklib.Progress(video, round(1000 * frame.time), round(1000 * duration)))
+    clear_bar()
 
 
 async def _load(arguments: argparse.Namespace) -> tasklib.Model[Any]:
@@ -109,9 +133,12 @@ async def _load(arguments: argparse.Namespace) -> tasklib.Model[Any]:
         raise tasklib.DownloadError(f"{error} Or try `model` {listed(others, 'or')}.") from error
 
 
-def _drawings(arguments: argparse.Namespace, pictures: Sequence[str | Path]) -> list[Path]:
+def _drawings(arguments: argparse.Namespace, pictures: Sequence[str | Path]) -> Sequence[Path | None]:
     """Where each picture's drawing goes. That is never over an input, under any of its names."""
     path: Path = arguments.draw
+    for picture in pictures:
+        if path.suffix.lower() not in ((".mp4", ".mov", ".mkv") if is_video(picture) else SUFFIXES):
+            arguments.usage_error("--draw takes a name that ends in .png or .jpg, and for a video in .mp4")
     if not path.parent.is_dir():
         arguments.usage_error("--draw takes a name in a folder that exists")
     numbered = [path.with_stem(f"{path.stem}-{number}") for number in range(1, len(pictures) + 1)]
@@ -129,11 +156,3 @@ def _identity(file: str | Path) -> object:
     except (OSError, ValueError):
         return os.path.realpath(file)
     return status.st_dev, status.st_ino
-
-
-def _describe(result: Result, max_results: int | None) -> list[str]:
-    shown = islice(result._rows(), None if max_results else result._BRIEF_ROWS)
-    if rows := [f"{row.share:6.1%}  {row.text}" for row in shown]:
-        return rows
-    picture = result._picture()
-    return ["nothing found" if picture is None else f"{picture.shape[1]}x{picture.shape[0]} (--draw saves it)"]

@@ -1,0 +1,43 @@
+"""What `tasklib run` writes to standard output."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tasklib.cli.terminal import clear_bar, printable
+from tasklib.results import Result
+
+
+class Report:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._is_json = arguments.json
+        self._is_brief = not arguments.max_results
+
+    def result(self, inputs: Sequence[Any], result: Result, time: float | None = None) -> None:
+        """`time` is that of a video's frame."""
+        clear_bar()
+        if self._is_json:
+            print(json.dumps(_naming(inputs) | ({} if time is None else {"time": time}) | result.to_dict()), flush=True)
+            return
+        title = str(inputs[0]) if time is None else f"{inputs[0]} at {time:.2f} s"
+        lines = [title, *self._describe(result)]
+        print(*(printable(" ".join(text.splitlines())) for text in lines), sep="\n  ", flush=True)
+
+    def failure(self, inputs: Sequence[Any], error: Exception) -> None:
+        if self._is_json:  # Each line of the output still belongs to the input in the same place.
+            print(json.dumps(_naming(inputs) | {"error": {"name": type(error).__name__, "message": str(error)}}))
+
+    def _describe(self, result: Result) -> list[str]:
+        shown = islice(result._rows(), result._BRIEF_ROWS if self._is_brief else None)
+        if rows := [f"{row.share:6.1%}  {row.text}" for row in shown]:
+            return rows
+        picture = result._picture()
+        return ["nothing found" if picture is None else f"{picture.shape[1]}x{picture.shape[0]} (--draw saves it)"]
+
+
+def _naming(inputs: Sequence[Any]) -> dict[str, object]:
+    """Only the files of a folder, which the caller did not list, need naming."""
+    return {"input": str(inputs[-1])} if isinstance(inputs[-1], Path) else {}
