@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tools.harness.loopback import DATA
 
-_USUAL = ["pictures", "stages", "texts", "start", "native"]
+_USUAL = ["pictures", "stages", "texts", "start", "native", "landmarks"]
 _LONG = ["xquad", "passages", "tokenizer", "soak"]
 
 parser = argparse.ArgumentParser(prog="./build.sh bench", description=__doc__)
