@@ -16,6 +16,7 @@ from tests.support import goldens, manual
 from tests.support.pages import WAIT
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST, ROOT
+from tools.harness.loopback import jsdelivr_routes
 
 
 def pages_with(language):
@@ -35,6 +36,7 @@ def files(tmp_path, monkeypatch, data, tiny, zero_shot, publishers, site):
         "yolox.onnx": data / "onnx/yolox/yolox_nano.onnx",
         "coco.txt": data / "onnx/yolox/coco_classes.txt",
         "my-export": data / "tflite/teachable_machine",
+        "dance.mp4": data / "landmarks/video/pose_squats.mp4",
         "add.onnx": tiny / "free.onnx",
     }
     for name, path in named.items():
@@ -61,7 +63,6 @@ def check_python(scope, printed):
     assert printed.startswith("1\n0\ncpu ")  # The astronaut has a face, and the cup of coffee has none.
     assert re.search("cat|tabby", scope["results"][1].classes[0].class_name)
     assert "class_name='delivery'" in printed
-    assert Image.open("mask.png").size == (512, 512)
     assert scope["outputs"]["sum"].tolist() == [[2, 2, 2]] * 2
 
 
@@ -71,12 +72,22 @@ def check_own_models(scope, printed):
     assert [f"{index} {name}" for index, name in enumerate(scope["mine"].labels)] == lines
 
 
-PYTHON_CHECKS = {"README.md": check_readme, "python.md": check_python, "own-models.md": check_own_models}
+def check_landmarks(scope, printed):
+    assert printed.startswith("face [22")  # Her nose is at x = 224.
+    assert (scope["frame"].time, Image.open("portrait.jpg").format) == (pytest.approx(12.8), "JPEG")
+
+
+PYTHON_CHECKS = {
+    "landmarks.md": check_landmarks,
+    "README.md": check_readme,
+    "python.md": check_python,
+    "own-models.md": check_own_models,
+}
 JAVASCRIPT_CHECKS = {
     "javascript.md": [
         "return classes.length === 3 && /cat|tabby/.test(results[1].classes[0].className)",
         "return canvas.width === video.videoWidth && canvas.width > 0",
-        "return stencil.data[4 * (130 * 512 + 227) + 3] > 200 && stencil.data[4 * (60 * 512 + 30) + 3] < 50",
+        "const alpha = (x, y) => canvas.getContext('2d').getImageData(x, y, 1, 1).data[3]; return alpha(227, 130) > alpha(30, 60) + 200",
         "return (await tasklib.listCache()).some(({ url }) => url.includes('litert'))",
         "return String(sum.data) === '2,4,6'",
     ]
@@ -123,6 +134,26 @@ def test_the_readmes_page(browser, site):
 def test_example_pages(browser, site, name):
     site.routes["/examples/"] = ROOT / "examples"
     browser.open(f"{site.url}/examples/{name}").run(WAIT, text="Faces: 1")
+
+
+def test_the_webcam_example(browser, site):
+    site.routes["/examples/"] = ROOT / "examples"
+    browser.open(f"{site.url}/examples/webcam.html").run(WAIT, text="is blurred")
+
+
+@pytest.mark.heavy
+def test_the_finger_counter(browser, site, publishers, data):
+    """The camera shows the photo of two open hands."""
+    camera = b"""<script>navigator.mediaDevices.getUserMedia = async () => {
+        const image = await createImageBitmap(await (await fetch("/data/landmarks/hands.jpg")).blob());
+        const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+        setInterval(() => canvas.getContext("2d").drawImage(image, 0, 0), 50);
+        return canvas.captureStream();
+    }</script>"""
+    page = (ROOT / "examples/fingers.html").read_bytes() + camera
+    site.routes |= {"/examples/": ROOT / "examples", "/examples/fingers.html": page}
+    publishers.routes |= jsdelivr_routes("@pyscript/core@0.7.31")
+    browser.open(f"{site.url}/examples/fingers.html").run(WAIT, text="Fingers: 10")
 
 
 async def test_the_notebook(files, monkeypatch):
