@@ -84,9 +84,18 @@ class CropReader:
         width, height = picture.size
         crop = Crop(width / 2, height / 2, max(width, height), 0)
         pixels = picture.warp(crop.to_picture(self.size), (self.size, self.size))
-        across, down = (round(self.size * (1 - side / crop.side) / 2) for side in (width, height))
-        pixels[:down] = pixels[self.size - down :] = pixels[:, :across] = pixels[:, self.size - across :] = 0
+        _blacken_beyond(pixels, height, crop.side)
+        _blacken_beyond(pixels.swapaxes(0, 1), width, crop.side)
         return await self._network.run(self._feed.tensors(pixels), wanted), crop
+
+
+def _blacken_beyond(rows: Array, length: int, side: float) -> None:
+    """Darken the rows of a square by how far they lie outside a picture. A hard edge would move points by 2 pixels."""
+    places = length / 2 + side * (np.arange(len(rows)) / len(rows) - 0.5)
+    inside = np.clip(np.minimum(places + 1, length - places), 0, 1)
+    rows[inside == 0] = 0
+    for index in np.flatnonzero((inside > 0) & (inside < 1)):
+        rows[index] = rows[index] * inside[index]
 
 
 def box_around(points: Array, picture: Size) -> BoundingBox:
