@@ -4,6 +4,7 @@ import manifest from "#manifest/api" with { type: "json" };
 import { clearCache, listCache } from "../../tasklib/host/browser/cache.js";
 import * as errors from "../../tasklib/host/browser/errors.js";
 import { checkBrowser } from "../../tasklib/host/browser/features.js";
+import { classOf } from "../../tasklib/host/browser/pictures.js";
 import { absolute, spelling } from "../names.js";
 import { abortable } from "./abortable.js";
 import { asPlainData, Connection } from "./connection.js";
@@ -116,7 +117,7 @@ export function createApi(script, assets) {
 
     /** @type {(task: string, model?: unknown, options?: unknown) => Promise<unknown>} */
     async load(task, model, options) {
-      const given = model?.constructor === Object ? checkOptions(model) : { model, ...checkOptions(options) };
+      const given = classOf(model) === "Object" ? checkOptions(model) : { model, ...checkOptions(options) };
       return load({ task: member(Task, "task", task) }, given);
     },
 
