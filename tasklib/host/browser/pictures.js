@@ -87,10 +87,8 @@ export class Picture {
       [0, length, 0, length],
     ];
     const pieces = stretches(this.width).flatMap((x) => stretches(this.height).map((y) => [x, y]));
-    for (const [x, y] of pieces.slice(0, -1)) {
-      context.imageSmoothingEnabled = x[1] * y[1] > 1; // Chromium blends a single pixel with its neighbours.
-      context.drawImage(source, x[0], y[0], x[1], y[1], x[2], y[2], x[3], y[3]);
-    }
+    context.imageSmoothingEnabled = false; // Chromium would blend an edge with the pixels beside it.
+    for (const [x, y] of pieces.slice(0, -1)) context.drawImage(source, x[0], y[0], x[1], y[1], x[2], y[2], x[3], y[3]);
     context.imageSmoothingEnabled = true;
   }
 
