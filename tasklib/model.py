@@ -1,14 +1,24 @@
 """A loaded model: what `load` returns."""
 
 import os
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Mapping
-from contextlib import aclosing
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterable,
+    Iterator,
+    Mapping,
+)
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Generic, Self, Unpack
+from typing import Any, Generic, Literal, Self, Unpack, overload
 
 import numpy as np
 
-from tasklib.errors import InputError, blaming, listed
+from tasklib.batches import Call, at_place, check_call, run_batch
+from tasklib.errors import InputError, blaming
 from tasklib.geometry import Moment
 from tasklib.host import host, turns
 from tasklib.host.interface import Shot
@@ -18,6 +28,7 @@ from tasklib.tasks.pipeline import Pipeline, R_co
 from tasklib.tensors import Signature, format_shape
 
 Streamed = Iterable[Any] | AsyncIterable[Any] | os.PathLike[str]
+OnError = Literal["raise", "return"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,35 +78,62 @@ class Model(Generic[R_co]):
             BackendError: The runtime was lost during the call.
             DownloadError: The server of a remote model could not be reached.
         """
-        [result] = await self._predict([inputs], options)
-        return with_records(result)
+        return with_records(await self._predict(inputs, options))
 
-    async def predict_batch(self, inputs: Iterable[Any], **options: Unpack[PredictOptions]) -> list[R_co]:
+    @overload
+    async def predict_batch(
+        self, inputs: Iterable[Any], *, on_error: Literal["raise"] = "raise", **options: Unpack[PredictOptions]
+    ) -> list[R_co]: ...
+
+    @overload
+    async def predict_batch(
+        self, inputs: Iterable[Any], *, on_error: OnError, **options: Unpack[PredictOptions]
+    ) -> list[R_co | InputError]: ...
+
+    async def predict_batch(
+        self, inputs: Iterable[Any], *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
+    ) -> list[Any]:
         """Run the task on each input by itself, and return the results in the same order.
 
         Args:
             inputs: For a task that takes several arguments, each input is a tuple of them.
-            options: As for `predict`, whose errors it also raises.
+            on_error: With "return", the place of an input that is not usable holds its `InputError`.
+            options: As for `predict`, whose errors it also raises. `on_progress` is told how many inputs are done.
         """
         _check_many(inputs, Iterable)
-        results = await self._predict([self._arguments(item) for item in inputs], options)
-        return [with_records(result) for result in results]
+        outcomes = await self._predict_many([self._arguments(item) for item in inputs], options, on_error)
+        return [with_records(outcome) for outcome in outcomes]
 
-    async def stream(self, inputs: Streamed, **options: Unpack[PredictOptions]) -> AsyncIterator[R_co]:
+    @overload
+    def stream(
+        self, inputs: Streamed, *, on_error: Literal["raise"] = "raise", **options: Unpack[PredictOptions]
+    ) -> AsyncIterator[R_co]: ...
+
+    @overload
+    def stream(
+        self, inputs: Streamed, *, on_error: OnError, **options: Unpack[PredictOptions]
+    ) -> AsyncIterator[R_co | InputError]: ...
+
+    async def stream(
+        self, inputs: Streamed, *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
+    ) -> AsyncIterator[Any]:
         """Yield a result for each input as it comes. Objects are followed from one to the next.
 
         Args:
             inputs: Any iterable. In a browser it may also be a video element or a `MediaStream`, and on CPython a
                 video file.
+            on_error: With "return", an input that is not usable yields its `InputError`.
             options: As for `predict`, whose errors it also raises.
         """
-        async with aclosing(self._frames(inputs, options, copies=False)) as frames:
+        async with aclosing(self._frames(inputs, options, on_error, copies=False)) as frames:
             async for frame in frames:
                 yield frame.result
 
-    def watch(self, inputs: Streamed, **options: Unpack[PredictOptions]) -> AsyncIterator[Frame[R_co]]:
+    def watch(
+        self, inputs: Streamed, *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
+    ) -> AsyncIterator[Frame[R_co]]:
         """Do as `stream` does, and yield each result with the very picture that it came from, and its time."""
-        return self._frames(inputs, options, copies=True)
+        return self._frames(inputs, options, on_error, copies=True)
 
     def close(self) -> None:
         """Free the model. Closing it again does nothing."""
@@ -112,41 +150,72 @@ class Model(Generic[R_co]):
         return f"<tasklib.Model {self._engine.name} on {self.backend}>"
 
     async def _frames(
-        self, inputs: Streamed, options: Mapping[str, Any], *, copies: bool
-    ) -> AsyncGenerator[Frame[R_co], None]:
+        self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool
+    ) -> AsyncGenerator[Frame[Any], None]:
+        returns_errors = _returns_errors(on_error)
+        self._options(options)  # A bad option is not the fault of any input.
         takes_pictures = list(self._pipeline.INPUTS.values()) == ["picture"]
         shots = await host.frames(inputs, copies=copies) if takes_pictures else None
         if shots is None:
             _check_many(inputs, Iterable, AsyncIterable)
             shots = _one_by_one(inputs)
-        predict_frame = self._pipeline.start_stream()
+        predict_frame, place = self._pipeline.start_stream(), 0
         async with aclosing(shots):
             async for item, moment in shots:
-                [result] = await self._predict([self._arguments(item)], options, predict_frame, moment)
-                yield Frame(with_records(result), item, moment.time)
+                outcome: object
+                try:
+                    outcome = with_records(await self._predict(self._arguments(item), options, predict_frame, moment))
+                except InputError as error:
+                    if not returns_errors:
+                        raise at_place(place, error) from error
+                    outcome = error
+                yield Frame(outcome, item, moment.time)
+                place += 1
 
     async def _predict(
         self,
-        batch: list[tuple[Any, ...]],
+        call: Call,
         given: Mapping[str, Any],
         predict_frame: Callable[..., Awaitable[R_co]] | None = None,
         moment: Moment | None = None,
-    ) -> list[R_co]:
+    ) -> R_co:
         """`predict_frame` is a stream's own way to predict, which remembers that stream's earlier frames."""
-        options = self._defaults | check_options(given, self._defaults, "predict", PREDICT_OPTIONS)
-        names = self._pipeline.INPUTS
-        for inputs in batch:
-            if len(inputs) != len(names):
-                raise InputError(f"predict takes the {listed(names)}, but got {len(inputs)} arguments.")
+        options = self._options(given)
+        check_call(self._pipeline, call)
+        with self._running():
+            if predict_frame:
+                return await predict_frame(moment, *call, **options)
+            return await self._pipeline.predict(*call, **options)
+
+    async def _predict_many(
+        self, calls: list[Call], given: Mapping[str, Any], on_error: OnError
+    ) -> list[R_co | InputError]:
+        options = self._options(given, "on_progress")
+        on_progress = options["on_progress"] if "on_progress" in self._defaults else options.pop("on_progress", None)
+        with self._running():
+            return await run_batch(
+                self._pipeline, calls, options, on_progress, returns_errors=_returns_errors(on_error)
+            )
+
+    def _options(self, given: Mapping[str, Any], *also_known: str) -> dict[str, Any]:
+        known = dict.fromkeys([*self._defaults, *also_known])
+        return self._defaults | check_options(given, known, "predict", PREDICT_OPTIONS)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
         with blaming(self._engine.name), turns.call():
             self._engine.check_open()
-            if predict_frame:
-                return [await predict_frame(moment, *inputs, **options) for inputs in batch]
-            return list(await self._pipeline.predict_batch(batch, **options))
+            yield
 
-    def _arguments(self, item: Any) -> tuple[Any, ...]:
+    def _arguments(self, item: Any) -> Call:
         takes_several = len(self._pipeline.INPUTS) > 1
         return tuple(item) if takes_several and isinstance(item, (tuple, list)) else (item,)
+
+
+def _returns_errors(on_error: object) -> bool:
+    if on_error not in ("raise", "return"):
+        raise InputError(f"`on_error` must be 'raise' or 'return', not {on_error!r}.")
+    return on_error == "return"
 
 
 async def _one_by_one(inputs: Any) -> AsyncGenerator[Shot, None]:

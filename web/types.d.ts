@@ -40,16 +40,28 @@ export interface Abortable {
   signal?: AbortSignal;
 }
 
+export interface Reporting {
+  onProgress?: (progress: Progress) => void;
+}
+
+/** With "return", the place of an input that is not usable holds its error. */
+export type OnError = "raise" | "return";
+
+type Outcome<Result, Handling> = Handling extends "return" ? Result | InputError : Result;
+
 export interface Model<Inputs extends unknown[], Options, Result> {
   readonly backend: string;
   readonly signature: Signature;
   readonly labels: string[];
   predict(...inputs: [...Inputs, options?: Options & Abortable]): Promise<Result>;
-  predictBatch(inputs: Iterable<Item<Inputs>>, options?: Options & Abortable): Promise<Result[]>;
-  stream(
+  predictBatch<Handling extends OnError = "raise">(
+    inputs: Iterable<Item<Inputs>>,
+    options?: Options & Abortable & Reporting & { onError?: Handling },
+  ): Promise<Outcome<Result, Handling>[]>;
+  stream<Handling extends OnError = "raise">(
     inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>> | HTMLVideoElement | MediaStream,
-    options?: Options & Abortable,
-  ): AsyncGenerator<Result>;
+    options?: Options & Abortable & { onError?: Handling },
+  ): AsyncGenerator<Outcome<Result, Handling>>;
   /** As `stream`, but each result comes with the very picture that it was found in. */
   watch(source: HTMLVideoElement | MediaStream, options?: Options & Abortable): AsyncGenerator<Frame<Result>>;
   watch<Given extends Item<Inputs>>(

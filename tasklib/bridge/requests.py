@@ -13,6 +13,7 @@ import js
 from pyodide.ffi import JsProxy, jsnull
 
 from tasklib import registry
+from tasklib.batches import Call
 from tasklib.bridge import tensors, wire
 from tasklib.content import Content, LazyBytes
 from tasklib.enums import Runtime, Task
@@ -22,7 +23,6 @@ from tasklib.host import files, turns
 from tasklib.host.browser.javascript import lazy_bytes, to_js, use_bundled
 from tasklib.loading.engines import fetch_rules
 from tasklib.model import Model
-from tasklib.results import camel_case
 from tasklib.runtimes import runtime_module
 from tasklib.runtimes.engine import EngineOptions
 from tasklib.session import Session, open_session
@@ -96,7 +96,11 @@ class Bridge:
 
     async def predict(self, request: Any) -> object:
         model = self._models[request.handle]
-        batch = [tuple(map(_none_for_null, inputs)) for inputs in request.batch.to_py(depth=2)]
+        [call] = _calls(request)
+        options = _options(request.options)
+        if request.isOneOfMany and "on_progress" not in model._defaults:  # The page counts its own pictures.
+            options.pop("on_progress", None)
+        model._options(options)
         predict_frame = moment = None
         if request.stream:
             streams = self._streams.setdefault(request.handle, {})
@@ -104,13 +108,16 @@ class Bridge:
                 streams[request.stream] = model._pipeline.start_stream()
             predict_frame = streams[request.stream]
             moment = Moment(_none_for_null(request.time), request.follows)
-        with turns.call(is_long=request.isOneOfMany):
-            results = await model._predict(batch, _options(request.options), predict_frame, moment)
-        names = model._pipeline.INPUTS
-        return [
-            wire.WithInputs(result, dict(zip(names, inputs, strict=True)))
-            for result, inputs in zip(results, batch, strict=True)
-        ]
+        try:
+            with turns.call(is_long=request.isOneOfMany):
+                return _with_inputs(model, await model._predict(call, options, predict_frame, moment), call)
+        except InputError as error:  # Unlike that of a bad option, this one may take an input's place.
+            return error
+
+    async def predict_batch(self, request: Any) -> object:
+        model, calls = self._models[request.handle], _calls(request)
+        outcomes = await model._predict_many(calls, _options(request.options), request.onError)
+        return [_with_inputs(model, outcome, call) for outcome, call in zip(outcomes, calls, strict=True)]
 
     async def end_stream(self, request: Any) -> None:
         self._streams.get(request.handle, {}).pop(request.stream, None)
@@ -149,16 +156,23 @@ class Bridge:
         return {"handle": handle, "backend": opened.backend, "signature": opened.signature, "files": read}
 
 
+def _calls(request: Any) -> list[Call]:
+    return [tuple(map(_none_for_null, inputs)) for inputs in request.batch.to_py(depth=2)]
+
+
+def _with_inputs(model: Model[Any], outcome: object, call: Call) -> wire.WithInputs:
+    return wire.WithInputs(outcome, dict(zip(model._pipeline.INPUTS, call, strict=False)))
+
+
 async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
     try:
         text, arrays = wire.encode(await work)
     except TasklibError as error:
-        message = re.sub(r"`(\w+)`", lambda option: f"`{camel_case(option[1])}`", str(error))
-        reply(wire.encode_error(type(error).__name__, message))
+        reply(wire.encode_error(error))
     except Exception as error:
         traceback.print_exc()
         message = f"tasklib failed unexpectedly ({type(error).__name__}: {error}). The console has details."
-        reply(wire.encode_error(TasklibError.__name__, message))
+        reply(wire.encode_error(TasklibError(message)))
     else:
         reply(text, *map(_copy_for_page, arrays))
 

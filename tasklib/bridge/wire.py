@@ -5,6 +5,8 @@ arrays that were taken out of it. Its `steps` say where each array goes, so the 
 """
 
 import json
+import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any, NamedTuple
@@ -12,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tasklib.content import LazyBytes
+from tasklib.errors import TasklibError
 from tasklib.results.columns import Columns
-from tasklib.results.marks import Clamped, Offset, Rows, described_fields
+from tasklib.results.marks import Clamped, Offset, Rows, camel_case, described_fields
 from tasklib.tensors import Array
 
 Path = tuple[str | int, ...]
@@ -35,15 +38,22 @@ def encode(value: object) -> tuple[str, list[Array | LazyBytes]]:
     return json.dumps({"value": plain, "steps": encoder.steps}, allow_nan=False), encoder.arrays
 
 
-def encode_error(name: str, message: str) -> str:
-    return json.dumps({"error": {"name": name, "message": message}})
+def encode_error(error: TasklibError) -> str:
+    return json.dumps({"error": _described(error)})
+
+
+def _described(error: TasklibError) -> dict[str, str]:
+    message = re.sub(r"`(\w+)`", lambda option: f"`{camel_case(option[1])}`", str(error))
+    return {"name": type(error).__name__, "message": message}
 
 
 class _Encoder:
     def __init__(self) -> None:
         self.arrays: list[Array | LazyBytes] = []
         self.steps: list[tuple[str, Path]] = []
-        """What the page does at a path, in order: put the next "array" there, "clamped" or "nested", or make "rows"."""
+        """What the page does at each path: put the next "array", "clamped" or "nested", or make "rows" or "error"."""
+        self._wide_places: dict[str, list[int]] = {}
+        """For each text, where it has a character that takes two units of UTF-16."""
 
     def plain(self, value: Any, path: Path, inputs: Mapping[str, Any]) -> object:
         if value is None or isinstance(value, _SCALARS):
@@ -61,6 +71,9 @@ class _Encoder:
             return value
         if is_dataclass(value):
             return self._record(value, path, inputs)
+        if isinstance(value, TasklibError):
+            self.steps.append(("error", path))
+            return _described(value)
         return [self.plain(item, (*path, index), inputs) for index, item in enumerate(value)]
 
     def _record(self, record: Any, path: Path, inputs: Mapping[str, Any]) -> dict[str, object]:
@@ -75,13 +88,18 @@ class _Encoder:
                 plain[key] = mark.length
                 self._set_aside(value, "nested", (*path, key))
             elif isinstance(mark, Offset):
-                plain[key] = len(inputs[mark.input][:value].encode("utf-16-le", "surrogatepass")) // 2
+                plain[key] = self._in_utf16(inputs[mark.input], value)
             elif isinstance(mark, Clamped):
                 plain[key] = None
                 self._set_aside(value, "clamped", (*path, key))
             else:
                 plain[key] = self.plain(value, (*path, key), inputs)
         return plain
+
+    def _in_utf16(self, text: str, offset: int) -> int:
+        if text not in self._wide_places:
+            self._wide_places[text] = [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", text)]
+        return offset + bisect_left(self._wide_places[text], offset)
 
     def _columns(self, table: Columns, path: Path) -> dict[str, object]:
         columns: dict[str, object] = {}

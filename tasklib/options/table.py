@@ -49,7 +49,7 @@ class _ResultOptions(TypedDict, total=False):
 
 class PredictOptions(_ResultOptions, total=False):
     labels: Annotated[Names, "The classes' names in this call. For ZeroShot, they are the classes themselves."]
-    on_progress: Annotated[Listener, "It is told how many tiles are done."]
+    on_progress: Annotated[Listener, "It is told how much of a long input is done. Any batch takes it, for its inputs."]
 
 
 class SessionOptions(TypedDict, total=False):

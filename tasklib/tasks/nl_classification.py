@@ -9,6 +9,7 @@ from tasklib.processing.scores import CHOICE_DEFAULTS, choose
 from tasklib.processing.text.entailment import EntailmentScorer
 from tasklib.processing.text.likeness import LikenessScorer, is_encoder
 from tasklib.processing.text.scorer import TEXT_OPTIONS, ClassScorer
+from tasklib.processing.text.tokens import TEXTS_AT_ONCE
 from tasklib.recipe import Recipe
 from tasklib.results import ClassificationResult
 from tasklib.tasks.pipeline import Part, Pipeline
@@ -18,6 +19,7 @@ class TextClassifier(Pipeline[ClassificationResult]):
     INPUTS = {"text": "text"}
     LOAD_OPTIONS = (*TEXT_OPTIONS, "hypothesis")
     DEFAULTS = CHOICE_DEFAULTS | {"labels": None}
+    BATCH_SIZE = TEXTS_AT_ONCE
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)

@@ -54,6 +54,8 @@ class Pipeline(ABC, Generic[R_co]):
     """The options with which a caller may add to the recipe."""
     DEFAULTS: ClassVar[Mapping[str, Any]]
     """The options of `predict`, which gets all of them on every call, and their usual values."""
+    BATCH_SIZE: ClassVar[int] = 1
+    """How many inputs `predict_batch` is given at once."""
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         self.parts = parts

@@ -5,6 +5,7 @@ from typing import Any
 
 from tasklib.processing.scores import check_named
 from tasklib.processing.text.scorer import TEXT_OPTIONS, ClassScorer
+from tasklib.processing.text.tokens import TEXTS_AT_ONCE
 from tasklib.recipe import Recipe
 from tasklib.results import Sentiment, SentimentResult
 from tasklib.tasks.pipeline import Part, Pipeline
@@ -15,6 +16,7 @@ class SentimentDetector(Pipeline[SentimentResult]):
     INPUTS = {"text": "text"}
     LOAD_OPTIONS = TEXT_OPTIONS
     DEFAULTS = {"threshold": 0.5, "toxicity_labels": None}
+    BATCH_SIZE = TEXTS_AT_ONCE
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)

@@ -1,5 +1,7 @@
 """`stream` on a camera and a video, and `draw`."""
 
+from tests.support import goldens
+
 RECORDED = """
     const canvas = Object.assign(document.createElement("canvas"), { width: 512, height: 512 });
     const [context, image] = [canvas.getContext("2d"), await photo("/dist/samples/astronaut.png")];
@@ -71,3 +73,30 @@ def test_draw(warm_page):
         return [[boxed.width, boxed.height], changed, await failure((async () => tasklib.draw(result, boxed))())];
     """)
     assert (sizes, changed, message[:10]) == ([512, 512], [True, False, True], "InputError")
+
+
+def test_a_bad_input_among_good_ones(warm, data):
+    found = warm.run(
+        """
+        const good = await (await fetch("/data/images/burger.jpg")).blob();
+        const name = (outcome) => (outcome instanceof tasklib.InputError ? "error" : outcome.classes[0].className);
+        const found = [];
+        for (const [model, inputs] of [
+          [await tasklib.load("image-classification", pictures), [good, good.slice(0, 100), 7, good]],
+          [await tasklib.load("nl-classification", texts), ["What a waste of my time.", 7, null, "A waste."]],
+        ]) {
+          const done = [];
+          const batch = await model.predictBatch(inputs, { onError: "return", onProgress: (it) => done.push(it) });
+          const streamed = await Array.fromAsync(model.stream(inputs, { onError: "return" }));
+          const message = await model.predictBatch(inputs).catch((error) => error.message);
+          const option = await model.predictBatch(inputs, { onError: "return", maxResults: 0 }).catch(String);
+          found.push([batch.map(name), streamed.map(name), done.at(-1), message.slice(0, 10), /maxResults/.test(option)]);
+        }
+        return found;
+        """,
+        pictures=f"/data/{goldens.MOBILENET}",
+        texts=f"/data/{goldens.REVIEWS}",
+    )
+    for row, right in zip(found, ["cheeseburger", "Negative"], strict=True):
+        names = [right, "error", "error", right]
+        assert row == [names, names, {"file": "inputs", "loaded": 4, "total": 4}, "inputs[1]:", True]

@@ -2,7 +2,7 @@
 
 import * as errors from "../../tasklib/host/browser/errors.js";
 import { scriptBlob } from "../../tasklib/host/browser/scripts.js";
-import { decode } from "./wire.js";
+import { decode, revive } from "./wire.js";
 
 /**
  * @import {Progress} from "../types.js"
@@ -131,10 +131,4 @@ export function asPlainData(copy) {
   } catch (cause) {
     throw new errors.InputError(`An input or option is not plain data. ${cause}`, { cause });
   }
-}
-
-/** @param {{name: string, message: string}} error */
-function revive({ name, message }) {
-  const kinds = /** @type {Record<string, typeof errors.TasklibError>} */ (errors);
-  return new (kinds[name] ?? errors.TasklibError)(message);
 }

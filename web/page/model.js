@@ -42,41 +42,49 @@ export class Model {
   /** @param {any[]} inputsAndOptions */
   async predict(...inputsAndOptions) {
     const count = this.#inputKinds.length;
-    const [result] = await this.#predict([inputsAndOptions.slice(0, count)], inputsAndOptions[count]);
-    return result;
+    const outcome = await this.#predict(inputsAndOptions.slice(0, count), checkOptions(inputsAndOptions[count]));
+    if (outcome instanceof InputError) throw outcome;
+    return outcome;
   }
 
   /**
    * @param {Iterable<any>} inputs
-   * @param {any} [options]
+   * @param {any} [given]
    */
-  async predictBatch(inputs, options) {
+  async predictBatch(inputs, given) {
     checkMany(inputs, Symbol.iterator);
-    if (!this.#inputKinds.includes("picture")) {
+    const { onError, options } = withOnError(given);
+    if (this.#inputKinds.every((kind) => kind === "text")) {
+      const { signal, onProgress, canvas: _, ...rest } = options;
       const batch = Array.from(inputs, (item) => this.#argumentsOf(item));
-      return this.#predict(batch, options);
+      return this.#handle.call("predict_batch", { batch, options: rest, onError }, { signal, onProgress });
     }
     // Pictures go one at a time, so that a thousand photos are never all decoded at once.
     const results = [];
-    for await (const { result } of this.#readingAhead(inputs, options)) results.push(result);
+    for await (const { result } of judged(this.#readingAhead(inputs, options), onError)) {
+      results.push(result);
+      options.onProgress?.({ file: "inputs", loaded: results.length, total: Object(inputs).length ?? null });
+    }
     return results;
   }
 
   /**
    * @param {any} inputs a video, a camera's stream, or any iterable
-   * @param {any} [options]
+   * @param {any} [given]
    */
-  async *stream(inputs, options) {
-    for await (const { result } of this.#frames(inputs, options, false)) yield result;
+  async *stream(inputs, given) {
+    const { onError, options } = withOnError(given);
+    for await (const { result } of judged(this.#frames(inputs, options, false), onError)) yield result;
   }
 
   /**
    * As `stream`, but each result comes with the very picture that it was found in, and its time.
    * @param {any} inputs
-   * @param {any} [options]
+   * @param {any} [given]
    */
-  watch(inputs, options) {
-    return this.#frames(inputs, options, true);
+  async *watch(inputs, given) {
+    const { onError, options } = withOnError(given);
+    yield* judged(this.#frames(inputs, options, true), onError);
   }
 
   close() {
@@ -100,8 +108,7 @@ export class Model {
     try {
       for await (const { picture, time, follows } of isLive ? frames(inputs, options?.signal, copies) : shots(inputs)) {
         const place = { isOneOfMany: !isLive, stream, time, follows };
-        const [result] = await this.#predict([this.#argumentsOf(picture)], options, place);
-        yield { result, picture, time };
+        yield { result: await this.#predict(this.#argumentsOf(picture), options, place), picture, time };
       }
     } catch (error) {
       // Aborting is how a live stream is meant to end.
@@ -119,8 +126,8 @@ export class Model {
   async *#readingAhead(inputs, options) {
     let running;
     for (const picture of inputs) {
-      const predicting = this.#predict([this.#argumentsOf(picture)], options, { isOneOfMany: true });
-      const next = predicting.then(([result]) => ({ result, picture, time: null }));
+      const predicting = this.#predict(this.#argumentsOf(picture), options, { isOneOfMany: true });
+      const next = predicting.then((result) => ({ result, picture, time: null }));
       next.catch(() => {}); // It is awaited in its turn, unless the caller stops before that.
       if (!Array.isArray(inputs)) {
         yield await next; // A generator may draw its next picture on the same canvas.
@@ -138,26 +145,51 @@ export class Model {
   }
 
   /**
-   * @param {any[][]} batch the arguments of each call; with pictures, of one call only
-   * @param {any} given
+   * @param {any[]} inputs
+   * @param {Record<string, any>} given
    * @param {Place} [place]
-   * @returns {Promise<any[]>}
+   * @returns {Promise<any>} the result, or the error of an input that is not usable
    */
-  async #predict(batch, given, { isOneOfMany = false, ...place } = {}) {
+  async #predict(inputs, { signal, onProgress, canvas, ...options }, { isOneOfMany = false, ...place } = {}) {
     this.#handle.checkOpen();
-    const { signal, onProgress, canvas, ...options } = checkOptions(given);
     /** @type {Transferable[]} */
     const transfer = [];
-    if (this.#inputKinds.includes("picture")) {
-      const captured = batch[0].map((input, index) =>
-        this.#inputKinds[index] === "picture" ? this.#capturer.capture(input, transfer, signal) : input,
-      );
-      batch = [await Promise.all(captured)];
+    const crossing = inputs.map((input, index) =>
+      this.#inputKinds[index] === "picture" ? this.#capturer.capture(input, transfer, signal) : input,
+    );
+    try {
+      inputs = await Promise.all(crossing);
+    } catch (error) {
+      if (error instanceof InputError) return error;
+      throw error;
     }
-    const request = { batch, options, isOneOfMany, stream: undefined, ...place };
-    const results = await this.#handle.call("predict", request, { signal, onProgress, transfer });
-    if (canvas) paint(canvas, results[0]);
-    return results;
+    const request = { batch: [inputs], options, isOneOfMany, stream: undefined, ...place };
+    const outcome = await this.#handle.call("predict", request, { signal, onProgress, transfer });
+    if (canvas && !(outcome instanceof InputError)) paint(canvas, outcome);
+    return outcome;
+  }
+}
+
+/** @param {unknown} given */
+function withOnError(given) {
+  const { onError = "raise", ...options } = checkOptions(given);
+  if (onError !== "raise" && onError !== "return") throw new InputError('`onError` must be "raise" or "return".');
+  return { onError, options };
+}
+
+/**
+ * Pass frames on. Unless errors are to be returned, throw the first one, with its input's place.
+ * @param {AsyncIterable<{result: any}>} frames
+ * @param {string} onError
+ */
+async function* judged(frames, onError) {
+  let place = 0;
+  for await (const frame of frames) {
+    if (frame.result instanceof InputError && onError === "raise") {
+      throw new InputError(`inputs[${place}]: ${frame.result.message}`, { cause: frame.result });
+    }
+    yield frame;
+    place++;
   }
 }
 

@@ -1,6 +1,8 @@
 /** Putting Python's answers together again. tasklib/bridge/wire.py takes them apart. */
 
-/** @typedef {[step: "array" | "clamped" | "nested" | "rows", path: (string | number)[]]} Step */
+import * as errors from "../../tasklib/host/browser/errors.js";
+
+/** @typedef {[step: "array" | "clamped" | "nested" | "rows" | "error", path: (string | number)[]]} Step */
 
 /**
  * @param {string} json
@@ -15,6 +17,7 @@ export function decode(json, arrays) {
     const owner = path.slice(0, -1).reduce((at, key) => at[key], /** @type {any} */ (answer));
     const key = path[path.length - 1];
     if (step === "rows") owner[key] = rowsOf(owner[key]);
+    else if (step === "error") owner[key] = revive(owner[key]);
     else if (step === "clamped") owner[key] = new Uint8ClampedArray(arrays[used++].buffer);
     else if (step === "nested") owner[key] = nested(/** @type {any} */ (arrays[used++]), owner[key]);
     else owner[key] = arrays[used++];
@@ -42,4 +45,10 @@ function rowsOf(columns) {
     for (const name of names) row[name] = columns[name][index];
     return row;
   });
+}
+
+/** @param {{name: string, message: string}} error */
+export function revive({ name, message }) {
+  const kinds = /** @type {Record<string, typeof errors.TasklibError>} */ (errors);
+  return new (kinds[name] ?? errors.TasklibError)(message);
 }

@@ -14,6 +14,7 @@ Token = tuple[int, int, int]
 """An id, and where in the text it starts and ends."""
 
 MAX_CHARACTERS = 500_000
+TEXTS_AT_ONCE = 16
 _USUAL_LENGTH = 512
 _BATCH_TOKENS = 2048  # Attention's memory grows with a batch, and a CPU gains nothing from larger ones.
 
