@@ -30,8 +30,8 @@ class Variant:
     """What holds for these files alone, and not for a `model` that the caller puts in their place."""
     options: Mapping[str, ScriptData | str] = field(default_factory=dict)
     """Load options that go with these files, and are URLs or have to be fetched."""
-    parts: Mapping[str, NpmFile] = field(default_factory=dict)
-    """For a model whose networks are not in one folder: the files of all but the main one."""
+    parts: Mapping[str, Source | NpmFile] = field(default_factory=dict)
+    """For a model with several networks, the files of all but the main one."""
 
     @property
     def sources(self) -> list[Source]:
@@ -133,9 +133,16 @@ def index(task: Task) -> Callable[[Index], Index]:
             rows = {name: member for name, member in vars(model).items() if isinstance(member, Entry)}
             for runtime, row in rows.items():
                 name = f"{task_index.__name__}.{model_name}.{runtime}"
-                entry = replace(row, name=name, task=task, runtime=Runtime(runtime))
+                variants = [_for_task(variant, task) for variant in row._variants]
+                entry = replace(row, _variants=variants, name=name, task=task, runtime=Runtime(runtime))
                 setattr(model, runtime, entry)
                 ENTRIES.append(entry)
         return task_index
 
     return register
+
+
+def _for_task(variant: Variant, task: Task) -> Variant:
+    """Which files of a folder are read, and so vendored and checked, depends on the task."""
+    mirrors = [replace(mirror, task=task) if isinstance(mirror, Source) else mirror for mirror in variant.mirrors]
+    return replace(variant, mirrors=mirrors)

@@ -34,6 +34,9 @@ class Task(_Named):
     FACE_LANDMARKS = "face-landmarks"
     HAND_LANDMARKS = "hand-landmarks"
     POSE_LANDMARKS = "pose-landmarks"
+    TEXT_EMBEDDING = "text-embedding"
+    IMAGE_EMBEDDING = "image-embedding"
+    ENTITY_RECOGNITION = "entity-recognition"
 
 
 class Runtime(_Named):

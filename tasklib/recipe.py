@@ -12,6 +12,7 @@ from tasklib.tensors import Array
 Resize = Literal["stretch", "contain", "short-side", "crop", "letterbox", "letterbox-corner"]
 Channels = Literal["rgb", "bgr"]
 Activation = Literal["softmax", "sigmoid", "none"]
+Pooling = Literal["mean", "cls", "max"]
 BoxFormat = Literal[
     "ssd", "yolov5-nms", "anchors", "corners", "yolox", "ultralytics", "yolov5", "end-to-end", "detr", "sigmoid-detr"
 ]
@@ -136,8 +137,23 @@ class TextRecipe(_Group):
     """The own classes of a model for inference (NLI), one of which is entailment."""
     hypothesis: str | None = None
     """The sentence that such a model judges for each label, which goes in the place of {}."""
+    meanings: Mapping[str, tuple[str, ...]] | None = None
+    """For a model that classifies by any labels: each label's description, or its examples."""
     max_length: int | None = None
     """The most tokens that the network reads at once."""
+
+
+@dataclass(frozen=True)
+class EmbeddingRecipe(_Group):
+    """How an encoder's vectors become one."""
+
+    pooling: Pooling | None = None
+    prefix: str | None = None
+    """What goes before a text, unless its role has a prefix of its own."""
+    query_prefix: str | None = None
+    document_prefix: str | None = None
+    unapplied_steps: tuple[str, ...] | None = None
+    """What the model's files put after the network, and tasklib does not do."""
 
 
 @dataclass(frozen=True)
@@ -183,6 +199,7 @@ class Recipe:
     """Which of an object's points are joined."""
     picture: PictureRecipe = PictureRecipe()
     text: TextRecipe = TextRecipe()
+    embedding: EmbeddingRecipe = EmbeddingRecipe()
     scores: ScoreRecipe = ScoreRecipe()
     boxes: BoxRecipe = BoxRecipe()
     defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -199,6 +216,7 @@ class Recipe:
             edges=other.edges or self.edges,
             picture=self.picture | other.picture,
             text=self.text | other.text,
+            embedding=self.embedding | other.embedding,
             scores=self.scores | other.scores,
             boxes=self.boxes | other.boxes,
             defaults={**self.defaults, **other.defaults},
@@ -233,6 +251,7 @@ _HINTS = {
     "std": "the std then divides them",
     "size": "the size is the width and height that pictures are scaled to",
     "vocab": "the vocab is the file of tokens that it was trained with",
+    "pooling": 'the pooling is "mean", "cls" or "max", as the model was trained',
 }
 _DO_NOT_GUESS = (
     " Take the scaling, and `channels` if it is BGR, from the code that trained the model."

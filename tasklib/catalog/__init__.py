@@ -6,19 +6,28 @@ The first model of a task is its default, and so is the first runtime of a model
 from tasklib.catalog.landmarks import FaceLandmarks, HandLandmarks, PoseLandmarks
 from tasklib.catalog.pictures import (
     ImageClassification,
+    ImageEmbedding,
     ImageSegmentation,
     InstanceSegmentation,
     ObjectDetection,
     SuperResolution,
 )
-from tasklib.catalog.texts import NLClassification, QuestionAndAnswer, SentimentDetection
+from tasklib.catalog.texts import (
+    EntityRecognition,
+    NLClassification,
+    QuestionAndAnswer,
+    SentimentDetection,
+    TextEmbedding,
+)
 from tasklib.entry import ENTRIES
 from tasklib.enums import Task
 
 __all__ = [
+    "EntityRecognition",
     "FaceLandmarks",
     "HandLandmarks",
     "ImageClassification",
+    "ImageEmbedding",
     "ImageSegmentation",
     "InstanceSegmentation",
     "NLClassification",
@@ -27,6 +36,7 @@ __all__ = [
     "QuestionAndAnswer",
     "SentimentDetection",
     "SuperResolution",
+    "TextEmbedding",
 ]
 
 # Models are listed in the order of `Task`, whichever file defines them. A task's own entries keep their order.

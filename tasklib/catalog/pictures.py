@@ -12,6 +12,7 @@ from tasklib.recipe import Anchors, BoxRecipe, PictureRecipe, Recipe, ScoreRecip
 from tasklib.results import (
     ClassificationResult,
     DetectionResult,
+    EmbeddingResult,
     InstanceSegmentationResult,
     SegmentationResult,
     SuperResolutionResult,
@@ -287,3 +288,31 @@ class InstanceSegmentation:
 
     class CustomModel:
         TFLite = TFJS = ONNX = Remote = Entry[InstanceSegmentationResult](OWN_MODEL)
+
+
+@index(Task.IMAGE_EMBEDDING)
+class ImageEmbedding:
+    """Which pictures show like things?"""
+
+    class DinoV2:
+        ONNX = Entry[EmbeddingResult](
+            "DINOv2 small in int8: 384 numbers",
+            single_variant(Source("hf:Xenova/dinov2-small@main", file="onnx/model_quantized.onnx")),
+        )
+
+    class MobileNet:
+        TFLite = Entry[EmbeddingResult](
+            "MediaPipe's MobileNet V3 small: 1,024 numbers, fast enough for a webcam",
+            [
+                mediapipe_variant(
+                    "image_embedder/mobilenet_v3_small/float32/1/mobilenet_v3_small.tflite",
+                    "ImageEmbedder-MobileNet-V3-Small",
+                    "45a8f4237a3175e9d580be1e267b10681f323813",
+                    "mobilenet_v3_small.tflite",
+                    "bbbb4c51a55a53905af1daec995ca1aae355046f8839bb8c9f5ce9271394bc40",
+                )
+            ],
+        )
+
+    class CustomModel:
+        TFLite = TFJS = ONNX = Remote = Entry[EmbeddingResult](OWN_MODEL)

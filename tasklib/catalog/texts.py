@@ -4,16 +4,28 @@ from tasklib.catalog.publishers import GOOGLE_STORAGE, OWN_MODEL, TF_HUB, TFJS_M
 from tasklib.entry import Entry, Variant, index
 from tasklib.enums import Task
 from tasklib.loading.sources import Source
-from tasklib.recipe import Recipe, TextRecipe
+from tasklib.recipe import EmbeddingRecipe, Recipe, TextRecipe
 from tasklib.results import (
     AnswerResult,
     ClassificationResult,
+    EmbeddingResult,
+    EntityResult,
     SentimentResult,
 )
 
 _POLARITY = Recipe(labels=("negative", "positive"))
 _QUANTISED_FILE = "onnx/model_quantized.onnx"
 _MOBILEBERT_TFJS = f"{TF_HUB}/tensorflow/tfjs-model/mobilebert/1"
+_MINILM = Source(
+    "hf:Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9",
+    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    _QUANTISED_FILE,
+)
+_MULTILINGUAL_MINILM = Source(
+    "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "98a01d88b7de996cdea58c32ca71208c09968d143798814b2ea09d3439dc334f",
+    "onnx/model_quint8_avx2.onnx",
+)
 
 
 def _xenova(name: str, revision: str) -> list[Variant]:
@@ -101,14 +113,15 @@ class NLClassification:
     class ZeroShot:
         ONNX = Entry[ClassificationResult](
             "MiniLM: any `labels` that you name, in English, with no training",
-            single_variant(
-                Source(
-                    "hf:Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9",
-                    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-                    _QUANTISED_FILE,
-                )
-            ),
+            single_variant(_MINILM),
             Recipe(text=TextRecipe(max_length=256, embeds=True)),
+        )
+
+    class MultilingualZeroShot:
+        ONNX = Entry[ClassificationResult](
+            "MiniLM: any `labels` that you name, in 50 languages",
+            single_variant(_MULTILINGUAL_MINILM),
+            Recipe(text=TextRecipe(max_length=128, embeds=True)),
         )
 
     class CustomModel:
@@ -148,3 +161,45 @@ class QuestionAndAnswer:
 
     class CustomModel:
         TFLite = TFJS = ONNX = Remote = Entry[AnswerResult](OWN_MODEL)
+
+
+@index(Task.TEXT_EMBEDDING)
+class TextEmbedding:
+    """Which texts mean the like?"""
+
+    class MiniLM:
+        ONNX = Entry[EmbeddingResult](
+            "all-MiniLM-L6-v2 in int8: 384 numbers, for English",
+            single_variant(_MINILM),
+            Recipe(text=TextRecipe(max_length=256), embedding=EmbeddingRecipe(pooling="mean")),
+        )
+
+    class Multilingual:
+        ONNX = Entry[EmbeddingResult](
+            "paraphrase-multilingual-MiniLM-L12-v2 in int8: 384 numbers, for 50 languages",
+            single_variant(_MULTILINGUAL_MINILM),
+        )
+
+    class CustomModel:
+        TFLite = TFJS = ONNX = Remote = Entry[EmbeddingResult](OWN_MODEL)
+
+
+@index(Task.ENTITY_RECOGNITION)
+class EntityRecognition:
+    """Which words name people, places and organisations?"""
+
+    class BertNER:
+        ONNX = Entry[EntityResult](
+            "BERT, trained on English news (CoNLL-2003): PER, LOC, ORG and MISC",
+            [
+                Variant([Source("hf:Xenova/bert-base-NER@main", file=_QUANTISED_FILE)], {"variant": "int8"}),
+                Variant(
+                    [Source("hf:dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc", file="onnx/model.onnx")],
+                    {"variant": "float"},
+                ),
+            ],
+            license="MIT",
+        )
+
+    class CustomModel:
+        TFLite = ONNX = Remote = Entry[EntityResult](OWN_MODEL)

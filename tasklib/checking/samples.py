@@ -51,6 +51,11 @@ def _says(label: str) -> Callable[[Found, Path], bool]:
     return lambda result, _: result["sentimentLabels"].get(label, {}).get("result") is True
 
 
+def _has_length_one(result: Found, _: Path) -> bool:
+    """One embedding alone can show no more than that the model runs."""
+    return math.isclose(math.hypot(*result["embedding"]), 1, abs_tol=1e-3)
+
+
 def _marks_the_astronaut(result: Found, _: Path) -> bool:
     mask = np.reshape(result["mask"], (result["height"], result["width"]))
     face, wall = (
@@ -89,6 +94,9 @@ _SAMPLES: dict[str, Sample] = {
     Task.POSE_LANDMARKS: Sample("a nose", _has_point("nose", (224, 131)), "astronaut.png"),
     # No sample photo has a hand.
     Task.HAND_LANDMARKS: Sample("no hand", lambda result, _: not result["objects"], "coffee.png"),
+    Task.TEXT_EMBEDDING: Sample("an embedding", _has_length_one, texts=("My parcel has not come.",)),
+    Task.IMAGE_EMBEDDING: Sample("an embedding", _has_length_one, "chelsea.png"),
+    Task.ENTITY_RECOGNITION: Sample("a place", _best_is("entities", "LOC"), texts=("It rained in Berlin.",)),
     "BlazeFace": Sample("a face", _best_is("objects", "face"), "astronaut.png"),
     "Toxicity": Sample("an insult", _says("insult"), texts=("You are a stupid idiot.",)),
 }

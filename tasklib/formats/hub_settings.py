@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from tasklib.enums import Task
 from tasklib.formats.labels import labels_from
-from tasklib.recipe import BoxFormat, BoxRecipe, PictureRecipe, Purpose, Recipe, ScoreRecipe, TextRecipe, WordPieceRules
+from tasklib.recipe import (
+    BoxFormat,
+    BoxRecipe,
+    EmbeddingRecipe,
+    PictureRecipe,
+    Purpose,
+    Recipe,
+    ScoreRecipe,
+    TextRecipe,
+    WordPieceRules,
+)
 
 _BOX_FORMATS: dict[str, BoxFormat] = {
     "detr": "detr",
@@ -30,7 +40,7 @@ _TASKS_BY_HEAD: dict[str, tuple[Task, ...]] = {
     "ForImageMatting": (),
     "ForPoseEstimation": (),
     "ForMaskedImageModeling": (),
-    "ForTokenClassification": (),
+    "ForTokenClassification": (Task.ENTITY_RECOGNITION,),
     "CLIPModel": (),
     "SiglipModel": (),
 }
@@ -62,6 +72,7 @@ def read_config(data: bytes) -> Config:
         picture=PictureRecipe(channel_count=int(config.get("num_channels") or 0) or None),
         scores=ScoreRecipe(multi_label=config.get("problem_type") == "multi_label_classification"),
         text=TextRecipe(max_length=positions or None, verdicts=labels if infers else None),
+        embedding=EmbeddingRecipe(pooling="cls" if model_type.startswith("dinov2") else None),
         boxes=BoxRecipe(box_format=_BOX_FORMATS.get(model_type)),
     )
     return Config(recipe, model_type, reads_text="vocab_size" in config)

@@ -8,10 +8,17 @@ from typing import Any
 from tasklib.errors import ModelError
 from tasklib.formats import data_yaml
 from tasklib.formats.text_files import decode, lines_of, parse_json
+from tasklib.recipe import Recipe, TextRecipe
 
 UNNAMED = ""
 """Stands for a class that a file skips. Only the model can tell whether there is such a class."""
 
+FIXED_CLASSES = (
+    "its classes are fixed, so the `labels` must be a list of class names, or a map from each index to its name."
+)
+
+_LIST_KEYS = ("labels", "id2label", "names")
+"""Under which a file of settings keeps its labels."""
 _MAX_CLASSES = 1_000_000
 _LINES_SEARCHED_FOR_HEADINGS = 5
 _ID_HEADING = re.compile(r"#|no\.?|((class|label|category)[ _]?)?(id|index|idx|number)", re.IGNORECASE)
@@ -51,7 +58,7 @@ def parse_labels(data: bytes) -> tuple[str, ...]:
 def labels_from(value: Any) -> tuple[str, ...]:
     """Read a list of names, a map from index to name or back, or a file's settings that hold one."""
     if isinstance(value, Mapping):
-        for key in ("labels", "id2label", "names"):
+        for key in _LIST_KEYS:
             if isinstance(value.get(key), (list, dict)):
                 return labels_from(value[key])
         if all(isinstance(index, int) for index in value.values()):
@@ -61,6 +68,30 @@ def labels_from(value: Any) -> tuple[str, ...]:
     if isinstance(value, (list, tuple)) and value and all(isinstance(name, str) for name in value):
         return tuple(map(str, value))
     raise ModelError("the `labels` must be a list of class names, or a map from each index to its name.")
+
+
+def read_labels(data: bytes) -> Recipe:
+    """Read the file that a caller gives as `labels`. One in JSON may also say what each label means."""
+    text = decode(data, "labels")
+    if text.lstrip().startswith("{") and _has_meanings(value := parse_json(text, "labels")):
+        return recipe_from_labels(value)
+    return Recipe(labels=parse_labels(data))
+
+
+def recipe_from_labels(value: Any) -> Recipe:
+    if not _has_meanings(value):
+        return Recipe(labels=labels_from(value))
+    meanings = {name: (texts,) if isinstance(texts, str) else tuple(texts) for name, texts in value.items()}
+    return Recipe(labels=tuple(meanings), text=TextRecipe(meanings=meanings))
+
+
+def _has_meanings(value: Any) -> bool:
+    """Whether it maps names to descriptions or examples, and is none of the maps that `labels_from` reads."""
+    if not isinstance(value, Mapping) or not value or any(isinstance(value.get(key), list) for key in _LIST_KEYS):
+        return False
+    texts = [[each] if isinstance(each, str) else each for each in value.values()]
+    are_texts = all(isinstance(each, (list, tuple)) and set(map(type, each)) == {str} for each in texts)
+    return are_texts and set(map(type, value)) == {str} and not all(name.isdecimal() for name in value)
 
 
 def is_heading(line: str) -> bool:

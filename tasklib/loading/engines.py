@@ -52,7 +52,7 @@ async def open_engine(
     part: str = MAIN_PART,
 ) -> tuple[Engine, Recipe]:
     """Open one network, and say what its files tell of its use. With no runtime, its format decides."""
-    mirrors = [replace(source, part=part) for source in _sources(mirrors, options)]
+    mirrors = [replace(source, part=part, task=task) for source in _sources(mirrors, options)]
     settings = EngineOptions(task, fetch, **{name: options[name] for name in vars(EngineOptions()) if name in options})
     first = mirrors[0]
     if runtime is Runtime.REMOTE or (runtime is None and await _is_on_a_server(first, options, fetch)):

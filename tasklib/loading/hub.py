@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 from urllib.parse import quote
 
+from tasklib.enums import Task
 from tasklib.errors import InputError, blaming
-from tasklib.formats import hub_settings
+from tasklib.formats import hub_settings, sentence_transformers
 from tasklib.formats.hub_preprocessor import read_preprocessor
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import parsing
@@ -16,15 +18,19 @@ from tasklib.formats.vocabulary import read_vocab
 from tasklib.host import files
 from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
-from tasklib.recipe import Recipe
+from tasklib.recipe import EmbeddingRecipe, Recipe
 
 T = TypeVar("T")
 
 _HUB = "https://huggingface.co/"
 
-TEXT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
-PICTURE_FILES = ("config.json", "preprocessor_config.json")
-"""What `read_recipe` reads of a usual model of each kind. The script tag fetches these beforehand."""
+_TEXT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_PICTURE_FILES = ("config.json", "preprocessor_config.json")
+
+
+def usual_files(input_kind: str) -> tuple[str, ...]:
+    """Return what `read_recipe` reads of any model with this kind of input. The script tag fetches it beforehand."""
+    return _TEXT_FILES if input_kind == "text" else _PICTURE_FILES
 
 
 def folder_url(reference: files.Reference) -> str | None:
@@ -45,32 +51,59 @@ def _endpoint() -> str:
     return (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/") + "/"
 
 
-async def read_recipe(folder: str, fetch: Fetch) -> Recipe:
-    """Read what the files beside a model say of it. Any of them may be absent."""
+@dataclass(frozen=True)
+class _Folder:
+    address: str
+    fetch: Fetch
 
-    async def read(name: str, parse: Callable[[bytes], T]) -> T | None:
-        data = await files.read_if_there(files.within(folder, name), fetch)
+    async def read(self, name: str, parse: Callable[[bytes], T]) -> T | None:
+        data = await files.read_if_there(files.within(self.address, name), self.fetch)
         if data is None:
             return None
         with blaming(name), parsing("the file"):
             return parse(bytes(data))
 
-    config = await read("config.json", hub_settings.read_config)
-    if config is None:
-        return Recipe(labels=await read("labels.txt", parse_labels))
-    recipe = config.recipe
-    if not config.reads_text:
-        preprocessor = await read("preprocessor_config.json", lambda data: read_preprocessor(data, config.model_type))
-        return recipe | (preprocessor or Recipe())
 
+async def read_recipe(address: str, fetch: Fetch, task: Task | None) -> Recipe:
+    """Read what the files beside a model say of it. Any of them may be absent.
+
+    A file that only one task needs is asked for by no other, whose cache would lack it offline.
+    """
+    folder = _Folder(address, fetch)
+    config = await folder.read("config.json", hub_settings.read_config)
+    if config is None:
+        return Recipe(labels=await folder.read("labels.txt", parse_labels))
+    if not config.reads_text:
+        read = partial(read_preprocessor, model_type=config.model_type)
+        return config.recipe | (await folder.read("preprocessor_config.json", read) or Recipe())
+    if task is Task.TEXT_EMBEDDING:
+        both: list[Recipe] = await together(_with_tokenizer(folder, config.recipe), _embedding(folder))
+        return both[0] | both[1]
+    return await _with_tokenizer(folder, config.recipe)
+
+
+async def _with_tokenizer(folder: _Folder, recipe: Recipe) -> Recipe:
     positions = recipe.text.max_length
     read_together: list[Recipe | None] = await together(
-        read("tokenizer.json", read_vocab),
-        read("tokenizer_config.json", lambda data: hub_settings.read_tokenizer_settings(data, positions)),
+        folder.read("tokenizer.json", read_vocab),
+        folder.read("tokenizer_config.json", lambda data: hub_settings.read_tokenizer_settings(data, positions)),
     )
     tokenizer, settings = read_together
     recipe |= settings or Recipe()
-    tokenizer = tokenizer or await read("vocab.txt", read_vocab)
+    tokenizer = tokenizer or await folder.read("vocab.txt", read_vocab)
     if tokenizer is None:  # All that can be said is the name of the tokenizer's class.
         return recipe
     return replace(recipe, text=replace(recipe.text, foreign_tokenizer=None)) | tokenizer
+
+
+async def _embedding(folder: _Folder) -> Recipe:
+    modules = await folder.read("modules.json", sentence_transformers.read_modules)
+    if modules is None:
+        return Recipe()
+    readers = dict(sentence_transformers.READERS)
+    if modules.pooling_file:
+        readers[modules.pooling_file] = sentence_transformers.read_pooling
+    recipe = Recipe(embedding=EmbeddingRecipe(unapplied_steps=modules.unapplied or None))
+    for described in await together(*(folder.read(name, parse) for name, parse in readers.items())):
+        recipe |= described or Recipe()
+    return recipe

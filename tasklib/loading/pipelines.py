@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tasklib.enums import Runtime, Task
 from tasklib.errors import ModelError, blaming, listed
-from tasklib.formats.labels import labels_from, parse_labels
+from tasklib.formats.labels import FIXED_CLASSES, read_labels, recipe_from_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab, vocab_from
 from tasklib.host import files, turns
@@ -26,7 +26,7 @@ class _Reader(NamedTuple):
 
 
 _READERS = {
-    "labels": _Reader(lambda data: Recipe(labels=parse_labels(data)), lambda value: Recipe(labels=labels_from(value))),
+    "labels": _Reader(read_labels, recipe_from_labels),
     "vocab": _Reader(read_vocab, vocab_from),
 }
 """The options that may be a file or a value, and how to read each."""
@@ -58,6 +58,8 @@ async def load_pipeline(
             engine, recipe = parts[kind.PARTS[0]].engine, parts[kind.PARTS[0]].recipe
             _check_purpose(engine.name, recipe.purpose, task)
             _check_order(engine.name, (recipe | catalog).labels, given.labels)
+            if given.text.meanings and task is not Task.NL_CLASSIFICATION:
+                raise ModelError(f"{engine.name}: {FIXED_CLASSES}")
             parts[kind.PARTS[0]] = Part(engine, engine.remaining(recipe | catalog | given))
             with blaming(engine.name):
                 pipeline = kind(parts)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from tasklib.content import Content
-from tasklib.enums import Runtime
+from tasklib.enums import Runtime, Task
 from tasklib.errors import DownloadError, ModelError, blaming
 from tasklib.formats import custom_vision, onnx, teachable_machine, tfjs, ultralytics
 from tasklib.formats.labels import parse_labels
@@ -48,6 +48,8 @@ class Source:
     """Which network it is, for a model that has several. They lie in one folder, and are named after their parts."""
     span: tuple[int, int] | None = None
     """Where the model starts and ends, in a file that packs several."""
+    task: Task | None = None
+    """What it is loaded for, which decides the files of its folder that are read."""
 
     @property
     def name(self) -> str:
@@ -116,7 +118,7 @@ async def _read_folder(source: Source, fetch: Fetch, wanted: Runtime | None) -> 
         return None
 
     model: ModelFile | None
-    model, described = await together(network(), hub.read_recipe(source.address, fetch))
+    model, described = await together(network(), hub.read_recipe(source.address, fetch, source.task))
     return replace(model, recipe=model.recipe | described) if model else None
 
 

@@ -93,6 +93,14 @@ def _names(value: Any) -> tuple[str, ...]:
     return _items(value)
 
 
+def _names_or_meanings(value: Any) -> tuple[str, ...] | dict[str, tuple[str, ...]]:
+    if not isinstance(value, Mapping):
+        return _names(value)
+    meanings = {name: _names(texts) for name, texts in value.items()}
+    _need(_names(list(meanings)) and all(meanings.values()))
+    return meanings
+
+
 def _all_or_names(value: Any) -> bool | tuple[str, ...]:
     return value if isinstance(value, bool) else _names(value)
 
@@ -175,6 +183,12 @@ RELEASE = Kind('a release such as "3.6.0"', _of_type(str), "string", version, pl
 TEMPLATE = Kind("a sentence with {} in it", _template, "string", placeholder="TEXT")
 DIGEST = Kind("64 hexadecimal digits", _digest, "string", placeholder="HEX")
 NAMES = Kind("a list of class names", _names, "string[]", flag="repeated", placeholder="NAME")
+NAMES_OR_MEANINGS = Kind(
+    "a list of class names, or a map from each to its description or examples",
+    _names_or_meanings,
+    "string[] | Record<string, string | string[]>",
+)
+TEXT = Kind("a text", _of_type(str), "string", placeholder="TEXT")
 ALL_OR_NAMES = Kind(
     "true, or a list of class names", _all_or_names, "boolean | string[]", names, "switch or value", placeholder="A,B"
 )
@@ -199,7 +213,7 @@ FILE = Kind("a URL, a path or bytes", _of_type(LazyBytes, *_FILE_TYPES), "FileSo
 LABELS = Kind(
     "a list of names, or a file of them",
     _as_list_or_file,
-    "string[] | Record<number, string> | FileSource",
+    "string[] | Record<number, string> | Record<string, string | string[]> | FileSource",
     placeholder="A,B|FILE",
 )
 VOCAB = Kind(

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from tasklib.options import kinds
-from tasklib.recipe import Activation, Channels, Resize
+from tasklib.recipe import Activation, Channels, Pooling, Resize
 
 if TYPE_CHECKING:
     from tasklib.host.interface import Progress
@@ -41,6 +41,9 @@ class _ResultOptions(TypedDict, total=False):
     colormap: Annotated[Sequence[Sequence[int]] | None, kinds.COLORS, "The red, green and blue of each class."]
     threshold: Annotated[Fraction, "What a yes or a no must pass to be a verdict: 0.5, and 0.85 for Toxicity."]
     toxicity_labels: Annotated[Names, "Report only these labels."]
+    multi_label: Annotated[Switch, "For ZeroShot, score each label by itself, so that several may hold."]
+    allow_none: Annotated[Switch, "Give no class if no label fits, and no answer if the passage has none."]
+    role: Annotated[Literal["query", "document"] | None, "Which prefix a text gets, for a model that has two."]
     tile_size: Annotated[Count, "The side of the largest tile, for a model with free sizes: 256."]
     mask: Annotated[Switch, "Also give the pixels that the people cover."]
     smooth: Annotated[Switch, "In a stream, even out the jitter of the points. It is on by default."]
@@ -48,7 +51,11 @@ class _ResultOptions(TypedDict, total=False):
 
 
 class PredictOptions(_ResultOptions, total=False):
-    labels: Annotated[Names, "The classes' names in this call. For ZeroShot, they are the classes themselves."]
+    labels: Annotated[
+        Collection[str] | Mapping[str, str | Sequence[str]] | None,
+        kinds.NAMES_OR_MEANINGS,
+        "The classes' names in this call. For ZeroShot, they are the classes themselves.",
+    ]
     on_progress: Annotated[Listener, "It is told how much of a long input is done. Any batch takes it, for its inputs."]
 
 
@@ -79,6 +86,10 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     hypothesis: Annotated[
         str | None, kinds.TEMPLATE, 'What an NLI model judges for each label. The default is "This example is {}."'
     ]
+    pooling: Annotated[Pooling | None, "How an encoder's vectors become one, where its files do not say."]
+    prefix: Annotated[str | None, kinds.TEXT, "What an embedder puts before each text."]
+    query_prefix: Annotated[str | None, kinds.TEXT, 'What it puts before a query instead, such as E5\'s "query: ".']
+    document_prefix: Annotated[str | None, kinds.TEXT, 'What it puts before a document, such as E5\'s "passage: ".']
     mean: Annotated[PerChannel, "What is subtracted from pixels of 0..255."]
     std: Annotated[PerChannel, "What then divides them."]
     size: Annotated[int | Sequence[int] | None, kinds.SIZE, "The input's size, for a model that leaves it free."]
@@ -94,7 +105,7 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     alpha: Annotated[float | None, kinds.NUMBER, "MobileNet's width."]
     base: Annotated[str | None, kinds.NAME, "CocoSsd's backbone or Deeplab's classes, on TFJS."]
     quantization_bytes: Annotated[Count, "How many bytes each of Deeplab's weights has, on TFJS."]
-    variant: Annotated[str | None, kinds.NAME, "Whether a hand or pose model is the full one, or the faster lite one."]
+    variant: Annotated[str | None, kinds.NAME, "Which of a model's published sizes it is, such as full or lite."]
     scale: Annotated[Count, "How many times larger Esrgan makes a picture."]
 
 

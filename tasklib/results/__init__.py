@@ -238,3 +238,59 @@ class SuperResolutionResult(Result):
     """height x width x RGBA."""
 
     _SHAPES = (Shape("picture", "data"),)
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingResult(Result):
+    """Where a text or a picture lies among others."""
+
+    embedding: NDArray[np.float32] = field(repr=False)
+    """Its length is one, so the dot product of two is their cosine."""
+
+    def _rows(self) -> Iterator[Row]:
+        first = ", ".join(f"{number:.3f}" for number in self.embedding[:4])
+        yield Row(None, f"{len(self.embedding)} numbers: {first}, ...")
+
+
+@dataclass(frozen=True)
+class Entity:
+    """The slice of the text from its start index to its end index is its own text."""
+
+    class_name: str
+    text: str
+    start_index: Annotated[int, Offset("text")]
+    end_index: Annotated[int, Offset("text")]
+    score: float
+
+
+@dataclass(frozen=True)
+class EntityResult(Result):
+    """The names in a text, in their order there."""
+
+    entities: list[Entity]
+
+    def _rows(self) -> Iterator[Row]:
+        return (Row(entity.score, f"{entity.class_name}: {entity.text}") for entity in self.entities)
+
+
+@dataclass(frozen=True)
+class Match:
+    position: int
+    """How many items were added before it. Removing others does not change that."""
+    label: str | None
+    score: float
+    """The cosine, from -1 to 1."""
+    name: str | None
+    """What it was added under, if anything."""
+
+
+@dataclass(frozen=True)
+class SearchResult(Result):
+    """The items of an index that are nearest to a query, best first."""
+
+    matches: list[Match]
+
+    def _rows(self) -> Iterator[Row]:
+        for match in self.matches:
+            label = f" ({match.label})" if match.label else ""
+            yield Row(match.score, f"#{match.position} {match.name or ''}".strip() + label)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from tasklib.geometry import Sampling, Size
 from tasklib.host import turns
+from tasklib.processing.embedding import Fingerprint
 from tasklib.recipe import Recipe
 from tasklib.results import Result
 from tasklib.runtimes.engine import Engine
@@ -77,6 +78,10 @@ class Pipeline(ABC, Generic[R_co]):
 
         It is given each frame's `Moment` before the inputs.
         """
+        return None
+
+    def fingerprint(self) -> Fingerprint | None:
+        """Say which embedder this is, if it is one."""
         return None
 
     def sampling(self, picture: Size) -> Sampling | None:

@@ -1,6 +1,6 @@
 """Question answering: where in this passage is the answer?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,20 +11,20 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.text.offsets import ComposedText
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokens import PairTokenizer, Token, TokenFeed, check_text, takes_tokens
+from tasklib.processing.text.windows import overlapping_windows
 from tasklib.results import Answer, AnswerResult
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
 # These are in tokens, and are what BERT was trained with on SQuAD.
 _WINDOW = 384
-_OVERLAP = 128
 _LONGEST_ANSWER = 30
 
 
 class QuestionAnswerer(Pipeline[AnswerResult]):
     INPUTS = {"question": "text", "context": "text"}
     LOAD_OPTIONS = ("vocab", "lowercase")
-    DEFAULTS = {"max_results": 5, "score_threshold": 0.0}
+    DEFAULTS = {"max_results": 5, "score_threshold": 0.0, "allow_none": False}
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)
@@ -41,14 +41,16 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
         self._feed = TokenFeed(signature, self.recipe, tokenizer.padding, _WINDOW)
 
     async def predict(
-        self, question: str, context: str, *, max_results: int | None, score_threshold: float
+        self, question: str, context: str, *, max_results: int | None, score_threshold: float, allow_none: bool
     ) -> AnswerResult:
         question_ids = self._question_ids(check_text(question, "question"))
         passage = ComposedText(check_text(context, "context"))
         tokens = self._tokenizer.encode(passage.text)
         if not tokens:
             return AnswerResult([])
-        ends, scores = await self._best_spans(question_ids, [token_id for token_id, _, _ in tokens])
+        ends, scores, none_score = await self._best_spans(question_ids, [token_id for token_id, _, _ in tokens])
+        if allow_none and none_score > scores.max():
+            return AnswerResult([])
 
         answers: list[Answer] = []
         taken = np.zeros(len(tokens), bool)
@@ -76,14 +78,17 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
             )
         return [*self._tokenizer.start, *ids, *self._tokenizer.between]
 
-    async def _best_spans(self, question_ids: list[int], ids: list[int]) -> tuple[Array, Array]:
-        """For each token of the passage: the last token of the best answer that starts there, and its probability."""
+    async def _best_spans(self, question_ids: list[int], ids: list[int]) -> tuple[Array, Array, float]:
+        """For each token of the passage: the last token of the best answer that starts there, and its probability.
+
+        After those comes the probability that there is no answer.
+        """
         start_logits, end_logits, span_logits = np.empty((3, len(ids)))
         ends = np.arange(len(ids))
         no_answer = np.full(2, np.inf)  # The logits of the first token, which stands for "none here".
         closing = self._tokenizer.end
         second_segment = len(question_ids) if self._tokenizer.marks_second_text else None
-        for window, owned in _windows(len(ids), room=self._feed.length - len(question_ids) - len(closing)):
+        for window, owned in overlapping_windows(len(ids), room=self._feed.length - len(question_ids) - len(closing)):
             row = [*question_ids, *ids[window], *closing]
             outputs = await self.main.run(self._feed.tensors([row], second_segment), wanted=self._outputs)
             logits = np.array([output.ravel() for output in outputs])
@@ -103,7 +108,8 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
         # One softmax over the whole passage, so that a window with no answer in it cannot look sure of one.
         start_total = np.logaddexp.reduce(start_logits, initial=no_answer[0])
         end_total = np.logaddexp.reduce(end_logits, initial=no_answer[1])
-        return ends, np.minimum(np.exp(span_logits - start_total - end_total), 1)
+        total = start_total + end_total
+        return ends, np.minimum(np.exp(span_logits - total), 1), float(np.exp(no_answer.sum() - total))
 
     def _whole_words(self, text: str, tokens: Sequence[Token], first: int, last: int) -> tuple[int, int]:
         continues_word = self._tokenizer.continues_word
@@ -118,16 +124,6 @@ def _start_and_end(names: Sequence[str]) -> list[int]:
     """The indices of those two outputs. Where their names do not tell, the start comes first."""
     named = [index for edge in ("start", "end") for index, name in enumerate(names) if edge in name.lower()]
     return named if len(named) == 2 else list(range(len(names)))
-
-
-def _windows(count: int, room: int) -> Iterator[tuple[slice, slice]]:
-    """Yield overlapping windows. Each owns the tokens that have more context in it than in any other."""
-    overlap = min(_OVERLAP, room // 2)
-    for start in range(0, max(1, count - overlap), room - overlap):
-        end = min(start + room, count)
-        first_owned = 0 if start == 0 else start + overlap // 2
-        end_of_owned = end if end == count else end - overlap + overlap // 2
-        yield slice(start, end), slice(first_owned, end_of_owned)
 
 
 PIPELINE = QuestionAnswerer

@@ -96,8 +96,8 @@ def _files(entry: Entry[Any], variant: Variant) -> list[dict[str, object]]:
     first = variant.mirrors[0]
     listed: list[dict[str, object]] = [{**_network_file(first)}]
     if isinstance(first, Source) and first.file:
-        reads_text = "text" in pipeline_class(entry.task).INPUTS.values()
-        for name in hub.TEXT_FILES if reads_text else hub.PICTURE_FILES:
+        [*_, input_kind] = pipeline_class(entry.task).INPUTS.values()
+        for name in hub.usual_files(input_kind):
             listed.append({"file": hub.without_mirror(files.within(first.address, name)), "optional": True})
     listed += [{"file": name} for name in dict.fromkeys(map(str, variant.parts.values()))]
     for option, value in variant.options.items():

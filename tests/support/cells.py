@@ -5,9 +5,11 @@ import onnxruntime
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 from PIL import Image
+from tokenizers import Tokenizer
 
 from tests.support import goldens, landmarks, matrix, own_models, pictures, references
 from tests.support.goldens import IMAGE_SCORE
+from tools.harness.exports import converted, minilm
 from tools.harness.loopback import DATA
 
 DEEPLAB_TFJS = "tfhub.dev/tensorflow/tfjs-model/deeplab/pascal/1/quantized/2/1/"
@@ -66,6 +68,26 @@ def check_topic(result):
     assert result["classes"][0]["className"] == "films"
 
 
+def check_meaning(result):
+    ids = np.array([Tokenizer.from_file(str(minilm() / "tokenizer.json")).encode(WASTE).ids])
+    ids = ids[:, ids[0] != 0]  # The file asks for padding.
+    feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    mean = onnxruntime.InferenceSession(minilm() / "onnx/model_quantized.onnx").run(None, feed)[0][0].mean(axis=0)
+    assert np.dot(result["embedding"], mean) / np.linalg.norm(mean) == pytest.approx(1, abs=0.01)
+
+
+def check_names(result):
+    found = [(entity["className"], entity["text"], entity["startIndex"]) for entity in result["entities"]]
+    assert found == [("PER", "Wolfgang", 14), ("LOC", "Berlin", 37)]  # The emoji takes two units of UTF-16.
+
+
+def check_likeness(result):
+    scaled = (burger_pixels()[0] - matrix.SHUFFLENET["mean"]) / matrix.SHUFFLENET["std"]
+    feed = {"pixel_values": scaled.transpose(2, 0, 1)[np.newaxis].astype(np.float32)}
+    [[bare]] = onnxruntime.InferenceSession(converted("dinov2") / "onnx/model.onnx").run(None, feed)
+    assert np.dot(result["embedding"], bare) / np.linalg.norm(bare) > 0.9  # The model's own files crop the picture.
+
+
 def check_scorn(result):
     assert [verdict["result"] for verdict in result["sentimentLabels"].values()] == [True, False]
 
@@ -112,6 +134,9 @@ CHECKS = {
     "reviews": ([PRAISE], published(goldens.REVIEWS)),
     "verdict": ([WASTE], check_verdict),
     "topic": ([PRAISE], check_topic),
+    "meaning": ([WASTE], check_meaning),
+    "names": (["😀 My name is Wolfgang and I live in Berlin"], check_names),
+    "likeness": ([BURGER], check_likeness),
     "scorn": ([WASTE], check_scorn),
     "answer": (["What did the lamp burn?", "Until 1902 the lamp burned whale oil, and then gas."], check_answer),
     "sharper": (["/face.png"], check_sharper),

@@ -13,6 +13,7 @@ from tools.harness.downloads import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 REAL, ALIKE, STAND_IN = "its own weights", "a model of the same kind", "a stand-in"
+OWN_EXPORT = "our own export of its checkpoint"
 RUN_ON = {
     "MobileNet": "v1 0.25, in a copy from elsewhere",
     "CocoSsd.TFLite": REAL,
@@ -22,9 +23,11 @@ RUN_ON = {
     "Deeplab.TFJS": "pascal, in a copy from elsewhere",
     **dict.fromkeys(["Selfie", "FaceMesh", "Hands", "BlazePose"], REAL),
     "MovieReview": ALIKE,
-    "DistilBert": "our own export of its checkpoint",
+    "DistilBert": OWN_EXPORT,
     "Toxicity": STAND_IN,
-    "ZeroShot": REAL,
+    **dict.fromkeys(["ZeroShot", "MiniLM"], REAL),
+    **dict.fromkeys(["MultilingualZeroShot", "Multilingual", "DinoV2", "BertNER"], OWN_EXPORT),
+    "ImageEmbedding.MobileNet.TFLite": "nothing",
     "BertQA": STAND_IN,
     "Esrgan": REAL,
     "MobileBert.TFLite": STAND_IN,
@@ -53,7 +56,7 @@ def models():
             options,
             host,
             entry.license,
-            RUN_ON.get(name) or RUN_ON[name.split(".")[0]],
+            RUN_ON.get(entry.name) or RUN_ON.get(name) or RUN_ON[name.split(".")[0]],
         ]
 
     built_in = [entry for entry in tasklib.list_models() if entry._variants]

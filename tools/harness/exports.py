@@ -14,6 +14,10 @@ CHECKPOINTS = {
     "sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "resnet": "microsoft/resnet-50",
     "detr": "facebook/detr-resnet-50",
+    "ner": "dslim/bert-base-NER",
+    "dinov2": "facebook/dinov2-small",
+    "e5": "intfloat/e5-small-v2",
+    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
 }
 MINILM = "Xenova/all-MiniLM-L6-v2"
 EXPORTS = BUILD / "exports"

@@ -11,6 +11,7 @@ from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.scores import class_count
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokens import PairTokenizer, TokenFeed, check_text, takes_tokens
+from tasklib.processing.text.zero_shot import Fit, Meaning
 from tasklib.recipe import Recipe
 from tasklib.tensors import Array
 
@@ -29,12 +30,17 @@ class EntailmentScorer:
         self._tokenizer = tokenizer
         self._feed = TokenFeed(network.signature, recipe, tokenizer.padding)
         self._hypothesis = recipe.text.hypothesis or _USUAL_HYPOTHESIS
-        self._judges_alone = recipe.scores.activation in ("sigmoid", "none")
+        self._judges_alone = recipe.scores.activation == "none"
         self._entailment = _find("entail", verdicts, otherwise=0)
         self._contradiction = _find("contradict", verdicts, otherwise=-1 if self._entailment == 0 else 0)
 
-    async def scores(self, texts: Sequence[object], labels: Sequence[str]) -> list[Array | None]:
+    async def fits(self, texts: Sequence[object], meanings: Sequence[Meaning]) -> list[Fit | None]:
         """A text with no word in it gets None."""
+        if any(len(meaning) > 1 for meaning in meanings):
+            raise InputError(
+                "This model judges a hypothesis, so each of the `labels` takes a description, not examples."
+            )
+        labels = [description for (description,) in meanings]
         if not all(label.strip() for label in labels):
             raise InputError("One of the `labels` is empty. Name each class in words.")
         tokenizer = self._tokenizer
@@ -43,21 +49,23 @@ class EntailmentScorer:
         room = self._feed.length - len([*tokenizer.start, *tokenizer.between, *tokenizer.end]) - longest
         if room < self._feed.length // 4:
             raise InputError(f"One of the `labels` makes a hypothesis of {longest} tokens, which leaves too few.")
-        return [await self._text_scores(check_text(text), hypotheses, room) for text in texts]
+        return [await self._fit(check_text(text), hypotheses, room) for text in texts]
 
     def _ids(self, text: str) -> list[int]:
         return [token_id for token_id, _, _ in self._tokenizer.encode(unicodedata.normalize("NFC", text))]
 
-    async def _text_scores(self, text: str, hypotheses: Sequence[list[int]], room: int) -> Array | None:
+    async def _fit(self, text: str, hypotheses: Sequence[list[int]], room: int) -> Fit | None:
         ids = self._ids(text) if text.strip() else []
         if not ids:
             return None
         windows = [ids[start : start + room] for start in range(0, len(ids), room)]
         logits = np.array([await self._logits(window, hypotheses) for window in windows])
-        if self._judges_alone or len(hypotheses) == 1:  # A label that holds anywhere holds for the text.
-            return np.asarray(softmax(logits[..., [self._contradiction, self._entailment]])[..., 1].max(axis=0))
+        # A label that holds anywhere holds for the text.
+        alone = softmax(logits[..., [self._contradiction, self._entailment]])[..., 1].max(axis=0)
+        if self._judges_alone or len(hypotheses) == 1:
+            return Fit(alone, alone)
         lengths = [len(window) for window in windows]
-        return np.asarray(np.average(softmax(logits[..., self._entailment]), axis=0, weights=lengths))
+        return Fit(np.average(softmax(logits[..., self._entailment]), axis=0, weights=lengths), alone)
 
     async def _logits(self, premise: list[int], hypotheses: Sequence[list[int]]) -> Array:
         """Return a row for each hypothesis."""

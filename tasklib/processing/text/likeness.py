@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from tasklib.errors import InputError
-from tasklib.formats.labels import UNNAMED
-from tasklib.processing.activation import check_numbers, sigmoid, softmax
+from tasklib.processing.activation import sigmoid, softmax
+from tasklib.processing.embedding import Pooler, of_length_one
 from tasklib.processing.network import Network
-from tasklib.processing.text.reader import TextReader, Window, mean_of
+from tasklib.processing.text.encoder import TextEncoder
 from tasklib.processing.text.tokens import takes_tokens
+from tasklib.processing.text.zero_shot import Fit, Meaning
 from tasklib.recipe import Recipe
 from tasklib.tensors import Array, Signature
 
@@ -17,7 +18,7 @@ _SHARPNESS = 20
 """What sentence encoders' cosines are multiplied by in their training."""
 _EVEN_COSINE = 0.2
 """The likeness at which a label that is scored by itself gets one half."""
-_REMEMBERED_LABELS = 10_000
+_REMEMBERED_TEXTS = 10_000
 
 
 def is_encoder(signature: Signature) -> bool:
@@ -28,50 +29,33 @@ def is_encoder(signature: Signature) -> bool:
 
 class LikenessScorer:
     def __init__(self, network: Network, recipe: Recipe) -> None:
-        self._recipe = recipe
-        self._reader = TextReader(network, recipe, wanted=[0])
-        self._label_vectors: dict[str, Array] = {}
+        self._gives_cosines = recipe.scores.activation == "none"
+        self._encoder = TextEncoder(network, recipe, Pooler(0, recipe.embedding.pooling or "mean"))
+        self._known_vectors: dict[str, Array] = {}
 
-    async def prepare(self) -> tuple[str, ...]:
-        """Return the labels that hold unless a call names others."""
-        return tuple(name for name in self._recipe.labels or () if name != UNNAMED)
-
-    async def scores(self, texts: Sequence[object], labels: Sequence[str]) -> list[Array | None]:
+    async def fits(self, texts: Sequence[object], meanings: Sequence[Meaning]) -> list[Fit | None]:
         """A text with no word in it gets None."""
-        targets = await self._vectors_of_labels(labels)
-        vectors = await self._vectors(texts)
-        return [None if vector is None else self._activated(targets @ vector) for vector in vectors]
-
-    def _activated(self, cosines: Array) -> Array:
-        if self._recipe.scores.activation == "none":
-            return np.clip(cosines, 0, 1)
-        if self._recipe.scores.activation == "sigmoid":
-            return sigmoid(_SHARPNESS * (cosines - _EVEN_COSINE))
-        return softmax(_SHARPNESS * cosines)
-
-    async def _vectors(self, texts: Sequence[object]) -> list[Array | None]:
-        read = await self._reader.read(texts, _mean_over_tokens)
-        return [_of_length_one(mean_of(windows)) if windows else None for windows in read]
-
-    async def _vectors_of_labels(self, labels: Sequence[str]) -> Array:
-        if not labels:
+        if not meanings:
             raise InputError("This model has no classes of its own. Pass `labels`, to load or to predict.")
-        if len(self._label_vectors) > _REMEMBERED_LABELS:
-            self._label_vectors = {}
-        known = self._label_vectors
-        for label in labels:
-            if label not in known:
-                # One by one, because in an int8 model a row's numbers depend a little on its batch.
-                [vector] = await self._vectors([label])
-                if vector is None:
-                    raise InputError("One of the `labels` is empty. Name each class in words.")
-                known[label] = vector
-        return np.array([known[label] for label in labels])
+        targets = np.array(
+            [of_length_one(np.sum([await self._vector(it) for it in each], axis=0)) for each in meanings]
+        )
+        return [
+            None if vector is None else self._fit(targets @ vector) for vector in await self._encoder.vectors(texts)
+        ]
 
+    def _fit(self, cosines: Array) -> Fit:
+        shared = np.clip(cosines, 0, 1) if self._gives_cosines else softmax(_SHARPNESS * cosines)
+        return Fit(shared, sigmoid(_SHARPNESS * (cosines - _EVEN_COSINE)))
 
-def _mean_over_tokens(window: Window, outputs: list[Array]) -> Array:
-    return np.asarray(outputs[0][: len(window.ids)].mean(axis=0))
-
-
-def _of_length_one(vector: Array) -> Array:
-    return check_numbers(vector / np.sqrt(vector @ vector))
+    async def _vector(self, text: str) -> Array:
+        """Labels are embedded one by one, because in an int8 model a row's numbers depend a little on its batch."""
+        vector = self._known_vectors.get(text)
+        if vector is None:
+            [vector] = await self._encoder.vectors([text])
+            if vector is None:
+                raise InputError("One of the `labels` is empty. Name each class in words.")
+            if len(self._known_vectors) > _REMEMBERED_TEXTS:
+                self._known_vectors.clear()
+            self._known_vectors[text] = vector
+        return vector

@@ -74,15 +74,28 @@ class TextReader:
         self._length = self._feed.length if self._feed else recipe.text.max_length
         self._lowercase = self._tokenizer.lowercase if self._tokenizer else recipe.text.lowercase
 
-    async def read(self, texts: Sequence[object], keep: Callable[[Window, list[Array]], Array]) -> list[list[Window]]:
-        """Return each text's windows, with what `keep` takes from their rows of the outputs. A blank text has none."""
-        by_text = [list(self._windows(check_text(text))) for text in texts]
-        for batch, inputs in self._batches([window for windows in by_text for window in windows]):
+    async def read(
+        self,
+        texts: Sequence[object],
+        keep: Callable[[Window, list[Array]], Array],
+        prefix: str = "",
+        on_step: Callable[[int, int], object] | None = None,
+    ) -> list[list[Window]]:
+        """Return each text's windows, with what `keep` takes from their rows of the outputs. A blank text has none.
+
+        Each window starts with `prefix`. `on_step` is told how many are done, and how many there are.
+        """
+        by_text = [list(self._windows(check_text(text), prefix)) for text in texts]
+        waiting, done = [window for windows in by_text for window in windows], 0
+        for batch, inputs in self._batches(waiting):
             outputs = await self._network.run(inputs, self._wanted)
             for row, window in enumerate(batch):
                 # The output for one text alone may have no axis for the batch.
                 rows = [output[row] if output.ndim > 1 or len(batch) > 1 else output for output in outputs]
                 window.value = keep(window, rows)
+            done += len(batch)
+            if on_step:
+                on_step(done, len(waiting))
         return by_text
 
     def _batches(self, windows: Sequence[Window]) -> Iterator[tuple[list[Window], list[Array]]]:
@@ -96,15 +109,16 @@ class TextReader:
         for window in windows:
             yield [window], [strings([window.text.lower() if self._lowercase else window.text], [1] * rank)]
 
-    def _windows(self, text: str) -> Iterator[Window]:
+    def _windows(self, text: str, prefix: str) -> Iterator[Window]:
         if not text.strip():
             return
-        text = unicodedata.normalize("NFC", text)  # Models have seen letters and their accents composed.
+        text = unicodedata.normalize("NFC", prefix + text)  # Models have seen letters and their accents composed.
         if not self._tokenizer or not self._length:
             yield Window(text, [])
             return
-        before, after = self._tokenizer.start, self._tokenizer.end
         tokens = self._tokenizer.encode(text)
+        lead = [token_id for token_id, _, end in tokens if end <= len(prefix.rstrip())] if prefix else []
+        before, after, tokens = [*self._tokenizer.start, *lead], self._tokenizer.end, tokens[len(lead) :]
         room = max(1, self._length - len(before) - len(after))
         for first in range(0, len(tokens), room):
             ids, starts, ends = zip(*tokens[first : first + room], strict=True)
