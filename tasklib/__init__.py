@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tasklib.cache import clear_cache, list_cache
     from tasklib.catalog import (
+        EntityRecognition,
         FaceLandmarks,
         HandLandmarks,
         ImageClassification,
+        ImageEmbedding,
         ImageSegmentation,
         InstanceSegmentation,
         NLClassification,
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
         QuestionAndAnswer,
         SentimentDetection,
         SuperResolution,
+        TextEmbedding,
     )
     from tasklib.drawing import Drawing, draw
     from tasklib.entry import Entry
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from tasklib.errors import BackendError, DownloadError, InputError, ModelError, TasklibError
     from tasklib.formats.tensor_files import load_tensor
     from tasklib.host.interface import CachedFile, Progress
+    from tasklib.index import Index
     from tasklib.model import Frame, Model
     from tasklib.registry import list_models, load
     from tasklib.results import (
@@ -39,11 +43,16 @@ if TYPE_CHECKING:
         Color,
         DetectedObject,
         DetectionResult,
+        EmbeddingResult,
+        Entity,
+        EntityResult,
         InstanceSegmentationResult,
         LandmarkObject,
         LandmarkResult,
         Mask,
+        Match,
         Result,
+        SearchResult,
         SegmentationResult,
         SegmentedObject,
         Sentiment,
@@ -70,18 +79,25 @@ __all__ = [
     "DetectionResult",
     "DownloadError",
     "Drawing",
+    "EmbeddingResult",
+    "Entity",
+    "EntityRecognition",
+    "EntityResult",
     "Entry",
     "FaceLandmarks",
     "Frame",
     "HandLandmarks",
     "ImageClassification",
+    "ImageEmbedding",
     "ImageSegmentation",
+    "Index",
     "InputError",
     "InstanceSegmentation",
     "InstanceSegmentationResult",
     "LandmarkObject",
     "LandmarkResult",
     "Mask",
+    "Match",
     "Model",
     "ModelError",
     "NLClassification",
@@ -93,6 +109,7 @@ __all__ = [
     "QuestionAndAnswer",
     "Result",
     "Runtime",
+    "SearchResult",
     "SegmentationResult",
     "SegmentedObject",
     "Sentiment",
@@ -105,6 +122,7 @@ __all__ = [
     "Task",
     "TasklibError",
     "TensorSpec",
+    "TextEmbedding",
     "clear_cache",
     "configure",
     "dependency_packages",
@@ -129,6 +147,7 @@ _MODULES = (
     "runtimes.packages",
     "session",
     "model",
+    "index",
     "entry",
     "catalog",
     "registry",

@@ -12,11 +12,12 @@ from tools.harness.release import run_released
 
 EXPORTS = """
     Answer AnswerResult BackendError BoundingBox CachedFile Category ClassificationResult Color DetectedObject
-    DetectionResult DownloadError Drawing Entry FaceLandmarks Frame HandLandmarks ImageClassification
-    ImageSegmentation InputError InstanceSegmentation InstanceSegmentationResult LandmarkObject LandmarkResult Mask
-    Model ModelError NLClassification ObjectDetection Outputs PoseLandmarks Progress Quantization QuestionAndAnswer
-    Result Runtime SegmentationResult SegmentedObject Sentiment SentimentDetection SentimentResult Session Signature
-    SuperResolution SuperResolutionResult Task TasklibError TensorSpec clear_cache configure dependency_packages draw
+    DetectionResult DownloadError Drawing EmbeddingResult Entity EntityRecognition EntityResult Entry FaceLandmarks
+    Frame HandLandmarks ImageClassification ImageEmbedding ImageSegmentation Index InputError InstanceSegmentation
+    InstanceSegmentationResult LandmarkObject LandmarkResult Mask Match Model ModelError NLClassification
+    ObjectDetection Outputs PoseLandmarks Progress Quantization QuestionAndAnswer Result Runtime SearchResult
+    SegmentationResult SegmentedObject Sentiment SentimentDetection SentimentResult Session Signature SuperResolution
+    SuperResolutionResult Task TasklibError TensorSpec TextEmbedding clear_cache configure dependency_packages draw
     list_cache list_models load load_tensor open_session
 """
 ENGINE_OPTIONS = "model file sha256 backend on_progress timeout num_threads version headers encoding"

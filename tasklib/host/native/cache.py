@@ -65,15 +65,20 @@ def put(key: str, stored: Stored) -> None:
     """Write an entry whole or not at all. A failure is ignored, since it only costs another download."""
     data = stored.data
     head = {"url": stored.url, "sha256": hashlib.sha256(data).hexdigest(), "validators": stored.validators}
-    draft = _path(key).with_suffix(f".{uuid4().hex}")
     with suppress(OSError):
-        try:
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.writelines([json.dumps(head).encode(), b"\n", data])
-            draft.replace(_path(key))
-        finally:
-            draft.unlink(missing_ok=True)
+        _path(key).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(_path(key), json.dumps(head).encode(), b"\n", data)
+
+
+def write_whole(path: Path, *pieces: bytes) -> None:
+    """Replace a file in one step, so that a failure leaves it as it was."""
+    draft = path.with_name(f"{path.name}.{uuid4().hex}")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(pieces)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 async def list_cache() -> list[CachedFile]:
