@@ -14,13 +14,14 @@ from pyodide.ffi import JsProxy, jsnull
 
 from tasklib import registry
 from tasklib.batches import Call
-from tasklib.bridge import tensors, wire
+from tasklib.bridge import indexes, tensors, wire
 from tasklib.content import Content, LazyBytes
 from tasklib.enums import Runtime, Task
 from tasklib.errors import InputError, TasklibError
 from tasklib.geometry import Moment
 from tasklib.host import files, turns
 from tasklib.host.browser.javascript import lazy_bytes, to_js, use_bundled
+from tasklib.index import Index
 from tasklib.loading.engines import fetch_rules
 from tasklib.model import Model
 from tasklib.runtimes import runtime_module
@@ -40,6 +41,7 @@ class Bridge:
         self._running: dict[int, asyncio.Task[None]] = {}
         self._models: dict[int, Model[Any]] = {}
         self._sessions: dict[int, Session] = {}
+        self._indexes: dict[int, Index] = {}
         self._streams: dict[int, dict[int, Any]] = {}
         """By a model's handle and then a stream's number, what that stream remembers."""
         self._handles = count(1)
@@ -142,10 +144,21 @@ class Bridge:
         outputs = await session.run(inputs)
         return {name: tensors.for_page(array) for name, array in outputs.items()}
 
+    async def open_index(self, request: Any) -> object:
+        index = Index(self._models[request.handle], None if request.saved is None else request.saved.to_bytes())
+        handle = next(self._handles)
+        self._indexes[handle] = index
+        return {"handle": handle}
+
+    async def use_index(self, request: Any) -> object:
+        [argument] = request.arguments.to_py()
+        return await indexes.use(self._indexes[request.handle], request.method, argument, _options(request.options))
+
     async def close(self, request: Any) -> None:
         self._streams.pop(request.handle, None)
-        opened = self._models.pop(request.handle, None) or self._sessions.pop(request.handle)
-        opened.close()
+        self._indexes.pop(request.handle, None)
+        if opened := self._models.pop(request.handle, None) or self._sessions.pop(request.handle, None):
+            opened.close()
 
     def _register(
         self, opened: Model[Any] | Session, table: dict[int, Any], read: dict[str, Content]
@@ -227,4 +240,6 @@ def _snake_case(name: str) -> str:
 
 
 def _none_for_null(value: Any) -> Any:
+    if isinstance(value, list):
+        return [None if item is jsnull else item for item in value]
     return None if value is jsnull else value

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from io import TextIOWrapper
 
 import tasklib
-from tasklib.cli import commands, run
+from tasklib.cli import commands, index, run
 from tasklib.cli.terminal import EXIT_CODES, complain
 
 
@@ -17,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"tasklib {tasklib.__version__}")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
     run.register(choices)
+    index.register(choices)
     commands.register(choices)
     parsed = run.with_late_inputs(parser, arguments)
     if isinstance(sys.stdout, TextIOWrapper):  # A label that the terminal cannot show must not end the run.

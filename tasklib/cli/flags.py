@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from tasklib.host.files import is_url
@@ -16,13 +16,14 @@ def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def add_flags(parser: argparse.ArgumentParser, only: Container[str] | None = None) -> None:
     for name, option in (FLAGS | DRAW_FLAGS).items():
-        parser.add_argument(flag(name), **_settings(option))
+        if only is None or name in only:
+            parser.add_argument(flag(name), **_settings(option))
 
 
 def given_options(arguments: argparse.Namespace, flags: Iterable[str] = FLAGS) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in flags if getattr(arguments, name) is not None}
+    return {name: getattr(arguments, name) for name in flags if getattr(arguments, name, None) is not None}
 
 
 def _settings(option: Option) -> dict[str, Any]:

@@ -32,7 +32,7 @@ class Report:
 
     def _describe(self, result: Result) -> list[str]:
         shown = islice(result._rows(), result._BRIEF_ROWS if self._is_brief else None)
-        if rows := [f"{row.share:6.1%}  {row.text}" for row in shown]:
+        if rows := [row.text if row.share is None else f"{row.share:6.1%}  {row.text}" for row in shown]:
             return rows
         picture = result._picture()
         return ["nothing found" if picture is None else f"{picture.shape[1]}x{picture.shape[0]} (--draw saves it)"]

@@ -16,6 +16,7 @@ _FUNCTIONS = (
     "version",
     "Task",
     "Runtime",
+    "Index",
     "load",
     "point",
     "preload",

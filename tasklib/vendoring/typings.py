@@ -1,4 +1,4 @@
-"""tasklib.d.ts: web/types.d.ts, and what follows from the tasks, the catalog, the options and the results."""
+"""tasklib.d.ts: the declarations in web/, and what follows from the tasks, the catalog, the options and the results."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,18 +19,18 @@ _INPUT_TYPES = {"picture": "Picture", "text": "string"}
 
 
 def typings() -> str:
-    _, fixed = (WEB / "types.d.ts").read_text("utf-8").split("\n", 1)  # Its first line is about that file itself.
     results = list(dict.fromkeys(map(result_type, Task)))
     drawable = " | ".join(result.__name__ for result in results if result._SHAPES)
     backends = [build.backend for builds in BUILDS.values() for build in builds]
     session_options = [name for name in engine_option_names(None) if name != "model"]
     lines = [
         "export as namespace tasklib;",
-        fixed,
+        _declarations("types.d.ts"),
+        _declarations("index.d.ts"),
         f"export const Task: {json.dumps({task.name: task.name for task in Task})};",
         f"export const Runtime: {json.dumps(dict(Runtime.__members__))};",
         f"export type Backend = {_union([*backends, 'remote'])};\n",
-        *interfaces(results),
+        *interfaces([*results, tasklib.SearchResult]),
         f"export type DrawOptions = {_object_type([name for name in DRAW_OPTIONS if name != 'canvas'], DRAW_OPTIONS)};",
         comment("With a picture, the canvas takes its size and shows it. Without, the result goes over what is there."),
         f"export function draw(canvas: Canvas, result: {drawable}, picture?: CanvasImageSource, "
@@ -43,6 +43,11 @@ def typings() -> str:
     for task in Task:
         lines += _task(task)
     return "\n".join([*lines, ""])
+
+
+def _declarations(name: str) -> str:
+    """A file's first line is about that file itself."""
+    return (WEB / name).read_text("utf-8").split("\n", 1)[1]
 
 
 def _task(task: Task) -> Iterator[str]:

@@ -156,11 +156,15 @@ def test_the_finger_counter(browser, site, publishers, data):
     browser.open(f"{site.url}/examples/fingers.html").run(WAIT, text="Fingers: 10")
 
 
-async def test_the_notebook(files, monkeypatch):
+async def run_notebook(name):
+    cells = json.loads((ROOT / "examples" / name).read_text())["cells"]
+    return await run_python("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+
+
+async def test_the_notebooks(files, monkeypatch):
     monkeypatch.chdir("examples")
-    cells = json.loads((ROOT / "examples/notebook.ipynb").read_text())["cells"]
-    scope = await run_python("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-    goldens.check_astronaut_face(scope["faces"].to_dict())
+    goldens.check_astronaut_face((await run_notebook("notebook.ipynb"))["faces"].to_dict())
+    assert (await run_notebook("teach.ipynb"))["verdict"].classes[0].class_name == "sport"
 
 
 def test_the_headless_example():

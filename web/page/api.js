@@ -10,6 +10,7 @@ import { abortable } from "./abortable.js";
 import { asPlainData, Connection } from "./connection.js";
 import { draw } from "./draw.js";
 import { Handle } from "./handle.js";
+import { Index } from "./index.js";
 import { Model } from "./model.js";
 import { checkOptions } from "./options.js";
 import { Session } from "./session.js";
@@ -87,6 +88,7 @@ export function createApi(script, assets) {
     version,
     Task,
     Runtime,
+    Index,
     draw: draw.bind(null, drawings),
     listCache,
     clearCache,

@@ -39,6 +39,11 @@ export class Model {
     this.labels = labels;
   }
 
+  /** @param {Model} model which an index is made on */
+  static insideOf(model) {
+    return { handle: model.#handle, inputKinds: model.#inputKinds };
+  }
+
   /** @param {any[]} inputsAndOptions */
   async predict(...inputsAndOptions) {
     const count = this.#inputKinds.length;
