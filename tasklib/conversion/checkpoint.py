@@ -1,13 +1,16 @@
 """Loads a checkpoint with `transformers`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import transformers
+from transformers.utils import cached_file
 
 from tasklib.enums import Task
 from tasklib.errors import DownloadError, ModelError, blaming, listed
+from tasklib.formats import sentence_transformers
 from tasklib.formats.vocabulary import read_vocab
 from tasklib.processing.text.reader import tokenizer_of
 
@@ -16,8 +19,9 @@ _HEADS = {
     "ForSequenceClassification": Task.NL_CLASSIFICATION,
     "ForImageClassification": Task.IMAGE_CLASSIFICATION,
     "ForObjectDetection": Task.OBJECT_DETECTION,
+    "ForTokenClassification": Task.ENTITY_RECOGNITION,
 }
-_TEXT_TASKS = (Task.QUESTION_AND_ANSWER, Task.NL_CLASSIFICATION)
+_TEXT_TASKS = (Task.QUESTION_AND_ANSWER, Task.NL_CLASSIFICATION, Task.ENTITY_RECOGNITION, Task.TEXT_EMBEDDING)
 _TIMM_TO_TRANSFORMERS = {
     r"\.model\.conv1\.": ".model.embedder.embedder.convolution.",
     r"\.model\.bn1\.": ".model.embedder.embedder.normalization.",
@@ -43,6 +47,8 @@ class Checkpoint:
     model: Any
     processor: Any
     """Its tokenizer, or what prepares its pictures."""
+    pooling_files: Mapping[str, bytes]
+    """Those of `sentence-transformers`, by their paths."""
 
     @property
     def reads_text(self) -> bool:
@@ -51,6 +57,9 @@ class Checkpoint:
     def save_settings(self, folder: Path) -> None:
         self.model.config.save_pretrained(folder)
         self.processor.save_pretrained(folder)
+        for name, content in self.pooling_files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(content)
 
 
 def load_checkpoint(reference: str) -> Checkpoint:
@@ -73,10 +82,21 @@ def load_checkpoint(reference: str) -> Checkpoint:
 def _load(name: str, **hub_options: object) -> Checkpoint:
     config = transformers.AutoConfig.from_pretrained(name, **hub_options)
     kind = config.architectures[0] if config.architectures else "nameless model"
-    head = next((suffix for suffix in _HEADS if kind.endswith(suffix)), None)
-    if head is None:
-        raise ModelError(f"it is a {kind}. What converts are the models {listed(_HEADS, 'or')}.")
-    if _HEADS[head] in _TEXT_TASKS:
+    head = next((suffix for suffix in _HEADS if kind.endswith(suffix)), "")
+    is_text_model = hasattr(config, "vocab_size")
+    pooling_files = _pooling_files(name, hub_options["revision"]) if is_text_model and not head else {}
+    if head:
+        task = _HEADS[head]
+    elif pooling_files:
+        task = Task.TEXT_EMBEDDING
+    elif hasattr(config, "num_channels") and kind.endswith("Model"):
+        task = Task.IMAGE_EMBEDDING
+    else:
+        raise ModelError(
+            f"it is a {kind}. What converts are the models {listed(_HEADS, 'or')}, picture encoders, "
+            "and text encoders that have the files of sentence-transformers."
+        )
+    if task in _TEXT_TASKS:
         processor = transformers.AutoTokenizer.from_pretrained(name, **hub_options)
         # This raises for a tokenizer that tasklib lacks, before the slow export begins.
         tokenizer_of(read_vocab(processor.backend_tokenizer.to_str().encode()))
@@ -91,9 +111,27 @@ def _load(name: str, **hub_options: object) -> Checkpoint:
         output_loading_info=True,
         **hub_options,
     )
-    if missing := report["missing_keys"]:
+    # A sentence encoder's own pooler is never used, so many checkpoints leave it out.
+    if missing := [key for key in report["missing_keys"] if not (pooling_files and key.startswith("pooler."))]:
         raise ModelError(f"it lacks {len(missing)} of its weights, such as {min(missing)}.")
-    return Checkpoint(_HEADS[head], model.eval(), processor)
+    return Checkpoint(task, model.eval(), processor, pooling_files)
+
+
+def _pooling_files(name: str, revision: object) -> dict[str, bytes]:
+    """Fetch the files of `sentence-transformers`, if the checkpoint has them."""
+
+    def read(file: str) -> dict[str, bytes]:
+        path = cached_file(name, file, revision=revision, _raise_exceptions_for_missing_entries=False)
+        return {file: Path(path).read_bytes()} if path else {}
+
+    found = read("modules.json")
+    if found:
+        modules = sentence_transformers.read_modules(found["modules.json"])
+        if modules.unapplied or not modules.pooling_file:
+            raise ModelError(f"it has {listed(modules.unapplied or ['no pooling'])}, which tasklib cannot follow.")
+        for file in (modules.pooling_file, *sentence_transformers.READERS):
+            found |= read(file)
+    return found
 
 
 def _replace_timm_backbone(config: Any) -> dict[str, str] | None:

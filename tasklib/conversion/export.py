@@ -15,7 +15,12 @@ from tasklib.conversion.checkpoint import Checkpoint
 from tasklib.enums import Task
 from tasklib.errors import ModelError
 
-_OUTPUTS = {Task.QUESTION_AND_ANSWER: ["start_logits", "end_logits"], Task.OBJECT_DETECTION: ["logits", "pred_boxes"]}
+_OUTPUTS = {
+    Task.QUESTION_AND_ANSWER: ["start_logits", "end_logits"],
+    Task.OBJECT_DETECTION: ["logits", "pred_boxes"],
+    Task.TEXT_EMBEDDING: ["last_hidden_state"],
+    Task.IMAGE_EMBEDDING: ["pooler_output"],
+}
 _OPSET = 18
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import tasklib
@@ -9,7 +10,7 @@ from tests.support import goldens, matrix, references
 from tests.support.cells import cells, check_cell
 from tools.harness import xquad
 from tools.harness.downloads import ROOT
-from tools.harness.exports import CHECKPOINTS, as_tflite, converted, with_torch
+from tools.harness.exports import CHECKPOINTS, MINILM, as_tflite, converted, hub_files, with_torch
 from tools.harness.loopback import DATA
 
 pytestmark = pytest.mark.heavy
@@ -19,6 +20,13 @@ INPUTS = {
     "sst2": REVIEWS,
     "resnet": ["/data/images/burger.jpg", "/data/images/sparrow.png"],
     "detr": ["/data/images/cats_and_dogs.jpg"],
+    "dinov2": ["/data/images/burger.jpg", "/data/images/sparrow.png"],
+    "ner": [
+        "My name is Wolfgang and I live in Berlin",
+        "Siobhán O'Rourke left the Deutsche Bundesbank for Ouagadougou, where she studies French.",
+        "Nothing here has a name.",
+    ],
+    **dict.fromkeys(["minilm", "e5"], (*REVIEWS, "Ça va? 東京 is far. " * 10)),
 }
 FILLER = "The river runs past the old mill and on through the meadows. "
 FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who opened the vault?"
@@ -105,7 +113,7 @@ def test_distilbert_on_tflite_in_the_browser(warm):
 
 @cells(matrix.CONVERTED_ROWS, on_gpu=False)
 def test_cell(warm_page, row, backend):
-    converted("sst2"), converted("squad"), as_tflite("squad")
+    converted("sst2"), converted("squad"), converted("ner"), converted("dinov2"), as_tflite("squad")
     check_cell(warm_page, row, backend)
 
 
@@ -113,6 +121,34 @@ def test_cell(warm_page, row, backend):
 def test_cell_on_the_gpu(warm, row, backend):
     converted("sst2"), converted("squad")
     check_cell(warm, row, backend)
+
+
+async def test_entities_agree_with_transformers_and_are_found_in_every_window(originals):
+    model = await tasklib.load("entity-recognition", converted("ner"))
+    for text, theirs in zip(INPUTS["ner"], originals["ner"], strict=True):
+        found = [(it.class_name, it.start_index, it.end_index, it.score) for it in (await model.predict(text)).entities]
+        assert found == [
+            (it["entity_group"], it["start"], it["end"], pytest.approx(it["score"], abs=0.05)) for it in theirs
+        ]
+
+    long_text, steps = (FILLER * 3 + FACT) * 30, []
+    entities = (await model.predict(long_text, on_progress=steps.append, allowlist=["PER"])).entities
+    assert [long_text[it.start_index : it.end_index] for it in entities] == ["Marisol Quintero Vega"] * 30
+    assert steps[-1].loaded == steps[-1].total > 2
+
+
+async def test_embeddings_agree_with_their_originals(originals, zero_shot):
+    float_minilm = hub_files(MINILM, "onnx/model.onnx")
+    for name, task, folder, options, least in [
+        ("minilm", "text-embedding", float_minilm, {"file": "onnx/model.onnx", "pooling": "mean"}, 0.999),
+        ("minilm", "text-embedding", zero_shot, {"pooling": "mean"}, 0.97),
+        ("e5", "text-embedding", converted("e5"), {}, 0.98),
+        ("dinov2", "image-embedding", converted("dinov2"), {}, 0.999),
+    ]:
+        model = await tasklib.load(task, folder, **options)
+        results = await model.predict_batch([item.replace("/data", str(DATA)) for item in INPUTS[name]])
+        for result, theirs in zip(results, originals[name], strict=True):
+            assert result.embedding @ theirs / np.linalg.norm(theirs) > least, name
 
 
 def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):
