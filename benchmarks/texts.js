@@ -4,17 +4,38 @@ import { bare } from "./contenders.js";
 import { probed } from "./probe.js";
 import { inTurns, library } from "./timing.js";
 
-/** @param {{name: string, inputs: string[], expected: string}} settings */
-export async function transformer({ name, inputs, expected }) {
-  const [tasklib, { env, pipeline }] = [
-    await library("/dist/tasklib.mjs"),
-    await library("/transformers/dist/transformers.min.js"),
-  ];
+export async function transformersPipeline() {
+  const { env, pipeline } = await library("/transformers/dist/transformers.min.js");
   Object.assign(env, { allowRemoteModels: false, allowLocalModels: true, localModelPath: "/exports/" });
   const stem = `${location.origin}/transformers-runtime/dist/ort-wasm-simd-threaded.asyncify`;
   // The build that it would take from the CDN, with as many threads as ours.
   const numThreads = crossOriginIsolated ? Math.min(4, navigator.hardwareConcurrency) : 1;
   Object.assign(env.backends.onnx.wasm, { wasmPaths: { mjs: `${stem}.mjs`, wasm: `${stem}.wasm` }, numThreads });
+  return pipeline;
+}
+
+/** @param {{name: string, sentences: string[]}} settings */
+export async function embeddings({ name, sentences }) {
+  const tasklib = await library("/dist/tasklib.mjs");
+  const ours = await tasklib.load("text-embedding", `/exports/${name}/`, { pooling: "mean" });
+  const pipeline = await transformersPipeline();
+  const theirs = await pipeline("feature-extraction", `/exports/${name}`, { dtype: "q8" });
+  const inGroupsOf = (/** @type {number} */ size) => async () => {
+    for (let start = 0; start < sentences.length; start += size) {
+      await theirs(sentences.slice(start, start + size), { pooling: "mean", normalize: true });
+    }
+  };
+  const contenders = {
+    tasklib: { call: () => ours.predictBatch(sentences) },
+    batched: { call: inGroupsOf(16) },
+    single: { call: inGroupsOf(1) },
+  };
+  return inTurns(contenders, 4, { warmUp: 1, turn: 1 });
+}
+
+/** @param {{name: string, inputs: string[], expected: string}} settings */
+export async function transformer({ name, inputs, expected }) {
+  const [tasklib, pipeline] = [await library("/dist/tasklib.mjs"), await transformersPipeline()];
   const asks = inputs.length > 1;
   const theirs = await pipeline(asks ? "question-answering" : "text-classification", name, { dtype: "q8" });
   const task = asks ? "question-and-answer" : "sentiment-detection";
@@ -37,13 +58,14 @@ export async function transformer({ name, inputs, expected }) {
 
 /** @param {{model: string}} settings */
 export async function small({ model: url }) {
-  const model = await (await library("/dist/tasklib.mjs")).load("nl-classification", url, { numThreads: 1 });
-  const call = async () => (await model.predict("What a waste of my time.")).classes[0].className;
-  for (let warmUp = 0; warmUp < 300; warmUp++) await call();
-  return inTurns(
-    { tasklib: { call, expected: "Negative" }, bare: { call: await bare({ model: url, threads: 1 }) } },
-    40,
-  );
+  async function callOf(/** @type {string} */ build) {
+    const model = await (await library(build)).load("nl-classification", url, { numThreads: 1 });
+    const call = async () => (await model.predict("What a waste of my time.")).classes[0].className;
+    for (let warmUp = 0; warmUp < 300; warmUp++) await call();
+    return { call, expected: "Negative" };
+  }
+  const [ours, release] = [await callOf("/dist/tasklib.mjs"), await callOf("/release/tasklib.mjs")];
+  return inTurns({ ours, release, bare: { call: await bare({ model: url, threads: 1 }) } }, 40);
 }
 
 /** @param {{name: string}} settings */

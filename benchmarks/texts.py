@@ -26,12 +26,12 @@ def main() -> None:
             row(name, "isolated" if isolated else "plain", spread(ours), spread(peer), *ratios)
 
     with browser(isolated=True) as call:
-        ours, bare = call(
+        ours, released, bare = call(
             "texts", "small", model="/data/models/test_model_nl_classifier_with_regex_tokenizer.tflite"
         ).values()
     print()
-    head("Small text model", "Bare", "Our own cost")
-    row(spread(ours), spread(bare), median(ours) - median(bare))
+    head("Small text model", "Bare", "Our own cost", "Over the release")
+    row(spread(ours), spread(bare), median(ours) - median(bare), median(ours) / median(released))
 
     with browser() as call:
         before, after = call("texts", "heapSizes", name=converted("sst2").name)

@@ -6,10 +6,9 @@
  * `calls` is for how many inputs one call stands.
  * @param {number} rounds
  */
-export async function inTurns(contenders, rounds) {
+export async function inTurns(contenders, rounds, { warmUp = 4, turn = 5 } = {}) {
   /** @type {Record<string, number[]>} */
   const times = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
-  const [warmUp, turn] = [4, 5];
   for (let round = -warmUp; round < rounds; round++) {
     for (const [name, { call, calls = 1, expected }] of shuffled(Object.entries(contenders))) {
       // An idle thread pool spins for a while, and must not do so in the next one's time.
