@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from tasklib.content import Content
-from tasklib.errors import DownloadError, ModelError
+from tasklib.errors import DownloadError, InputError, ModelError
 from tasklib.host import IN_BROWSER, host
 from tasklib.host.interface import ABSENT, Download, Fetch, verify
 from tasklib.host.pins import with_pin
@@ -111,6 +111,14 @@ def within(folder: str, name: str) -> str:
 async def read(source: Reference | bytes, fetch: Fetch | None = None) -> bytes:
     """Read a URL or a path, or pass bytes through. A failure or a wrong hash raises `DownloadError`."""
     return bytes(await read_lazily(source, fetch or Fetch()))
+
+
+async def read_input(source: Reference) -> bytes:
+    """Read a picture, a video or a sound. It is never cached, and its absence is the input's fault."""
+    try:
+        return await read(source, Fetch(cached=False))
+    except DownloadError as error:
+        raise InputError(str(error)) from error
 
 
 async def read_lazily(source: Reference | Content, fetch: Fetch) -> Content:

@@ -14,11 +14,12 @@ AnyContent = TypeVar("AnyContent", bound=Content)
 
 ABSENT = (401, 403, 404)
 """The statuses with which hosts answer for a file that they lack."""
+SOUND_FORMS = "Pass a path, a URL, bytes, or samples with their rate."
 
 
 @dataclass(frozen=True)
 class Progress:
-    """How far the download of one file has come, in bytes."""
+    """How far the download of one file has come, in bytes. Other long work counts in what `file` names."""
 
     file: str
     loaded: int
@@ -77,6 +78,14 @@ class Shot(NamedTuple):
     moment: Moment
 
 
+class Sound(NamedTuple):
+    chunks: AsyncGenerator[Array, None]
+    """Of mono float32 samples."""
+    rate: int
+    seconds: float | None
+    """What its file states, if anything. A microphone's is infinite."""
+
+
 class Host(Protocol):
     def locate(self, reference: str) -> str:
         """Say which URL or path a reference without a scheme stands for."""
@@ -103,6 +112,12 @@ class Host(Protocol):
 
     async def open_picture(self, source: object) -> Picture:
         """Open a file's bytes, uint8 RGB(A) pixels or one of the host's own objects, or raise `InputError`."""
+
+    async def open_sound(self, source: object, rate: int, longest: float) -> Sound:
+        """Open a file or one of the host's own objects, at `rate` if that is no trouble, or raise `InputError`.
+
+        One of more than `longest` seconds may come without its samples.
+        """
 
     async def draw(
         self, pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]], options: Mapping[str, Any]

@@ -8,10 +8,9 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from tasklib.errors import DownloadError, InputError
+from tasklib.errors import InputError
 from tasklib.geometry import Picture, check_size
 from tasklib.host import files, host
-from tasklib.host.interface import Fetch
 from tasklib.tensors import Array, format_shape
 
 _AT_ONCE = min(4, max(2, os.cpu_count() or 1))
@@ -39,10 +38,7 @@ async def open_picture(source: object) -> Picture:
 
 async def _content(source: object) -> object:
     if isinstance(source, (str, os.PathLike)):
-        try:
-            return await files.read(source, Fetch(cached=False))
-        except DownloadError as error:
-            raise InputError(str(error)) from error
+        return await files.read_input(source)
     if isinstance(source, (bytearray, memoryview)):
         return bytes(source)
     return _colour_pixels(source) if isinstance(source, np.ndarray) else source

@@ -17,7 +17,7 @@ from pyodide.ffi import JsProxy, create_proxy
 from tasklib.errors import BackendError, DownloadError, InputError
 from tasklib.geometry import Affine, Moment, Picture, Region, Size, Smoothing
 from tasklib.host.browser.javascript import import_glue, lazy_bytes, to_js, translating
-from tasklib.host.interface import CachedFile, Download, Fetch, Response, Shot
+from tasklib.host.interface import CachedFile, Download, Fetch, Response, Shot, Sound
 from tasklib.host.pins import with_pin
 from tasklib.results import camel_case
 from tasklib.tensors import Array
@@ -107,6 +107,12 @@ async def open_picture(source: object) -> Picture:
     pictures = await import_glue("host/browser/sources.js")
     with translating(InputError):
         return _CanvasPicture(await pictures.open(_drawable(source)))
+
+
+async def open_sound(source: object, rate: int, longest: float) -> Sound:
+    from tasklib.host.browser import sound
+
+    return await sound.open_sound(source, rate, longest)
 
 
 async def draw(

@@ -10,7 +10,7 @@ import numpy as np
 
 from tasklib.errors import InputError
 from tasklib.geometry import Picture
-from tasklib.host.interface import Shot
+from tasklib.host.interface import SOUND_FORMS, Shot, Sound
 from tasklib.host.native.cache import clear_cache, list_cache
 from tasklib.host.native.network import download, request
 from tasklib.tensors import Array
@@ -25,6 +25,7 @@ __all__ = [
     "list_cache",
     "locate",
     "open_picture",
+    "open_sound",
     "request",
 ]
 
@@ -38,6 +39,14 @@ async def open_picture(source: object) -> Picture:
 
     # Pixels need no decoding, and waking a thread can take longer than reading them.
     return PillowPicture(source) if isinstance(source, np.ndarray) else await asyncio.to_thread(PillowPicture, source)
+
+
+async def open_sound(source: object, rate: int, longest: float) -> Sound:
+    if not isinstance(source, (str, os.PathLike, bytes, bytearray, memoryview, io.IOBase)):
+        raise InputError(f"Expected a sound, got {type(source).__name__}. {SOUND_FORMS}")
+    from tasklib.host.native import sound
+
+    return await sound.open_sound(source, rate)
 
 
 async def draw(

@@ -8,9 +8,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from tasklib.errors import BackendError, DownloadError, InputError
+from tasklib.errors import BackendError, InputError
 from tasklib.host import files
-from tasklib.host.interface import Fetch
 
 _ONLY_THIS_FILE = {"protocol_whitelist": "none"}
 """A playlist could otherwise make FFmpeg open other files and hosts."""
@@ -33,10 +32,7 @@ async def as_file(source: Any) -> tuple[Any, str]:
         return source, "The given file"
     if not files.is_url(os.fspath(source)):
         return Path(source), files.describe(source)
-    try:
-        return BytesIO(await files.read(source, Fetch(cached=False))), files.describe(source)
-    except DownloadError as error:
-        raise InputError(str(error)) from error
+    return BytesIO(await files.read_input(source)), files.describe(source)
 
 
 def decoded(file: Any, name: str, kind: str) -> Iterator[Any]:
@@ -64,9 +60,16 @@ def decoded(file: Any, name: str, kind: str) -> Iterator[Any]:
             raise InputError(f"{name} is cut off after {reached:.1f} of {stated_end:.1f} s. Get the file again.")
 
 
-def duration_of(path: Path) -> float | None:
-    with _opened(path, path.name, "video") as container:
-        return float(container.duration / pyav().time_base) if container.duration else None
+def duration_of(file: Any, name: str, kind: str) -> float | None:
+    """Return the seconds that a file states. An open file is left where it was."""
+    if not isinstance(file, Path) and not file.seekable():
+        return None
+    place = None if isinstance(file, Path) else file.tell()
+    with _opened(file, name, kind) as container:
+        seconds = container.duration / pyav().time_base if container.duration else None
+    if place is not None:
+        file.seek(place)
+    return seconds
 
 
 @contextmanager
