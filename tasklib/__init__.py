@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tasklib.cache import clear_cache, list_cache
     from tasklib.catalog import (
+        AudioClassification,
         EntityRecognition,
         FaceLandmarks,
         HandLandmarks,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
         PoseLandmarks,
         QuestionAndAnswer,
         SentimentDetection,
+        SpeechRecognition,
         SuperResolution,
         TextEmbedding,
     )
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
     from tasklib.results import (
         Answer,
         AnswerResult,
+        AudioClassificationResult,
+        AudioSegment,
         BoundingBox,
         Category,
         ClassificationResult,
@@ -57,6 +61,8 @@ if TYPE_CHECKING:
         SegmentedObject,
         Sentiment,
         SentimentResult,
+        SpeechResult,
+        SpeechSegment,
         SuperResolutionResult,
     )
     from tasklib.runtimes.packages import dependency_packages
@@ -69,6 +75,9 @@ __version__ = "0.1.0"
 __all__ = [
     "Answer",
     "AnswerResult",
+    "AudioClassification",
+    "AudioClassificationResult",
+    "AudioSegment",
     "BackendError",
     "BoundingBox",
     "CachedFile",
@@ -117,6 +126,9 @@ __all__ = [
     "SentimentResult",
     "Session",
     "Signature",
+    "SpeechRecognition",
+    "SpeechResult",
+    "SpeechSegment",
     "SuperResolution",
     "SuperResolutionResult",
     "Task",

@@ -37,6 +37,8 @@ class Task(_Named):
     TEXT_EMBEDDING = "text-embedding"
     IMAGE_EMBEDDING = "image-embedding"
     ENTITY_RECOGNITION = "entity-recognition"
+    AUDIO_CLASSIFICATION = "audio-classification"
+    SPEECH_RECOGNITION = "speech-recognition"
 
 
 class Runtime(_Named):

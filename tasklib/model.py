@@ -13,7 +13,7 @@ from collections.abc import (
 )
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, Unpack, overload
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from tasklib.results.columns import with_records
 from tasklib.tasks.pipeline import Pipeline, R_co
 from tasklib.tensors import Signature, format_shape
 
+if TYPE_CHECKING:
+    from tasklib.listening import Listener
+
 Streamed = Iterable[Any] | AsyncIterable[Any] | os.PathLike[str]
 OnError = Literal["raise", "return"]
 
@@ -39,7 +42,7 @@ class Frame(Generic[R_co]):
     picture: Any = field(repr=False)
     """An RGB array from a file, an iterable's own item, or in a browser an ImageBitmap that lasts until the next."""
     time: float | None
-    """In seconds. An iterable has none."""
+    """In seconds. An iterable of pictures has none. A sound's frames have a time, and no picture."""
 
 
 class Model(Generic[R_co]):
@@ -69,7 +72,7 @@ class Model(Generic[R_co]):
         """Run the task once.
 
         Args:
-            inputs: A picture, a text, or a question and then its passage.
+            inputs: A picture, a text, a sound, or a question and then its passage.
             options: They override those that were given to `load`.
 
         Raises:
@@ -121,11 +124,12 @@ class Model(Generic[R_co]):
 
         Args:
             inputs: Any iterable. In a browser it may also be a video element or a `MediaStream`, and on CPython a
-                video file.
+                video file. For a task that takes a sound, it is one sound or its chunks, and a result comes for
+                each window or utterance.
             on_error: With "return", an input that is not usable yields its `InputError`.
             options: As for `predict`, whose errors it also raises.
         """
-        async with aclosing(self._frames(inputs, options, on_error, copies=False)) as frames:
+        async with aclosing(self._follow(inputs, options, on_error, copies=False)) as frames:
             async for frame in frames:
                 yield frame.result
 
@@ -133,7 +137,7 @@ class Model(Generic[R_co]):
         self, inputs: Streamed, *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
     ) -> AsyncIterator[Frame[R_co]]:
         """Do as `stream` does, and yield each result with the very picture that it came from, and its time."""
-        return self._frames(inputs, options, on_error, copies=True)
+        return self._follow(inputs, options, on_error, copies=True)
 
     def close(self) -> None:
         """Free the model. Closing it again does nothing."""
@@ -148,6 +152,37 @@ class Model(Generic[R_co]):
 
     def __repr__(self) -> str:
         return f"<tasklib.Model {self._engine.name} on {self.backend}>"
+
+    def _follow(
+        self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool
+    ) -> AsyncGenerator[Frame[Any], None]:
+        if "sound" in self._pipeline.INPUTS.values():
+            return self._heard(inputs, options, on_error)
+        return self._frames(inputs, options, on_error, copies=copies)
+
+    async def _heard(
+        self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError
+    ) -> AsyncGenerator[Frame[Any], None]:
+        from tasklib.host.sounds import is_one_sound  # Only a page with a task for sound has these modules.
+
+        returns_errors, listener, place = _returns_errors(on_error), self._listener(options), 0
+        async for chunk, _ in _one_by_one([inputs] if is_one_sound(inputs) else inputs):
+            try:
+                async with aclosing(listener.hear(chunk)) as results:
+                    async for result, time in results:
+                        yield Frame(result, None, time)
+            except InputError as error:
+                if not returns_errors:
+                    raise at_place(place, error) from error
+                yield Frame(error, None, None)
+            place += 1
+        async for result, time in listener.finish():
+            yield Frame(result, None, time)
+
+    def _listener(self, given: Mapping[str, Any]) -> "Listener[R_co]":
+        from tasklib.listening import Listener
+
+        return Listener(self._pipeline, self._options(given), self._running)
 
     async def _frames(
         self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool

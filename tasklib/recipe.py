@@ -81,6 +81,20 @@ class WordPieceRules:
 
 
 @dataclass(frozen=True)
+class SpeechTokens:
+    """The ids that steer Whisper."""
+
+    start: int
+    end: int
+    no_timestamps: int
+    """The one before it means that nobody speaks, and those after it are times."""
+    suppressed: tuple[int, ...]
+    transcribe: int | None
+    languages: Mapping[str, int]
+    """By code. A model for English alone has none."""
+
+
+@dataclass(frozen=True)
 class _Group:
     """Facts that belong together. None stands for one that is not known."""
 
@@ -144,6 +158,18 @@ class TextRecipe(_Group):
 
 
 @dataclass(frozen=True)
+class SoundRecipe(_Group):
+    """How a sound becomes the model's input."""
+
+    model_rate: int | None = None
+    """In samples a second."""
+    channel_count: int | None = None
+    band_count: int | None = None
+    """Of a spectrogram."""
+    speech: SpeechTokens | None = None
+
+
+@dataclass(frozen=True)
 class EmbeddingRecipe(_Group):
     """How an encoder's vectors become one."""
 
@@ -199,6 +225,7 @@ class Recipe:
     """Which of an object's points are joined."""
     picture: PictureRecipe = PictureRecipe()
     text: TextRecipe = TextRecipe()
+    sound: SoundRecipe = SoundRecipe()
     embedding: EmbeddingRecipe = EmbeddingRecipe()
     scores: ScoreRecipe = ScoreRecipe()
     boxes: BoxRecipe = BoxRecipe()
@@ -216,6 +243,7 @@ class Recipe:
             edges=other.edges or self.edges,
             picture=self.picture | other.picture,
             text=self.text | other.text,
+            sound=self.sound | other.sound,
             embedding=self.embedding | other.embedding,
             scores=self.scores | other.scores,
             boxes=self.boxes | other.boxes,
@@ -251,6 +279,7 @@ _HINTS = {
     "std": "the std then divides them",
     "size": "the size is the width and height that pictures are scaled to",
     "vocab": "the vocab is the file of tokens that it was trained with",
+    "model_rate": "the rate is how many samples a second it was trained on",
     "pooling": 'the pooling is "mean", "cls" or "max", as the model was trained',
 }
 _DO_NOT_GUESS = (

@@ -6,10 +6,10 @@ import pytest
 
 import tasklib
 from tools.harness.downloads import DIST, ROOT
-from tools.harness.exports import EXPORTS, minilm
+from tools.harness.exports import EXPORTS, minilm, whisper
 from tools.harness.loopback import AUTHORITY, DATA, PUBLISHERS, serving
 
-NOT_QUICK = {"browser", "python", "own_browser", "data", "kserve", "zero_shot", "conformance"}
+NOT_QUICK = {"browser", "python", "own_browser", "data", "kserve", "zero_shot", "speech", "conformance"}
 """The fixtures that start a browser or a server, or that read real models."""
 
 
@@ -102,6 +102,14 @@ def zero_shot(publishers_server):
     address = tasklib.NLClassification.ZeroShot.ONNX._variants[0].sources[0].address
     publishers_server.routes[address.removeprefix("https://")] = minilm()
     return minilm()
+
+
+@pytest.fixture(scope="session")
+def speech(publishers_server):
+    """The real files of the Whisper entry, which the stand-in for the hub then has too."""
+    address = tasklib.SpeechRecognition.Whisper.ONNX._variants[0].sources[0].address
+    publishers_server.routes[address.removeprefix("https://")] = whisper()
+    return whisper()
 
 
 @pytest.fixture(scope="session")

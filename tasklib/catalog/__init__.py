@@ -12,6 +12,7 @@ from tasklib.catalog.pictures import (
     ObjectDetection,
     SuperResolution,
 )
+from tasklib.catalog.sounds import AudioClassification, SpeechRecognition
 from tasklib.catalog.texts import (
     EntityRecognition,
     NLClassification,
@@ -23,6 +24,7 @@ from tasklib.entry import ENTRIES
 from tasklib.enums import Task
 
 __all__ = [
+    "AudioClassification",
     "EntityRecognition",
     "FaceLandmarks",
     "HandLandmarks",
@@ -35,6 +37,7 @@ __all__ = [
     "PoseLandmarks",
     "QuestionAndAnswer",
     "SentimentDetection",
+    "SpeechRecognition",
     "SuperResolution",
     "TextEmbedding",
 ]

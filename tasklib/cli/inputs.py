@@ -14,6 +14,7 @@ from tasklib.tasks.pipeline import InputKind
 
 STANDARD_INPUT = "-"
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".3gp")
+_SOUND_SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".aiff", ".wma", *VIDEO_SUFFIXES)
 
 
 def is_video(word: object) -> bool:
@@ -32,8 +33,8 @@ def calls(inputs: Mapping[str, InputKind], words: Sequence[str]) -> list[tuple[A
     shared, rest = words[: len(leading)], words[len(leading) :]
     varying: list[str | Path] = []
     for word in rest or [STANDARD_INPUT]:
-        if last == "picture":
-            varying += _pictures(word)
+        if last != "text":
+            varying += _files(word, last)
         elif word != STANDARD_INPUT:
             varying.append(word)
         elif leading:  # It is one whole passage.
@@ -43,14 +44,15 @@ def calls(inputs: Mapping[str, InputKind], words: Sequence[str]) -> list[tuple[A
     return [(*shared, item) for item in varying]
 
 
-def _pictures(word: str) -> Sequence[str | Path]:
-    """The pictures in a folder come as paths, and any other as the word that named it."""
+def _files(word: str, kind: InputKind) -> Sequence[str | Path]:
+    """The pictures or sounds in a folder come as paths, and any other as the word that named it."""
     if is_url(word) or not Path(word).is_dir():
         return [word]
-    suffixes = {suffix for suffix, kind in Image.registered_extensions().items() if kind in Image.OPEN}
+    pictures = [suffix for suffix, name in Image.registered_extensions().items() if name in Image.OPEN]
+    suffixes = pictures if kind == "picture" else _SOUND_SUFFIXES
     found = [path for path in Path(word).iterdir() if path.suffix.lower() in suffixes and not path.name.startswith(".")]
     if not found:
-        raise InputError(f"The folder {word} holds no pictures.")
+        raise InputError(f"The folder {word} holds no {kind}s.")
     return sorted(found)
 
 

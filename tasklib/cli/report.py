@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tasklib.cli.terminal import clear_bar, printable
-from tasklib.results import Result
+from tasklib.results import Result, SpeechResult
 
 
 class Report:
@@ -21,6 +21,10 @@ class Report:
         clear_bar()
         if self._is_json:
             print(json.dumps(_naming(inputs) | ({} if time is None else {"time": time}) | result.to_dict()), flush=True)
+            return
+        if isinstance(result, SpeechResult):  # One line for each input, as it would be piped on.
+            name = _naming(inputs).get("input")
+            print(printable(f"{name}: {result.text}" if name else result.text), flush=True)
             return
         title = str(inputs[0]) if time is None else f"{inputs[0]} at {time:.2f} s"
         lines = [title, *self._describe(result)]

@@ -1,7 +1,6 @@
-"""`tasklib run`: a task on pictures or texts."""
+"""`tasklib run`: a task on pictures, texts or sounds."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,12 +10,14 @@ import tasklib
 from tasklib import InputError, Task
 from tasklib.cli.flags import DRAW_FLAGS, FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls, is_video, least_words
+from tasklib.cli.outputs import targets
 from tasklib.cli.report import Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
 from tasklib.drawing import SUFFIXES, on_white
 from tasklib.errors import listed
 from tasklib.host.files import is_url
 from tasklib.host.native import media
+from tasklib.host.native.cache import write_whole
 from tasklib.host.native.video import VideoWriter
 from tasklib.tasks import pipeline_class
 
@@ -26,13 +27,14 @@ _EXAMPLES = """examples:
   tasklib run image-classification photos/ --json
   tasklib run nl-classification --labels billing,delivery,praise < messages.txt
   tasklib run question-and-answer "Who built it?" < passage.txt
+  tasklib run speech-recognition talk.mp3 --srt talk.srt
 """
 
 
 def register(commands: Any) -> None:
     parser = commands.add_parser(
         "run",
-        help="run a task on pictures or texts",
+        help="run a task on pictures, texts or sounds",
         usage="tasklib run TASK [INPUT ...] [options]",
         epilog=f"{_EXAMPLES}\n{EXIT_CODES}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -43,13 +45,15 @@ def register(commands: Any) -> None:
         "inputs",
         metavar="INPUT",
         nargs="*",
-        help="pictures, videos, folders or URLs; or texts; or a question and then passages. "
+        help="pictures, videos, sounds, folders or URLs; or texts; or a question and then passages. "
         "With none, or -, texts come from standard input, one a line, and a passage as a whole",
     )
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each input")
     parser.add_argument(
         "--draw", metavar="FILE", type=Path, help="draw the result as .png, .jpg or .mp4; several are numbered"
     )
+    parser.add_argument("--srt", metavar="FILE", type=Path, help="write what is said as SubRip subtitles")
+    parser.add_argument("--vtt", metavar="FILE", type=Path, help="write it as WebVTT")
     parser.add_argument("--runtime", metavar="NAME", help="TFLite, ONNX or Remote, where the model does not tell")
     add_flags(parser)
 
@@ -71,17 +75,16 @@ async def _run(arguments: argparse.Namespace) -> int:
     if len(arguments.inputs) < least_words(pipeline.INPUTS):
         arguments.usage_error(f"{arguments.task} needs its {list(pipeline.INPUTS)[len(arguments.inputs)]}")
     ends_in_picture = list(pipeline.INPUTS.values())[-1] == "picture"
-    if arguments.draw and not ends_in_picture:
-        arguments.usage_error("--draw is for pictures and videos")
-    if given_options(arguments, DRAW_FLAGS) and not arguments.draw:
-        arguments.usage_error("--color, --line-width and --background go with --draw")
+    _check_flags(arguments, ends_in_picture)
     jobs = calls(pipeline.INPUTS, arguments.inputs)
-    drawings = _drawings(arguments, [inputs[-1] for inputs in jobs]) if arguments.draw else [None] * len(jobs)
+    varying = [inputs[-1] for inputs in jobs]
+    _check_drawable(arguments, varying)
+    files = zip(*(targets(arguments, flag, varying) for flag in ("draw", "srt", "vtt")), strict=True)
     progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in pipeline.DEFAULTS else {}
 
     status, report = 0, Report(arguments)
     async with await _load(arguments) as model:
-        for done, (inputs, drawing) in enumerate(zip(jobs, drawings, strict=True)):
+        for done, (inputs, (drawing, srt, vtt)) in enumerate(zip(jobs, files, strict=True)):
             show_bar(tasklib.Progress(f"input {done + 1} of {len(jobs)}", done, len(jobs)))
             try:
                 if ends_in_picture and is_video(inputs[-1]):
@@ -90,6 +93,10 @@ async def _run(arguments: argparse.Namespace) -> int:
                 result = await model.predict(*inputs, **progress)
                 if drawing:
                     (await tasklib.draw(result, inputs[-1], **given_options(arguments, DRAW_FLAGS))).save(drawing)
+                if srt:
+                    write_whole(srt, result.to_srt().encode())
+                if vtt:
+                    write_whole(vtt, result.to_vtt().encode())
             except InputError as error:
                 status = complain(error, FLAGS | DRAW_FLAGS)
                 report.failure(inputs, error)
@@ -106,7 +113,7 @@ async def _run_on_video(
     report: Report,
 ) -> None:
     [video] = inputs
-    duration = None if is_url(video) else media.duration_of(Path(video))
+    duration = None if is_url(video) else media.duration_of(Path(video), Path(video).name, "video")
     with VideoWriter(drawing) if drawing else nullcontext() as writer:
         async for frame in model.watch(video):
             assert frame.time is not None
@@ -133,26 +140,16 @@ async def _load(arguments: argparse.Namespace) -> tasklib.Model[Any]:
         raise tasklib.DownloadError(f"{error} Or try `model` {listed(others, 'or')}.") from error
 
 
-def _drawings(arguments: argparse.Namespace, pictures: Sequence[str | Path]) -> Sequence[Path | None]:
-    """Where each picture's drawing goes. That is never over an input, under any of its names."""
-    path: Path = arguments.draw
-    for picture in pictures:
-        if path.suffix.lower() not in ((".mp4", ".mov", ".mkv") if is_video(picture) else SUFFIXES):
+def _check_flags(arguments: argparse.Namespace, takes_pictures: bool) -> None:
+    if arguments.draw and not takes_pictures:
+        arguments.usage_error("--draw is for pictures and videos")
+    if given_options(arguments, DRAW_FLAGS) and not arguments.draw:
+        arguments.usage_error("--color, --line-width and --background go with --draw")
+    if (arguments.srt or arguments.vtt) and arguments.task != Task.SPEECH_RECOGNITION:
+        arguments.usage_error("--srt and --vtt are for speech-recognition")
+
+
+def _check_drawable(arguments: argparse.Namespace, pictures: Sequence[str | Path]) -> None:
+    for picture in pictures if arguments.draw else ():
+        if arguments.draw.suffix.lower() not in ((".mp4", ".mov", ".mkv") if is_video(picture) else SUFFIXES):
             arguments.usage_error("--draw takes a name that ends in .png or .jpg, and for a video in .mp4")
-    if not path.parent.is_dir():
-        arguments.usage_error("--draw takes a name in a folder that exists")
-    numbered = [path.with_stem(f"{path.stem}-{number}") for number in range(1, len(pictures) + 1)]
-    targets = numbered if len(pictures) > 1 else [path]
-    inputs = {_identity(picture) for picture in pictures}
-    if clashes := [target for target in targets if _identity(target) in inputs]:
-        arguments.usage_error(f"--draw would overwrite the input {clashes[0]}. Choose another name or folder")
-    return targets
-
-
-def _identity(file: str | Path) -> object:
-    """The same for every link to a file, and every spelling of its path."""
-    try:
-        status = Path(file).expanduser().stat()
-    except (OSError, ValueError):
-        return os.path.realpath(file)
-    return status.st_dev, status.st_ino

@@ -1,4 +1,4 @@
-"""Reads config.json and tokenizer_config.json of a folder in Hugging Face's layout."""
+"""Reads the files of settings in a folder in Hugging Face's layout."""
 
 import json
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from tasklib.recipe import (
     Purpose,
     Recipe,
     ScoreRecipe,
+    SoundRecipe,
+    SpeechTokens,
     TextRecipe,
     WordPieceRules,
 )
@@ -41,6 +43,9 @@ _TASKS_BY_HEAD: dict[str, tuple[Task, ...]] = {
     "ForPoseEstimation": (),
     "ForMaskedImageModeling": (),
     "ForTokenClassification": (Task.ENTITY_RECOGNITION,),
+    "WhisperForConditionalGeneration": (Task.SPEECH_RECOGNITION,),
+    "ForCTC": (),
+    "ForAudioClassification": (),
     "CLIPModel": (),
     "SiglipModel": (),
 }
@@ -73,6 +78,7 @@ def read_config(data: bytes) -> Config:
         scores=ScoreRecipe(multi_label=config.get("problem_type") == "multi_label_classification"),
         text=TextRecipe(max_length=positions or None, verdicts=labels if infers else None),
         embedding=EmbeddingRecipe(pooling="cls" if model_type.startswith("dinov2") else None),
+        sound=SoundRecipe(band_count=config.get("num_mel_bins")),
         boxes=BoxRecipe(box_format=_BOX_FORMATS.get(model_type)),
     )
     return Config(recipe, model_type, reads_text="vocab_size" in config)
@@ -91,6 +97,21 @@ def read_tokenizer_settings(data: bytes, positions: int | None) -> Recipe:
     return Recipe(
         text=TextRecipe(wordpiece=rules, max_length=max_length, foreign_tokenizer=settings.get("tokenizer_class"))
     )
+
+
+def read_generation_settings(data: bytes) -> Recipe:
+    """Read Whisper's generation_config.json."""
+    settings = json.loads(data)
+    languages = (settings.get("lang_to_id") or {}) if settings.get("is_multilingual", True) else {}
+    tokens = SpeechTokens(
+        start=int(settings["decoder_start_token_id"]),
+        end=int(settings["eos_token_id"]),
+        no_timestamps=int(settings["no_timestamps_token_id"]),
+        suppressed=tuple(map(int, settings.get("suppress_tokens") or ())),
+        transcribe=int(settings["task_to_id"]["transcribe"]) if languages else None,
+        languages={token.strip("<|>"): int(token_id) for token, token_id in languages.items()},
+    )
+    return Recipe(sound=SoundRecipe(speech=tokens))
 
 
 def _purpose(architecture: str) -> Purpose | None:

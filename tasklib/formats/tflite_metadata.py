@@ -13,6 +13,7 @@ from tasklib.formats.labels import parse_labels
 from tasklib.formats.schemas.tflite_metadata import (
     AssociatedFile,
     AssociatedFileType,
+    AudioProperties,
     BertTokenizerOptions,
     BoundingBoxProperties,
     Content,
@@ -42,6 +43,7 @@ from tasklib.recipe import (
     PictureRecipe,
     Recipe,
     ScoreRecipe,
+    SoundRecipe,
     TextRecipe,
     WordPieceRules,
 )
@@ -74,6 +76,7 @@ class MetadataReader:
         input_units = list(self._subgraph.children(SubGraphMetadata.INPUT_PROCESS_UNITS))
         for tensor in inputs:
             input_units.extend(tensor.children(TensorMetadata.PROCESS_UNITS))
+            recipe |= _sound_recipe(tensor)
         for unit in input_units:
             recipe |= self._preprocessing(unit)
         for tensor in reversed(self._outputs):  # The first output comes last, so that its labels win.
@@ -146,13 +149,23 @@ def packed_file(data: FileContent, name: str) -> bytes:
     return content
 
 
-def _box_layout(tensor: Node) -> BoxLayout | None:
+def _properties(tensor: Node, kind: int) -> Node | None:
     content = tensor.child(TensorMetadata.CONTENT)
-    if content is None:
+    if content is None or content.number(Content.CONTENT_PROPERTIES_TYPE, "u1") != kind:
         return None
-    if content.number(Content.CONTENT_PROPERTIES_TYPE, "u1") != ContentProperties.BOUNDING_BOX_PROPERTIES:
-        return None
-    box = content.child(Content.CONTENT_PROPERTIES)
+    return content.child(Content.CONTENT_PROPERTIES)
+
+
+def _sound_recipe(tensor: Node) -> Recipe:
+    audio = _properties(tensor, ContentProperties.AUDIO_PROPERTIES)
+    if audio is None:
+        return Recipe()
+    rate, channels = (audio.number(field, "<u4") for field in (AudioProperties.SAMPLE_RATE, AudioProperties.CHANNELS))
+    return Recipe(sound=SoundRecipe(model_rate=int(rate) or None, channel_count=int(channels) or None))
+
+
+def _box_layout(tensor: Node) -> BoxLayout | None:
+    box = _properties(tensor, ContentProperties.BOUNDING_BOX_PROPERTIES)
     if box is None:
         return None
     order = tuple(box.array(BoundingBoxProperties.INDEX, "<u4").tolist()) or (0, 1, 2, 3)

@@ -50,9 +50,10 @@ async def open_engine(
     fetch: Fetch,
     task: Task | None = None,
     part: str = MAIN_PART,
+    is_first: bool = True,
 ) -> tuple[Engine, Recipe]:
     """Open one network, and say what its files tell of its use. With no runtime, its format decides."""
-    mirrors = [replace(source, part=part, task=task) for source in _sources(mirrors, options)]
+    mirrors = [replace(source, part=part, task=task, is_described=is_first) for source in _sources(mirrors, options)]
     settings = EngineOptions(task, fetch, **{name: options[name] for name in vars(EngineOptions()) if name in options})
     first = mirrors[0]
     if runtime is Runtime.REMOTE or (runtime is None and await _is_on_a_server(first, options, fetch)):

@@ -24,13 +24,12 @@ T = TypeVar("T")
 
 _HUB = "https://huggingface.co/"
 
-_TEXT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
-_PICTURE_FILES = ("config.json", "preprocessor_config.json")
-
-
-def usual_files(input_kind: str) -> tuple[str, ...]:
-    """Return what `read_recipe` reads of any model with this kind of input. The script tag fetches it beforehand."""
-    return _TEXT_FILES if input_kind == "text" else _PICTURE_FILES
+USUAL_FILES = {
+    "text": ("config.json", "tokenizer.json", "tokenizer_config.json"),
+    "picture": ("config.json", "preprocessor_config.json"),
+    "sound": ("config.json", "tokenizer.json", "generation_config.json"),
+}
+"""What `read_recipe` reads of any model with a kind of input. The script tag fetches it beforehand."""
 
 
 def folder_url(reference: files.Reference) -> str | None:
@@ -76,6 +75,12 @@ async def read_recipe(address: str, fetch: Fetch, task: Task | None) -> Recipe:
     if not config.reads_text:
         read = partial(read_preprocessor, model_type=config.model_type)
         return config.recipe | (await folder.read("preprocessor_config.json", read) or Recipe())
+    if config.model_type == "whisper":
+        tokenizer, settings = await together(
+            folder.read("tokenizer.json", read_vocab),
+            folder.read("generation_config.json", hub_settings.read_generation_settings),
+        )
+        return config.recipe | (tokenizer or Recipe()) | (settings or Recipe())
     if task is Task.TEXT_EMBEDDING:
         both: list[Recipe] = await together(_with_tokenizer(folder, config.recipe), _embedding(folder))
         return both[0] | both[1]

@@ -79,7 +79,9 @@ class PartsLoader:
         """They open together, so that those in one file share its download."""
         options = {name: value for name, value in self._options.items() if name not in _OF_ONE_FILE}
         names = [name for name in self._kind.PARTS if name in members]
-        mesh, *opened = await together(self._mesh(members), *(self._open([members[name]], options) for name in names))
+        mesh, *opened = await together(
+            self._mesh(members), *(self._open([members[name]], options, is_first=name == names[0]) for name in names)
+        )
         return {name: replace(part, recipe=part.recipe | mesh) for name, part in zip(names, opened, strict=True)}
 
     async def _mesh(self, members: Mapping[str, Source]) -> Recipe:
@@ -95,7 +97,7 @@ class PartsLoader:
             # A hash and a file's name can only be those of one network.
             options = {key: it for key, it in self._options.items() if not parts or key not in ("sha256", "file")}
             try:
-                parts[name] = await self._open(mirrors, options, name)
+                parts[name] = await self._open(mirrors, options, name, is_first=not parts)
             except DownloadError as error:
                 can_be_alone = set(self._kind.PARTS[1:]) <= set(self._kind.OPTIONAL_PARTS)
                 if error.status in ABSENT and not parts and can_be_alone:
@@ -104,8 +106,10 @@ class PartsLoader:
                     raise
         return parts
 
-    async def _open(self, mirrors: Sequence[Source], options: Mapping[str, Any], stem: str = MAIN_PART) -> Part:
-        engine, recipe = await open_engine(self._runtime, mirrors, options, self._fetch, self._task, stem)
+    async def _open(
+        self, mirrors: Sequence[Source], options: Mapping[str, Any], stem: str = MAIN_PART, is_first: bool = True
+    ) -> Part:
+        engine, recipe = await open_engine(self._runtime, mirrors, options, self._fetch, self._task, stem, is_first)
         self._on_failure.callback(engine.close)
         return Part(engine, recipe)
 

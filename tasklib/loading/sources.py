@@ -50,6 +50,8 @@ class Source:
     """Where the model starts and ends, in a file that packs several."""
     task: Task | None = None
     """What it is loaded for, which decides the files of its folder that are read."""
+    is_described: bool = True
+    """Whether the settings in its folder are about it. They are about only the first of several networks."""
 
     @property
     def name(self) -> str:
@@ -102,8 +104,10 @@ async def _read(source: Source, fetch: Fetch, wanted: Runtime | None) -> ModelFi
 
 
 async def read_file(source: Source, fetch: Fetch) -> Content:
-    """Read a source that is one file, or a part of one."""
-    location = source.location if isinstance(source.location, Content) else source.address
+    """Read a source that is one file, a part of one, or a named file of a folder."""
+    location: str | Content = source.location if isinstance(source.location, Content) else source.address
+    if source.file:
+        location = files.within(source.address, source.file)
     data = await files.read_lazily(location, replace(fetch, sha256=source.sha256))
     return data[slice(*source.span)] if source.span else data
 
@@ -117,6 +121,8 @@ async def _read_folder(source: Source, fetch: Fetch, wanted: Runtime | None) -> 
                 return await _parse(source.name, data, path, fetch)
         return None
 
+    if not source.is_described:
+        return await network()
     model: ModelFile | None
     model, described = await together(network(), hub.read_recipe(source.address, fetch, source.task))
     return replace(model, recipe=model.recipe | described) if model else None
@@ -130,6 +136,8 @@ def _usual_names(part: str, wanted: Runtime | None) -> list[str]:
     names = _USUAL_NAMES
     if part != MAIN_PART:
         names = (f"onnx/{part}_model_quantized.onnx", f"onnx/{part}_model.onnx", f"{part}.onnx", f"{part}.tflite")
+    if part == "decoder":  # Optimum writes several, of which only the merged one both starts and goes on.
+        names = ("onnx/decoder_model_merged_quantized.onnx", "onnx/decoder_model_merged.onnx", *names)
     return [name for name in names if wanted in (None, _runtime_of(name))]
 
 

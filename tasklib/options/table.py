@@ -44,6 +44,10 @@ class _ResultOptions(TypedDict, total=False):
     multi_label: Annotated[Switch, "For ZeroShot, score each label by itself, so that several may hold."]
     allow_none: Annotated[Switch, "Give no class if no label fits, and no answer if the passage has none."]
     role: Annotated[Literal["query", "document"] | None, "Which prefix a text gets, for a model that has two."]
+    language: Annotated[
+        str | None, kinds.NAME, 'The code of the language that is spoken, such as "fr". It is detected.'
+    ]
+    sample_rate: Annotated[Count, "The rate of samples that come without one."]
     tile_size: Annotated[Count, "The side of the largest tile, for a model with free sizes: 256."]
     mask: Annotated[Switch, "Also give the pixels that the people cover."]
     smooth: Annotated[Switch, "In a stream, even out the jitter of the points. It is on by default."]
@@ -95,6 +99,7 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     size: Annotated[int | Sequence[int] | None, kinds.SIZE, "The input's size, for a model that leaves it free."]
     resize: Annotated[Resize | None, "How a picture is fitted to the input."]
     channels: Annotated[Channels | None, "The order of colours that the model takes."]
+    model_rate: Annotated[Count, "The samples a second that a sound classifier takes, where its files do not say."]
     activation: Annotated[Activation | None, "What turns the outputs into scores, where that cannot be told."]
     box_format: Annotated[
         Literal["ssd", "yolov5-nms", "corners", "yolox", "ultralytics", "detr"] | None,

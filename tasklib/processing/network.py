@@ -1,7 +1,7 @@
 """A model as the code in this room sees it, which knows nothing of runtimes."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from tasklib.errors import ModelError
 from tasklib.tensors import Array, Signature
@@ -16,6 +16,13 @@ class Network(Protocol):
 
     async def run(self, inputs: Sequence[Array], wanted: Sequence[int] | None = None) -> list[Array]:
         """Return the outputs at the indices in `wanted`, or else all, as real numbers."""
+
+
+class HoldingNetwork(Network, Protocol):
+    async def run_holding(
+        self, inputs: Sequence[Any], wanted: Sequence[int], kept: Sequence[int]
+    ) -> tuple[list[Array], list[Any]]:
+        """Also return the outputs in `kept`, which stay in the engine as inputs for later runs until `release`."""
 
 
 def wrong_task_error(signature: Signature, needs: str) -> ModelError:

@@ -3,19 +3,22 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from tasklib.geometry import Sampling, Size
 from tasklib.host import turns
 from tasklib.processing.embedding import Fingerprint
 from tasklib.recipe import Recipe
 from tasklib.results import Result
-from tasklib.runtimes.engine import Engine
+from tasklib.runtimes.engine import Engine, Held
 from tasklib.tensors import Array, Signature, dequantize
+
+if TYPE_CHECKING:
+    from tasklib.processing.audio.cutting import Cutter
 
 R_co = TypeVar("R_co", bound=Result, covariant=True)
 
-InputKind = Literal["picture", "text"]
+InputKind = Literal["picture", "text", "sound"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,23 @@ class Part:
         outputs = await self.engine.run(inputs, None if needs_all else indices)
         return [dequantize(cast("Array", outputs[index]), specs[index]) for index in indices]
 
+    async def run_holding(
+        self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
+    ) -> tuple[list[Array], list[Held]]:
+        """Also return the outputs in `kept`, which stay in the engine."""
+        await turns.before_step()
+        outputs: list[Any] = await self.engine.run(inputs, wanted, kept)
+        return [outputs[index] for index in wanted], [outputs[index] for index in kept]
+
+
+@dataclass(frozen=True)
+class Hearing(Generic[R_co]):
+    """How a task follows one sound as it comes."""
+
+    cutter: "Cutter"
+    predict: Callable[..., Awaitable[R_co | None]]
+    """It is given a piece and the options, and returns None if it has nothing to tell."""
+
 
 class Pipeline(ABC, Generic[R_co]):
     """A task on one model. Making one and preparing it raise `ModelError` if the model does not fit the task.
@@ -55,6 +75,8 @@ class Pipeline(ABC, Generic[R_co]):
     """The options with which a caller may add to the recipe."""
     DEFAULTS: ClassVar[Mapping[str, Any]]
     """The options of `predict`, which gets all of them on every call, and their usual values."""
+    WRITES_TEXT: ClassVar[bool] = False
+    """Whether it needs a tokenizer although it takes no text."""
     BATCH_SIZE: ClassVar[int] = 1
     """How many inputs `predict_batch` is given at once."""
 
@@ -79,6 +101,10 @@ class Pipeline(ABC, Generic[R_co]):
         It is given each frame's `Moment` before the inputs.
         """
         return None
+
+    def start_hearing(self) -> Hearing[R_co]:
+        """A task that takes a sound defines this."""
+        raise NotImplementedError
 
     def fingerprint(self) -> Fingerprint | None:
         """Say which embedder this is, if it is one."""

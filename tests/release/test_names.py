@@ -11,6 +11,7 @@ from tests.support import surface
 from tools.harness.release import run_released
 
 EXPORTS = """
+    AudioClassification AudioClassificationResult AudioSegment SpeechRecognition SpeechResult SpeechSegment
     Answer AnswerResult BackendError BoundingBox CachedFile Category ClassificationResult Color DetectedObject
     DetectionResult DownloadError Drawing EmbeddingResult Entity EntityRecognition EntityResult Entry FaceLandmarks
     Frame HandLandmarks ImageClassification ImageEmbedding ImageSegmentation Index InputError InstanceSegmentation

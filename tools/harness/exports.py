@@ -18,7 +18,9 @@ CHECKPOINTS = {
     "dinov2": "facebook/dinov2-small",
     "e5": "intfloat/e5-small-v2",
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+    "whisper": "openai/whisper-tiny",
 }
+WHISPER = "Xenova/whisper-tiny.en"
 MINILM = "Xenova/all-MiniLM-L6-v2"
 EXPORTS = BUILD / "exports"
 
@@ -55,6 +57,13 @@ def by_exporter(script: str, *arguments: object) -> tuple[Path, Any]:
 def minilm() -> Path:
     """Return a folder with the files of the ZeroShot entry."""
     return hub_files(MINILM, "config.json", "tokenizer.json", "tokenizer_config.json", "onnx/model_quantized.onnx")
+
+
+def whisper() -> Path:
+    """Return a folder with the files of the Whisper entry, and those that Transformers.js also reads."""
+    settings = ("config", "generation_config", "preprocessor_config", "tokenizer", "tokenizer_config")
+    networks = ("onnx/encoder_model_quantized.onnx", "onnx/decoder_model_merged_quantized.onnx")
+    return hub_files(WHISPER, *(f"{name}.json" for name in settings), *networks)
 
 
 def hub_files(repository: str, *names: str) -> Path:

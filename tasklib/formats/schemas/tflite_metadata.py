@@ -50,6 +50,12 @@ class Content:
 
 class ContentProperties:
     BOUNDING_BOX_PROPERTIES = 3
+    AUDIO_PROPERTIES = 4
+
+
+class AudioProperties:
+    SAMPLE_RATE = 0
+    CHANNELS = 1
 
 
 class BoundingBoxProperties:

@@ -1,0 +1,30 @@
+"""Writing timed text as SubRip and WebVTT."""
+
+from collections.abc import Iterable
+
+Cue = tuple[float, float, str]
+
+
+def srt(cues: Iterable[Cue]) -> str:
+    """SubRip has no escapes, so an arrow in the text is shortened."""
+    return "".join(
+        f"{number}\n{_clock(start, ',')} --> {_clock(end, ',')}\n{_one_line(text).replace('-->', '->')}\n\n"
+        for number, (start, end, text) in enumerate(cues, 1)
+    )
+
+
+def vtt(cues: Iterable[Cue]) -> str:
+    escapes = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+    return "WEBVTT\n\n" + "".join(
+        f"{_clock(start, '.')} --> {_clock(end, '.')}\n{_one_line(text).translate(escapes)}\n\n"
+        for start, end, text in cues
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _clock(seconds: float, separator: str) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{separator}{milliseconds % 1000:03}"
