@@ -10,6 +10,10 @@ export type Picture =
   | VideoFrame
   | FileSource;
 
+/** A bare array of samples needs the option `sampleRate`. */
+export type Sound = FileSource | AudioBuffer | Samples | { samples: Samples; sampleRate: number } | [Samples, number];
+type Samples = Float32Array | Float64Array | Int16Array | Int32Array | number[];
+
 /** A file by its URL, or its content. */
 export type FileSource = string | URL | Blob | ArrayBuffer | Uint8Array;
 
@@ -59,7 +63,7 @@ export interface Model<Inputs extends unknown[], Options, Result> {
     options?: Options & Abortable & Reporting & { onError?: Handling },
   ): Promise<Outcome<Result, Handling>[]>;
   stream<Handling extends OnError = "raise">(
-    inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>> | HTMLVideoElement | MediaStream,
+    inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>> | HTMLVideoElement | MediaStream | Whole<Inputs>,
     options?: Options & Abortable & { onError?: Handling },
   ): AsyncGenerator<Outcome<Result, Handling>>;
   /** As `stream`, but each result comes with the very picture that it was found in. */
@@ -75,7 +79,7 @@ export interface Model<Inputs extends unknown[], Options, Result> {
 
 export interface Frame<Result> {
   result: Result;
-  /** It is closed when the loop goes on to the next frame. */
+  /** It is closed when the loop goes on to the next frame. A sound's frames have none. */
   picture: ImageBitmap;
   /** In seconds. */
   time: number;
@@ -87,6 +91,9 @@ export function point(
   object: { points?: [number, number, number][] },
   name: string,
 ): [x: number, y: number, z: number];
+
+/** A stream also takes a sound in one piece. */
+type Whole<Inputs> = Inputs extends [infer Only] ? (AudioBuffer extends Only ? Only : never) : never;
 
 type Item<Inputs extends unknown[]> = Inputs extends [infer Only] ? Only : Inputs;
 

@@ -94,6 +94,7 @@ class Bridge:
             "inputKinds": list(pipeline.INPUTS.values()),
             "labels": model.labels,
             "remembersFrames": pipeline.start_stream() is not None,
+            "sound": _sound_rules(model),
         }
 
     async def predict(self, request: Any) -> object:
@@ -120,6 +121,15 @@ class Bridge:
         model, calls = self._models[request.handle], _calls(request)
         outcomes = await model._predict_many(calls, _options(request.options), request.onError)
         return [_with_inputs(model, outcome, call) for outcome, call in zip(outcomes, calls, strict=True)]
+
+    async def hear(self, request: Any) -> object:
+        """Take the next part of a stream's sound. With none, the sound has ended."""
+        streams = self._streams.setdefault(request.handle, {})
+        if request.stream not in streams:
+            streams[request.stream] = self._models[request.handle]._listener(_options(request.options))
+        listener = streams[request.stream]
+        results = listener.finish() if request.sound is None else listener.hear(request.sound)
+        return [{"result": result, "picture": None, "time": time} async for result, time in results]
 
     async def end_stream(self, request: Any) -> None:
         self._streams.get(request.handle, {}).pop(request.stream, None)
@@ -167,6 +177,16 @@ class Bridge:
         handle = next(self._handles)
         table[handle] = opened
         return {"handle": handle, "backend": opened.backend, "signature": opened.signature, "files": read}
+
+
+def _sound_rules(model: Model[Any]) -> dict[str, object] | None:
+    """What the page needs to decode a model's sounds."""
+    if "sound" not in model._pipeline.INPUTS.values():
+        return None
+    from tasklib.host.sounds import LONGEST_SECONDS
+
+    rate = model._pipeline.recipe.sound.model_rate
+    return {"rate": rate, "longest": LONGEST_SECONDS, "sampleRate": model._defaults["sample_rate"]}
 
 
 def _calls(request: Any) -> list[Call]:

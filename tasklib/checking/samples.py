@@ -11,7 +11,7 @@ from PIL import Image
 
 from tasklib.entry import Entry
 from tasklib.enums import Task
-from tasklib.vendoring.samples import write_samples
+from tasklib.vendoring.samples import SPEECH, write_samples
 
 Found = Mapping[str, Any]
 
@@ -24,12 +24,13 @@ class Sample:
     """The right answer, in words."""
     is_right: Callable[[Found, Path], bool]
     """It is given the result, and the folder of photos."""
-    photo: str | None = None
+    file: str | None = None
+    """A sample photo or sound."""
     texts: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def inputs(self, photos: str) -> list[str]:
-        return [photos + self.photo] if self.photo else list(self.texts)
+        return [photos + self.file] if self.file else list(self.texts)
 
 
 def _best_is(key: str, *names: str) -> Callable[[Found, Path], bool]:
@@ -97,6 +98,8 @@ _SAMPLES: dict[str, Sample] = {
     Task.TEXT_EMBEDDING: Sample("an embedding", _has_length_one, texts=("My parcel has not come.",)),
     Task.IMAGE_EMBEDDING: Sample("an embedding", _has_length_one, "chelsea.png"),
     Task.ENTITY_RECOGNITION: Sample("a place", _best_is("entities", "LOC"), texts=("It rained in Berlin.",)),
+    Task.AUDIO_CLASSIFICATION: Sample("speech", _best_is("classes", "Speech"), SPEECH),
+    Task.SPEECH_RECOGNITION: Sample("its words", lambda result, _: "fellow Americans" in result["text"], SPEECH),
     "BlazeFace": Sample("a face", _best_is("objects", "face"), "astronaut.png"),
     "Toxicity": Sample("an insult", _says("insult"), texts=("You are a stupid idiot.",)),
 }
@@ -109,6 +112,6 @@ def sample_for(entry: Entry[Any]) -> Sample:
 
 
 def write_photos(folder: Path, entries: Iterable[Entry[Any]]) -> None:
-    if any(sample_for(entry).photo for entry in entries):
+    if any(sample_for(entry).file for entry in entries):
         write_samples(folder)
         Image.open(folder / "astronaut.png").crop((180, 80, 276, 176)).resize((48, 48)).save(folder / _SMALL_PHOTO)

@@ -97,9 +97,11 @@ def _files(entry: Entry[Any], variant: Variant) -> list[dict[str, object]]:
     listed: list[dict[str, object]] = [{**_network_file(first)}]
     if isinstance(first, Source) and first.file:
         [*_, input_kind] = pipeline_class(entry.task).INPUTS.values()
-        for name in hub.usual_files(input_kind):
+        for name in hub.USUAL_FILES[input_kind]:
             listed.append({"file": hub.without_mirror(files.within(first.address, name)), "optional": True})
-    listed += [{"file": name} for name in dict.fromkeys(map(str, variant.parts.values()))]
+    for part in map(_network_file, variant.parts.values()):
+        if part not in listed:
+            listed.append({**part})
     for option, value in variant.options.items():
         listed.append({"file": value if isinstance(value, str) else str(value.file), "option": option})
     return listed

@@ -14,11 +14,13 @@ from tasklib.vendoring.selection import named_npm_files, runtime_files
 
 CORE = "bundler-core.mjs"
 """What all entries share. Each adds the addresses of its files to this module's `assets`."""
+_IMPORTED = ("python.mjs", "sound.mjs")
+"""The modules that the page imports when it first needs them."""
 
 
 def write_package(folder: Path, fetched: Collection[str], exported: Sequence[str]) -> None:
     """Write package.json and the entries. `fetched` are the folder's files that the script may fetch."""
-    copies = {name: _untouched_by_bundlers(folder, name) for name in fetched} | {"python.mjs": "python.mjs"}
+    copies = {name: _untouched_by_bundlers(folder, name) for name in fetched} | {name: name for name in _IMPORTED}
     exports: dict[str, object] = {}
     for subpath, names in _entries(copies).items():
         script = "bundler.mjs" if subpath == "." else f"bundler-{subpath[2:].replace('/', '-')}.mjs"

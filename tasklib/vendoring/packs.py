@@ -23,13 +23,24 @@ SNAPSHOT = "pyodide/tasks-snapshot.pack"
 MODULES = "pyodide/tasks-packages.pack"
 """The modules for an ordinary start, which is made only if the snapshot fails."""
 
-_PROCESSING = {"picture": "tasklib/processing/vision/", "text": "tasklib/processing/text/"}
+_MODULES_FOR = {
+    "picture": ("tasklib/processing/vision/",),
+    "text": ("tasklib/processing/text/",),
+    "sound": (
+        "tasklib/processing/audio/",
+        "tasklib/listening.",
+        "tasklib/host/sounds.",
+        "tasklib/host/resampler.",
+        "tasklib/host/browser/sound.",
+    ),
+}
 """The modules that only tasks with one kind of input use."""
 
 
 def packs_of(task: Task) -> list[str]:
     """Return the packs that a task needs beside Python's own: one for each kind of input that it takes."""
-    return [_pack_for(kind) for kind in _kinds_of(task)]
+    also = ["text"] if pipeline_class(task).WRITES_TEXT else []
+    return [_pack_for(kind) for kind in (*_kinds_of(task), *also)]
 
 
 def write_packs(folder: Path) -> None:
@@ -37,9 +48,9 @@ def write_packs(folder: Path) -> None:
     packages = {**modules.libraries(), **modules.tasklib_itself()}
     snapshot = take_snapshot(_zipped(standard_library), packages)
     core = dict(packages)
-    for kind, processing in _PROCESSING.items():
+    for kind, paths in _MODULES_FOR.items():
         tasks = [f"tasklib/tasks/{task.name.lower()}." for task in Task if _kinds_of(task)[0] == kind]
-        own = {name: core.pop(name) for name in snapshot.lacking(packages) if name.startswith((processing, *tasks))}
+        own = {name: core.pop(name) for name in snapshot.lacking(packages) if name.startswith((*paths, *tasks))}
         _write(folder / _pack_for(kind), _installed(own))
     _write(folder / MODULES, _python(standard_library, core))
     _write(folder / SNAPSHOT, {**snapshot.files, **_python(*map(snapshot.lacking, (standard_library, core)))})

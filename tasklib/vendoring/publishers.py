@@ -14,6 +14,9 @@ from tasklib.loading.sources import Source, read_model
 async def published_files(variant: Variant, fetch: Fetch) -> dict[str, bytes]:
     """Download what a variant takes from its publisher. The keys are the URLs that a page asks for first."""
     found = {url: await files.read(url, fetch) for url in variant.options.values() if isinstance(url, str)}
+    for part in variant.parts.values():
+        if isinstance(part, Source):
+            found |= await _download_mirror(replace(part, is_described=False), part, fetch)
     mirrors = [mirror for mirror in variant.mirrors if isinstance(mirror, Source)]
     failures = []
     for mirror in mirrors:

@@ -46,7 +46,8 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         (work / "bundler.js").write_text(_module(has_assets=True))
         flags = ("--bundle", "--minify", "--target=es2022", f"--outdir={folder}")
         core = f"{Path(CORE).stem}={work}/bundler.js"
-        modules = (f"python={work}/web/worker/python.js", f"tasklib={work}/tasklib.js", core)
+        modules: tuple[str, ...] = (f"python={work}/web/worker/python.js", f"tasklib={work}/tasklib.js", core)
+        modules += (f"sound={work}/web/page/sound.js",)
         esbuild(*modules, *flags, "--format=esm", "--out-extension:.js=.mjs")
         esbuild(f"tasklib={work}/web/page/script-tag.js", *flags, "--format=iife")
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.

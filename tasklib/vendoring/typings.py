@@ -15,7 +15,7 @@ from tasklib.tasks import pipeline_class, result_type
 from tasklib.vendoring.result_typings import comment, interfaces
 from tasklib.vendoring.tools import WEB
 
-_INPUT_TYPES = {"picture": "Picture", "text": "string"}
+_INPUT_TYPES = {"picture": "Picture", "text": "string", "sound": "Sound"}
 
 
 def typings() -> str:

@@ -10,7 +10,12 @@ from tools.harness.browsers import chromium, firefox, flags, webkit
 from tools.harness.downloads import DIST, ROOT
 from tools.harness.loopback import DATA, serving
 
-FLAGS = ("--enable-unsafe-webgpu", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
+FLAGS = (
+    "--autoplay-policy=no-user-gesture-required",
+    "--enable-unsafe-webgpu",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+)
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ import { abortable } from "./abortable.js";
 import { asPlainData, Connection } from "./connection.js";
 import { draw } from "./draw.js";
 import { Handle } from "./handle.js";
+import { Hearing } from "./hearing.js";
 import { Index } from "./index.js";
 import { Model } from "./model.js";
 import { checkOptions } from "./options.js";
@@ -59,7 +60,15 @@ export function createApi(script, assets) {
       return { connection, ...loaded };
     }
     const loaded = await open({ signal, onProgress });
-    return new (entry || task ? Model : Session)(new Handle(loaded, open), loaded);
+    const handle = new Handle(loaded, open);
+    if (!entry && !task) return new Session(handle, loaded);
+    try {
+      const hearing = loaded.sound && (await Hearing.load(assets?.["sound.mjs"] ?? `${here}sound.mjs`, loaded.sound));
+      return new Model(handle, loaded, hearing);
+    } catch (error) {
+      handle.close();
+      throw error;
+    }
   }
 
   const loaders = entries.map((row) => ({

@@ -9,6 +9,7 @@ import { checkOptions } from "./options.js";
 
 /**
  * @import {Handle} from "./handle.js"
+ * @import {Hearing} from "./hearing.js"
  * @import {Signature} from "../types.js"
  *
  * @typedef {object} Place where a call stands among others
@@ -23,13 +24,16 @@ export class Model {
   #inputKinds;
   #remembersFrames;
   #capturer;
+  #hearing;
   #streamCount = 0;
 
   /**
    * @param {Handle} handle
    * @param {{inputKinds: string[], remembersFrames: boolean, backend: string, signature: Signature, labels: string[]}} loaded
+   * @param {Hearing} [hearing] for a model that takes a sound
    */
-  constructor(handle, { inputKinds, remembersFrames, backend, signature, labels }) {
+  constructor(handle, { inputKinds, remembersFrames, backend, signature, labels }, hearing) {
+    this.#hearing = hearing;
     this.#handle = handle;
     this.#inputKinds = inputKinds;
     this.#remembersFrames = remembersFrames;
@@ -64,11 +68,12 @@ export class Model {
       const batch = Array.from(inputs, (item) => this.#argumentsOf(item));
       return this.#handle.call("predict_batch", { batch, options: rest, onError }, { signal, onProgress });
     }
-    // Pictures go one at a time, so that a thousand photos are never all decoded at once.
+    // Pictures and sounds go one at a time, so that a thousand photos are never all decoded at once.
     const results = [];
-    for await (const { result } of judged(this.#readingAhead(inputs, options), onError)) {
+    const { onProgress, ...rest } = options;
+    for await (const { result } of judged(this.#readingAhead(inputs, this.#hearing ? rest : options), onError)) {
       results.push(result);
-      options.onProgress?.({ file: "inputs", loaded: results.length, total: Object(inputs).length ?? null });
+      onProgress?.({ file: "inputs", loaded: results.length, total: Object(inputs).length ?? null });
     }
     return results;
   }
@@ -106,6 +111,7 @@ export class Model {
    * @param {boolean} copies whether a video's frames are copied, so that they can be used after their results come
    */
   async *#frames(inputs, options, copies) {
+    if (this.#hearing) return yield* this.#hearing.follow(this.#handle, inputs, options);
     const isLive = ["HTMLVideoElement", "MediaStream"].includes(classOf(inputs));
     if (!isLive) checkMany(inputs, Symbol.iterator, Symbol.asyncIterator);
     const stream = this.#remembersFrames ? ++this.#streamCount : undefined;
@@ -159,9 +165,10 @@ export class Model {
     this.#handle.checkOpen();
     /** @type {Transferable[]} */
     const transfer = [];
-    const crossing = inputs.map((input, index) =>
-      this.#inputKinds[index] === "picture" ? this.#capturer.capture(input, transfer, signal) : input,
-    );
+    const crossing = inputs.map((input, index) => {
+      if (this.#hearing) return this.#hearing.capture(input, { ...options, signal }, transfer);
+      return this.#inputKinds[index] === "picture" ? this.#capturer.capture(input, transfer, signal) : input;
+    });
     try {
       inputs = await Promise.all(crossing);
     } catch (error) {
