@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
-from tasklib.conversion import export
+from tasklib.conversion import export, whisper
 from tasklib.conversion.checkpoint import load_checkpoint
 from tasklib.conversion.comparison import deviation, reference
+from tasklib.enums import Task
 from tasklib.errors import InputError, ModelError
 
 # The most by which a probe's score may differ from the original's. Pictures are also resampled a little differently.
@@ -26,7 +27,7 @@ async def convert(name: str, out: Path, *, int8: bool, say: Callable[[str], obje
     Args:
         name: A repository on the hub, optionally with `@revision`, or a local folder.
         out: The folder to write, which must be empty or absent.
-        int8: Whether to quantise a text model. It stays in float if its scores would change too much.
+        int8: Whether to quantise a model of text or speech. It stays in float if its scores would change too much.
         say: Receives a line about each step.
 
     Raises:
@@ -37,28 +38,32 @@ async def convert(name: str, out: Path, *, int8: bool, say: Callable[[str], obje
     _check_vacant(out)
     say(f"Loading {name}.")
     checkpoint = load_checkpoint(name)
-    expected = reference(checkpoint)
+    is_speech = checkpoint.task is Task.SPEECH_RECOGNITION
+    expected = [] if is_speech else reference(checkpoint)
+
+    async def compare(folder: Path) -> float:
+        return await (
+            whisper.deviation(checkpoint, folder) if is_speech else deviation(checkpoint.task, folder, expected)
+        )
+
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        float_model = folder / "onnx/model.onnx"
-        int8_model = folder / "onnx/model_quantized.onnx"
         say(f"Exporting it to ONNX, for {checkpoint.task}.")
         checkpoint.save_settings(folder)
-        export.to_onnx(checkpoint, float_model)
-        error = await deviation(checkpoint.task, folder, expected)
+        in_float = (whisper if is_speech else export).to_onnx(checkpoint, folder / "onnx")
+        error = await compare(folder)
         if error > _FLOAT_TOLERANCE:
             raise ModelError(f"The export's scores differ from those of {name} by {error:.3f}, so nothing was written.")
-        say(f"On {len(expected)} probes, its scores are within {error:.4f} of the original's.")
+        probes = "a made-up sound" if is_speech else f"{len(expected)} probes"
+        say(f"On {probes}, its scores are within {error:.4f} of the original's.")
 
-        if int8 and checkpoint.reads_text:  # Convolutions get slower in int8, or much less exact.
-            export.to_int8(float_model, int8_model)
-            error = await deviation(checkpoint.task, folder, expected)
-            if error <= _INT8_TOLERANCE:
-                say(f"In int8 they are within {error:.4f}, so it is kept.")
-                float_model.unlink()
-            else:
-                say(f"In int8 they are within {error:.4f}, so it stays in float.")
-                int8_model.unlink()
+        if int8 and (checkpoint.reads_text or is_speech):  # A picture model gets much less exact.
+            in_int8 = [export.to_int8(path) for path in in_float]
+            error = await compare(folder)
+            is_kept = error <= _INT8_TOLERANCE
+            say(f"In int8 they are within {error:.4f}, so it {'is kept' if is_kept else 'stays in float'}.")
+            for path in in_float if is_kept else in_int8:
+                path.unlink()
         _deliver(folder, out)
     say(f"Wrote {out}. Try: tasklib run {checkpoint.task} --model {out} ...")
 

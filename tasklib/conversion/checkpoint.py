@@ -20,6 +20,7 @@ _HEADS = {
     "ForImageClassification": Task.IMAGE_CLASSIFICATION,
     "ForObjectDetection": Task.OBJECT_DETECTION,
     "ForTokenClassification": Task.ENTITY_RECOGNITION,
+    "WhisperForConditionalGeneration": Task.SPEECH_RECOGNITION,
 }
 _TEXT_TASKS = (Task.QUESTION_AND_ANSWER, Task.NL_CLASSIFICATION, Task.ENTITY_RECOGNITION, Task.TEXT_EMBEDDING)
 _TIMM_TO_TRANSFORMERS = {
@@ -46,7 +47,7 @@ class Checkpoint:
     task: Task
     model: Any
     processor: Any
-    """Its tokenizer, or what prepares its pictures."""
+    """Its tokenizer, or what prepares its pictures or sounds."""
     pooling_files: Mapping[str, bytes]
     """Those of `sentence-transformers`, by their paths."""
 
@@ -57,6 +58,8 @@ class Checkpoint:
     def save_settings(self, folder: Path) -> None:
         self.model.config.save_pretrained(folder)
         self.processor.save_pretrained(folder)
+        if self.task is Task.SPEECH_RECOGNITION:
+            self.model.generation_config.save_pretrained(folder)
         for name, content in self.pooling_files.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
@@ -100,6 +103,9 @@ def _load(name: str, **hub_options: object) -> Checkpoint:
         processor = transformers.AutoTokenizer.from_pretrained(name, **hub_options)
         # This raises for a tokenizer that tasklib lacks, before the slow export begins.
         tokenizer_of(read_vocab(processor.backend_tokenizer.to_str().encode()))
+    elif task is Task.SPEECH_RECOGNITION:
+        processor = transformers.WhisperProcessor.from_pretrained(name, **hub_options)
+        head = "ForSpeechSeq2Seq"
     else:
         processor = transformers.AutoImageProcessor.from_pretrained(name, backend="pil", **hub_options)
     model, report = getattr(transformers, f"AutoModel{head}").from_pretrained(

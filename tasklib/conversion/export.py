@@ -2,9 +2,10 @@
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -24,8 +25,8 @@ _OUTPUTS = {
 _OPSET = 18
 
 
-def to_onnx(checkpoint: Checkpoint, path: Path) -> None:
-    """Write the model to `path`. A text model takes any number of texts of any length, and a detector any size."""
+def to_onnx(checkpoint: Checkpoint, folder: Path) -> list[Path]:
+    """Write the model into a folder. A text model takes any number of texts of any length, and a detector any size."""
     free = torch.export.Dim.DYNAMIC
     if checkpoint.reads_text:
         inputs = dict(
@@ -48,15 +49,21 @@ def to_onnx(checkpoint: Checkpoint, path: Path) -> None:
             result = self.model(**dict(zip(inputs, tensors, strict=True)))
             return [result[name] for name in outputs]
 
+    write(Network(), inputs, [sizes] * len(inputs), outputs, folder / "model.onnx")
+    return [folder / "model.onnx"]
+
+
+def write(network: Any, inputs: Mapping[str, Any], sizes: list[Any], outputs: list[str], path: Path) -> None:
+    """The network takes its inputs as one list. `sizes` has the free axes of each."""
     path.parent.mkdir(exist_ok=True)
     with _exporting():
         torch.onnx.export(
-            Network().eval(),
+            network.eval(),
             (list(inputs.values()),),
             path,
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_shapes=([sizes] * len(inputs),),
+            dynamic_shapes=(sizes,),
             opset_version=_OPSET,
             external_data=False,
             verbose=False,
@@ -73,10 +80,15 @@ def _remove_annotations(path: Path) -> None:
     onnx.save(model, path)
 
 
-def to_int8(source: Path, target: Path) -> None:
+def to_int8(source: Path) -> Path:
+    """Write a quantised copy beside the model, and return its path. Convolutions are slower in int8, so they stay."""
+    target = source.with_stem(f"{source.stem}_quantized")
     with _exporting():
         # With the full range, sums overflow on CPUs without VNNI, and results differ from one machine to the next.
-        quantize_dynamic(source, target, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+        quantize_dynamic(
+            source, target, ["MatMul", "Gather"], weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+        )
+    return target
 
 
 @contextmanager

@@ -157,3 +157,12 @@ def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):
         done = with_torch("tasklib", "convert", tmp_path, out, check=False)
         assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (code, True, False)
     assert [path.name for path in tmp_path.iterdir()] == ["config.json"]
+
+
+async def test_multilingual_whisper_takes_a_language(data):
+    async with await tasklib.load("speech-recognition", converted("whisper")) as model:
+        detected, forced = [await model.predict(data / "audio/jfk.wav", language=code) for code in (None, "de")]
+        assert (detected.language, forced.language) == ("en", "de")
+        assert forced.text != detected.text
+        with pytest.raises(tasklib.InputError, match="must be a code"):
+            await model.predict(data / "audio/jfk.wav", language="German")

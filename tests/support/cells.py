@@ -7,7 +7,7 @@ from ai_edge_litert.interpreter import Interpreter
 from PIL import Image
 from tokenizers import Tokenizer
 
-from tests.support import goldens, landmarks, matrix, own_models, pictures, references
+from tests.support import goldens, landmarks, matrix, own_models, pictures, references, sounds
 from tests.support.goldens import IMAGE_SCORE
 from tools.harness.exports import converted, minilm
 from tools.harness.loopback import DATA
@@ -88,6 +88,10 @@ def check_likeness(result):
     assert np.dot(result["embedding"], bare) / np.linalg.norm(bare) > 0.9  # The model's own files crop the picture.
 
 
+def check_transcript(result):
+    assert (sounds.words(result["text"]), result["language"]) == (sounds.said("jfk.wav"), "en")
+
+
 def check_scorn(result):
     assert [verdict["result"] for verdict in result["sentimentLabels"].values()] == [True, False]
 
@@ -137,6 +141,8 @@ CHECKS = {
     "meaning": ([WASTE], check_meaning),
     "names": (["😀 My name is Wolfgang and I live in Berlin"], check_names),
     "likeness": ([BURGER], check_likeness),
+    "bark": (["/data/audio/dog_bark.wav"], lambda result: sounds.check_yamnet(result, "dog_bark.wav")),
+    "transcript": (["/data/audio/jfk.flac"], check_transcript),
     "scorn": ([WASTE], check_scorn),
     "answer": (["What did the lamp burn?", "Until 1902 the lamp burned whale oil, and then gas."], check_answer),
     "sharper": (["/face.png"], check_sharper),

@@ -59,6 +59,7 @@ ROWS = [
     *(Row("nl-classification", r, f"/data/{REVIEWS}", "reviews", AS_PUBLISHED) for r in ("TFLite", "MediaPipe")),
     *(Row("sentiment-detection", r, f"/data/{REVIEWS}", "verdict", AS_PUBLISHED) for r in ("TFLite", "MediaPipe")),
     Row("nl-classification", "ONNX", "ZeroShot", "topic", {"labels": ["sport", "films", "cooking"]}),
+    Row("audio-classification", "TFLite", "/data/models/yamnet.tflite", "bark", too_slow=("webgpu",)),
     Row("text-embedding", "ONNX", "MiniLM", "meaning"),
     Row(
         "instance-segmentation",
@@ -76,6 +77,7 @@ ROWS = [
 ]
 CONVERTED_ROWS = [
     Row("sentiment-detection", "ONNX", "/exports/sst2/", "scorn"),
+    Row("speech-recognition", "ONNX", "/exports/whisper/", "transcript", too_slow=("webgpu",)),
     Row("entity-recognition", "ONNX", "/exports/ner/", "names", too_slow=("webgpu",)),
     Row("image-embedding", "ONNX", "/exports/dinov2/", "likeness", too_slow=("webgpu",)),
     Row("question-and-answer", "ONNX", "/exports/squad/", "answer"),
