@@ -11,15 +11,15 @@ from tests.support import surface
 from tools.harness.release import run_released
 
 EXPORTS = """
-    AudioClassification AudioClassificationResult AudioSegment SpeechRecognition SpeechResult SpeechSegment
-    Answer AnswerResult BackendError BoundingBox CachedFile Category ClassificationResult Color DetectedObject
-    DetectionResult DownloadError Drawing EmbeddingResult Entity EntityRecognition EntityResult Entry FaceLandmarks
-    Frame HandLandmarks ImageClassification ImageEmbedding ImageSegmentation Index InputError InstanceSegmentation
-    InstanceSegmentationResult LandmarkObject LandmarkResult Mask Match Model ModelError NLClassification
-    ObjectDetection Outputs PoseLandmarks Progress Quantization QuestionAndAnswer Result Runtime SearchResult
-    SegmentationResult SegmentedObject Sentiment SentimentDetection SentimentResult Session Signature SuperResolution
-    SuperResolutionResult Task TasklibError TensorSpec TextEmbedding clear_cache configure dependency_packages draw
-    list_cache list_models load load_tensor open_session
+    Answer AnswerResult AudioClassification AudioClassificationResult AudioSegment BackendError BoundingBox CachedFile
+    Category ClassificationResult Color DetectedObject DetectionResult DownloadError Drawing EmbeddingResult Entity
+    EntityRecognition EntityResult Entry FaceLandmarks Frame HandLandmarks ImageClassification ImageEmbedding
+    ImageSegmentation Index InputError InstanceSegmentation InstanceSegmentationResult LandmarkObject LandmarkResult
+    Mask Match Model ModelError NLClassification ObjectDetection Outputs PoseLandmarks Progress Quantization
+    QuestionAndAnswer Result Runtime SearchResult SegmentationResult SegmentedObject Sentiment SentimentDetection
+    SentimentResult Session Signature SpeechRecognition SpeechResult SpeechSegment SuperResolution SuperResolutionResult
+    Task TasklibError TensorSpec TextEmbedding clear_cache configure dependency_packages draw list_cache list_models
+    load load_tensor open_session
 """
 ENGINE_OPTIONS = "model file sha256 backend on_progress timeout num_threads version headers encoding"
 PICTURE_OPTIONS = "labels mean std size resize channels activation"

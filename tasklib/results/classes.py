@@ -1,0 +1,65 @@
+"""The results that tasks with any kind of input share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tasklib.results.base import Result
+from tasklib.results.notebook import Row
+from tasklib.results.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Category:
+    class_name: str
+    score: float
+
+
+@dataclass(frozen=True)
+class ClassificationResult(Result):
+    """The classes of a picture or a text, best first."""
+
+    classes: list[Category]
+
+    _SHAPES = (Shape("tags", "classes"),)
+    _BRIEF_ROWS = 5
+
+    def _rows(self) -> Iterator[Row]:
+        return (Row(found.score, found.class_name) for found in self.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingResult(Result):
+    """Where a text or a picture lies among others."""
+
+    embedding: NDArray[np.float32] = field(repr=False)
+    """Its length is one, so the dot product of two is their cosine."""
+
+    def _rows(self) -> Iterator[Row]:
+        first = ", ".join(f"{number:.3f}" for number in self.embedding[:4])
+        yield Row(None, f"{len(self.embedding)} numbers: {first}, ...")
+
+
+@dataclass(frozen=True)
+class Match:
+    position: int
+    """How many items were added before it. Removing others does not change that."""
+    label: str | None
+    score: float
+    """The cosine, from -1 to 1."""
+    name: str | None
+    """What it was added under, if anything."""
+
+
+@dataclass(frozen=True)
+class SearchResult(Result):
+    """The items of an index that are nearest to a query, best first."""
+
+    matches: list[Match]
+
+    def _rows(self) -> Iterator[Row]:
+        for match in self.matches:
+            label = f" ({match.label})" if match.label else ""
+            yield Row(match.score, f"#{match.position} {match.name or ''}".strip() + label)

@@ -1,0 +1,60 @@
+"""The results of tasks that take a sound."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tasklib.results import subtitles
+from tasklib.results.base import Result
+from tasklib.results.classes import Category
+from tasklib.results.notebook import Row
+
+
+@dataclass(frozen=True)
+class AudioSegment:
+    """A stretch of a sound, in seconds, and its classes."""
+
+    start: float
+    end: float
+    classes: list[Category]
+
+
+@dataclass(frozen=True)
+class AudioClassificationResult(Result):
+    """The classes of a sound, best first."""
+
+    classes: list[Category]
+    """Each score is the mean over the whole sound."""
+    segments: list[AudioSegment] = field(repr=False)
+
+    def _rows(self) -> Iterator[Row]:
+        return (Row(found.score, found.class_name) for found in self.classes)
+
+
+@dataclass(frozen=True)
+class SpeechSegment:
+    """A stretch of a sound, in seconds, and what is said in it."""
+
+    start: float
+    end: float
+    text: str
+
+
+@dataclass(frozen=True)
+class SpeechResult(Result):
+    """What is said."""
+
+    text: str
+    segments: list[SpeechSegment] = field(repr=False)
+    language: str | None = None
+    """Its code, unless that was left open and nothing is said."""
+
+    def to_srt(self) -> str:
+        """Return the segments as SubRip subtitles."""
+        return subtitles.srt((segment.start, segment.end, segment.text) for segment in self.segments)
+
+    def to_vtt(self) -> str:
+        """Return the segments as WebVTT subtitles."""
+        return subtitles.vtt((segment.start, segment.end, segment.text) for segment in self.segments)
+
+    def _rows(self) -> Iterator[Row]:
+        return (Row(None, segment.text) for segment in self.segments)
