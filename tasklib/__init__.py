@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tasklib import sync as sync
     from tasklib.cache import clear_cache, list_cache
     from tasklib.catalog import (
         AudioClassification,
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
         LandmarkResult,
         Mask,
         Match,
+        PictureSize,
         Result,
         SearchResult,
         SegmentationResult,
@@ -112,6 +114,7 @@ __all__ = [
     "NLClassification",
     "ObjectDetection",
     "Outputs",
+    "PictureSize",
     "PoseLandmarks",
     "Progress",
     "Quantization",
@@ -163,6 +166,7 @@ _MODULES = (
     "entry",
     "catalog",
     "registry",
+    "sync",
 )
 """The modules that define those names, lightest first. A name's first use imports no more of them than it needs."""
 

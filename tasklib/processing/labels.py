@@ -1,19 +1,13 @@
 """Matching the labels that were given with the classes that a model has."""
 
-import re
 from collections.abc import Sequence
 
 from tasklib.errors import ModelError
 from tasklib.formats.labels import UNNAMED, is_heading
+from tasklib.results.classes import is_background
 
 UNUSED = "???"
 """The name of a class that has none, as TensorFlow's own label files have it."""
-
-
-def is_background(name: str) -> bool:
-    """Whether it is one of the names that data sets give to "nothing"."""
-    pattern = r"_*(background|bg|none|nothing|n/a|void|unlabell?ed|unknown|\?+)?_*"
-    return re.fullmatch(pattern, name, re.IGNORECASE) is not None
 
 
 def fit_labels(labels: Sequence[str], count: int | None, *, also: Sequence[int] = ()) -> tuple[str, ...]:

@@ -114,4 +114,4 @@ def choose(
         eligible &= permitted(labels, allowlist, denylist)
     chosen = best_first(scores, eligible)[:max_results]
     names = [labels[index] for index in chosen.tolist()]
-    return ClassificationResult(in_columns(Category, names, np.minimum(scores[chosen], 1)))
+    return ClassificationResult(in_columns(Category, names, np.minimum(scores[chosen], 1), chosen))

@@ -1,10 +1,10 @@
 """What `predict` returns. One type per task, whatever the runtime."""
 
 from tasklib.results.base import Result, respell
+from tasklib.results.boxes import BoundingBox, PictureSize
 from tasklib.results.classes import Category, ClassificationResult, EmbeddingResult, Match, SearchResult
 from tasklib.results.marks import camel_case
 from tasklib.results.objects import (
-    BoundingBox,
     DetectedObject,
     DetectionResult,
     InstanceSegmentationResult,
@@ -36,6 +36,7 @@ __all__ = [
     "LandmarkResult",
     "Mask",
     "Match",
+    "PictureSize",
     "Result",
     "SearchResult",
     "SegmentationResult",

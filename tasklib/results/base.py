@@ -1,9 +1,10 @@
 """What every result can do: turn into plain data, and describe itself to a notebook, a terminal and a painter."""
 
+import sys
 from collections.abc import Iterator
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,17 @@ class Result:
     _BRIEF_ROWS: ClassVar[int | None] = None
     """How many of its rows a terminal shows unless it is asked for more."""
 
+    def __new__(cls, *_: object, **__: object) -> Self:
+        # FastAPI fails on an array where a route has no annotation. This also runs when a result is unpickled.
+        if encoders := sys.modules.get("fastapi.encoders"):
+            encoders.ENCODERS_BY_TYPE.setdefault(np.ndarray, np.ndarray.tolist)
+        return super().__new__(cls)
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """Return a flat dict for each finding, for pandas or a CSV file."""
+        findings = getattr(self, fields(cast("Any", self))[0].name)
+        return [flat(finding) for finding in findings]
+
     def to_dict(self) -> dict[str, Any]:
         """Return the result in JavaScript's spelling, as plain lists and dicts that `json.dumps` takes."""
         return {name: _plain(value) for name, value in respell(self).items()}
@@ -38,6 +50,16 @@ class Result:
 
     def _repr_html_(self) -> str:
         return html(islice(self._rows(), _NOTEBOOK_ROWS), self._picture())
+
+
+def flat(record: Any) -> dict[str, Any]:
+    """Return those of a record's fields that are one text or number."""
+    values = {field: getattr(record, field.name) for field in described_fields(record.__class__)}
+    return {
+        field.name: value
+        for field, value in values.items()
+        if isinstance(value, (str, int, float)) or (value is None and not field.is_occasional)
+    }
 
 
 def _plain(value: Any) -> Any:

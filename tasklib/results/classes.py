@@ -1,12 +1,16 @@
 """The results that tasks with any kind of input share."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tasklib.results.base import Result
+from tasklib.results.boxes import PictureSize
+from tasklib.results.marks import Numbers, occasional
 from tasklib.results.notebook import Row
 from tasklib.results.shapes import Shape
 
@@ -15,6 +19,8 @@ from tasklib.results.shapes import Shape
 class Category:
     class_name: str
     score: float
+    class_index: int | None = occasional()
+    """Its place among the model's labels."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,8 @@ class ClassificationResult(Result):
     """The classes of a picture or a text, best first."""
 
     classes: list[Category]
+    _: KW_ONLY
+    picture_size: PictureSize | None = occasional()
 
     _SHAPES = (Shape("tags", "classes"),)
     _BRIEF_ROWS = 5
@@ -34,8 +42,13 @@ class ClassificationResult(Result):
 class EmbeddingResult(Result):
     """Where a text or a picture lies among others."""
 
-    embedding: NDArray[np.float32] = field(repr=False)
+    embedding: Annotated[NDArray[np.float32], Numbers()] = field(repr=False)
     """Its length is one, so the dot product of two is their cosine."""
+    _: KW_ONLY
+    picture_size: PictureSize | None = occasional()
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        return [{f"embedding_{place}": number for place, number in enumerate(self.embedding.tolist())}]
 
     def _rows(self) -> Iterator[Row]:
         first = ", ".join(f"{number:.3f}" for number in self.embedding[:4])
@@ -63,3 +76,9 @@ class SearchResult(Result):
         for match in self.matches:
             label = f" ({match.label})" if match.label else ""
             yield Row(match.score, f"#{match.position} {match.name or ''}".strip() + label)
+
+
+def is_background(name: str) -> bool:
+    """Whether it is one of the names that data sets give to "nothing"."""
+    pattern = r"_*(background|bg|none|nothing|n/a|void|unlabell?ed|unknown|\?+)?_*"
+    return re.fullmatch(pattern, name, re.IGNORECASE) is not None

@@ -1,6 +1,6 @@
 """Marks on a result's field, as in `Annotated[int, Offset("context")]`, where its type alone is not enough."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
@@ -16,12 +16,20 @@ class Offset:
 
 
 @dataclass(frozen=True)
-class Clamped:
+class Numbers:
+    """An array. JavaScript gets it flat, and pydantic, which FastAPI answers with, as nested lists."""
+
+    def __get_pydantic_core_schema__(self, *_: object) -> dict[str, object]:
+        return {"type": "any", "serialization": {"type": "function-plain", "function": lambda array: array.tolist()}}
+
+
+@dataclass(frozen=True)
+class Clamped(Numbers):
     """JavaScript gets it as a Uint8ClampedArray, since ImageData takes no other kind."""
 
 
 @dataclass(frozen=True)
-class Rows:
+class Rows(Numbers):
     """JavaScript gets the array as a list of rows, each a list of this many numbers."""
 
     length: int
@@ -39,8 +47,9 @@ Points = Annotated[NDArray[np.float32], Rows(3)]
 """A row of x, y and z for each point."""
 
 
-OCCASIONAL = {"occasional": True}
-"""The metadata of a field that only some results have. Where it is None, it is left out of JavaScript's spelling."""
+def occasional() -> Any:
+    """Declare a field that only some results have. Where it is None, it is left out of JavaScript's spelling."""
+    return field(default=None, compare=False, repr=False, metadata={"occasional": True})
 
 
 class Described(NamedTuple):

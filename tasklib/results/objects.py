@@ -1,27 +1,19 @@
 """The results that find objects in a picture."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Annotated
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tasklib.errors import InputError, suggestion
-from tasklib.results.base import Result
-from tasklib.results.marks import OCCASIONAL, Points, Rows
+from tasklib.results.base import Result, flat
+from tasklib.results.boxes import BoundingBox, PictureSize
+from tasklib.results.datasets import Annotating, Annotation
+from tasklib.results.marks import Numbers, Points, Rows, occasional
 from tasklib.results.notebook import Row
 from tasklib.results.shapes import Shape
-
-
-@dataclass(frozen=True)
-class BoundingBox:
-    """A box in the upright picture's own pixels, measured from its top left corner."""
-
-    origin_x: float
-    origin_y: float
-    width: float
-    height: float
 
 
 @dataclass(frozen=True)
@@ -29,26 +21,35 @@ class DetectedObject:
     class_name: str
     score: float
     bounding_box: BoundingBox
-    points: Points | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL)
+    _: KW_ONLY
+    class_index: int | None = occasional()
+    """Its place among the model's labels."""
+    points: Points | None = occasional()
     """Its keypoints, where the model gives them. The result names them."""
-    track_id: int | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL)
+    track_id: int | None = occasional()
     """In a stream, a number that stays with it from frame to frame."""
 
 
 @dataclass(frozen=True)
-class DetectionResult(Result):
+class DetectionResult(Result, Annotating):
     """The objects in a picture, best first."""
 
     objects: list[DetectedObject]
-    point_names: tuple[str, ...] | None = field(
-        default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL
-    )
+    _: KW_ONLY
+    picture_size: PictureSize | None = occasional()
+    point_names: tuple[str, ...] | None = occasional()
 
     _SHAPES = (Shape("boxes", "objects"),)
 
     def point(self, found: DetectedObject, name: str) -> NDArray[np.float32]:
         """Return the x, y and z of one of an object's points, or raise `InputError` if none has that name."""
         return _point(found.points, self.point_names, name)
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        return [flat(found) | flat(found.bounding_box) for found in self.objects]
+
+    def _annotations(self) -> Iterator[Annotation]:
+        return (Annotation(it.class_name, it.class_index, it.score, it.bounding_box) for it in self.objects)
 
     def _rows(self) -> Iterator[Row]:
         return map(_box_row, self.objects)
@@ -71,7 +72,7 @@ class Mask:
 
     width: int
     height: int
-    data: NDArray[np.uint8] = field(repr=False)
+    data: Annotated[NDArray[np.uint8], Numbers()] = field(repr=False)
     """height x width: 1 where the object is, and 0 elsewhere."""
 
 
@@ -82,12 +83,21 @@ class SegmentedObject(DetectedObject):
 
 
 @dataclass(frozen=True)
-class InstanceSegmentationResult(Result):
+class InstanceSegmentationResult(Result, Annotating):
     """The objects in a picture, best first, each with its pixels."""
 
     objects: list[SegmentedObject]
+    _: KW_ONLY
+    picture_size: PictureSize | None = occasional()
 
     _SHAPES = (Shape("boxes", "objects"),)
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        return [flat(it) | flat(it.bounding_box) | {"pixels": int(it.mask.data.sum())} for it in self.objects]
+
+    def _annotations(self) -> Iterator[Annotation]:
+        for found in self.objects:
+            yield Annotation(found.class_name, found.class_index, found.score, found.bounding_box, found.mask.data)
 
     def _rows(self) -> Iterator[Row]:
         return map(_box_row, self.objects)
@@ -102,15 +112,16 @@ class LandmarkObject:
     bounding_box: BoundingBox
     points: Points = field(repr=False)
     """In the upright picture's pixels. z is on the same scale, and is smaller nearer the camera."""
-    world_points: Points | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL)
+    _: KW_ONLY
+    class_index: int | None = occasional()
+    """Its place among the model's labels."""
+    world_points: Points | None = occasional()
     """For a hand or a body: the points in metres, measured from its centre."""
-    visibility: list[float] | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL)
+    visibility: list[float] | None = occasional()
     """For a body: how likely each point is to be in view."""
-    blendshapes: dict[str, float] | None = field(
-        default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL
-    )
+    blendshapes: dict[str, float] | None = occasional()
     """For a face, if the model has them: how far each expression holds, from 0 to 1."""
-    track_id: int | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL)
+    track_id: int | None = occasional()
     """In a stream, a number that stays with it from frame to frame."""
 
 
@@ -122,10 +133,21 @@ class LandmarkResult(Result):
     point_names: tuple[str, ...] = field(repr=False)
     edges: Annotated[NDArray[np.int32], Rows(2)] = field(repr=False)
     """The pairs of points that make the skeleton or the mesh."""
-    mask: Mask | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=OCCASIONAL)
+    _: KW_ONLY
+    picture_size: PictureSize | None = occasional()
+    mask: Mask | None = occasional()
     """If it was asked for, the pixels of the whole picture that the bodies cover."""
 
     _SHAPES = (Shape("points", "objects"),)
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """Return a flat dict for each point of each object."""
+        rows = []
+        for number, found in enumerate(self.objects):
+            for place, (x, y, z) in enumerate(found.points.tolist()):
+                row = {"object": number, **flat(found), "point": self.point_names[place], "x": x, "y": y, "z": z}
+                rows.append(row | {"visibility": found.visibility[place]} if found.visibility else row)
+        return rows
 
     def point(self, found: LandmarkObject, name: str) -> NDArray[np.float32]:
         """Return the x, y and z of one of an object's points, or raise `InputError` if none has that name."""

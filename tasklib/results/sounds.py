@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from tasklib.results import subtitles
-from tasklib.results.base import Result
+from tasklib.results.base import Result, flat
 from tasklib.results.classes import Category
 from tasklib.results.notebook import Row
 
@@ -25,6 +26,10 @@ class AudioClassificationResult(Result):
     classes: list[Category]
     """Each score is the mean over the whole sound."""
     segments: list[AudioSegment] = field(repr=False)
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """Return a flat dict for each class of each segment."""
+        return [flat(segment) | flat(found) for segment in self.segments for found in segment.classes]
 
     def _rows(self) -> Iterator[Row]:
         return (Row(found.score, found.class_name) for found in self.classes)
@@ -47,6 +52,9 @@ class SpeechResult(Result):
     segments: list[SpeechSegment] = field(repr=False)
     language: str | None = None
     """Its code, unless that was left open and nothing is said."""
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        return list(map(flat, self.segments))
 
     def to_srt(self) -> str:
         """Return the segments as SubRip subtitles."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from tasklib.results.base import Result
 from tasklib.results.marks import Offset, TypeScript
@@ -22,6 +22,10 @@ class SentimentResult(Result):
     """A verdict on each label that the model knows."""
 
     sentiment_labels: dict[str, Sentiment]
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        verdicts = self.sentiment_labels.items()
+        return [{"label": label, "result": it.result, "score": it.probabilities[1]} for label, it in verdicts]
 
     def _rows(self) -> Iterator[Row]:
         words = {True: "yes", False: "no", None: "unsure"}

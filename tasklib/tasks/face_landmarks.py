@@ -15,7 +15,7 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import face_points, landmarks
 from tasklib.processing.vision.crops import Crop, direction
 from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
-from tasklib.results import LandmarkObject, LandmarkResult
+from tasklib.results import LandmarkObject, LandmarkResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -84,13 +84,16 @@ class FaceLandmarker(Pipeline[LandmarkResult]):
     ) -> LandmarkResult:
         async with opened_picture(image) as picture:
             subjects = await Search(self._finder, self._look, picture, **options).run(stream)
+            size = PictureSize(*picture.size)
         faces = [await self._with_blendshapes(subject.found) for subject in subjects]
-        return LandmarkResult(faces, self._names, self._edges)
+        return LandmarkResult(faces, self._names, self._edges, picture_size=size)
 
     async def _look(self, picture: Picture, crop: Crop) -> Subject:
         numbers, presence = map(check_numbers, await self._reader.run(picture, crop, wanted=(0, 1)))
         points = crop.points_in_picture(numbers.reshape(-1, 3), self._reader.size)
-        face = LandmarkObject("face", sigmoid(presence).item(), landmarks.box_around(points, picture.size), points)
+        face = LandmarkObject(
+            "face", sigmoid(presence).item(), landmarks.box_around(points, picture.size), points, class_index=0
+        )
         return Subject(face, crop, _next_crop(points))
 
     async def _with_blendshapes(self, face: LandmarkObject) -> LandmarkObject:

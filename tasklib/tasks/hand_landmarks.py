@@ -14,7 +14,7 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import landmarks
 from tasklib.processing.vision.crops import Crop, direction, turned
 from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
-from tasklib.results import LandmarkObject, LandmarkResult
+from tasklib.results import LandmarkObject, LandmarkResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -81,16 +81,19 @@ class HandLandmarker(Pipeline[LandmarkResult]):
     ) -> LandmarkResult:
         async with opened_picture(image) as picture:
             subjects = await Search(self._finder, self._look, picture, **options).run(stream)
-        return LandmarkResult([subject.found for subject in subjects], _NAMES, _EDGES.copy())
+            size = PictureSize(*picture.size)
+        return LandmarkResult([subject.found for subject in subjects], _NAMES, _EDGES.copy(), picture_size=size)
 
     async def _look(self, picture: Picture, crop: Crop) -> Subject:
         numbers, presence, rightness, metres = map(check_numbers, await self._reader.run(picture, crop, range(4)))
         points = crop.points_in_picture(numbers.reshape(-1, 3) * _DEPTH_SCALE, self._reader.size)
+        side = int(rightness.item() > 0.5)
         hand = LandmarkObject(
-            "right" if rightness.item() > 0.5 else "left",
+            self.labels[side],
             presence.item(),
             landmarks.box_around(points, picture.size),
             points,
+            class_index=side,
             world_points=turned(metres.reshape(-1, 3), crop.angle),
         )
         return Subject(hand, crop, _next_crop(points))

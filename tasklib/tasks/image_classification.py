@@ -8,7 +8,7 @@ from tasklib.host.pictures import opened_picture
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import CHOICE_DEFAULTS, choose, class_count, class_scores, prepare_classifier
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
-from tasklib.results import ClassificationResult
+from tasklib.results import ClassificationResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -38,9 +38,10 @@ class ImageClassifier(Pipeline[ClassificationResult]):
 
     async def predict(self, image: object, **choice: Any) -> ClassificationResult:
         async with opened_picture(image) as picture:
-            inputs, _ = self._feed.read(picture)
+            inputs, placement = self._feed.read(picture)
         [scores] = await self.main.run(inputs, wanted=[0])
-        return choose(class_scores(scores, self.recipe), self.labels, **choice)
+        chosen = choose(class_scores(scores, self.recipe), self.labels, **choice)
+        return ClassificationResult(chosen.classes, picture_size=PictureSize(*placement.picture))
 
 
 PIPELINE = ImageClassifier

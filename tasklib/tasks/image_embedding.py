@@ -6,7 +6,7 @@ from tasklib.geometry import Sampling, Size
 from tasklib.host.pictures import opened_picture
 from tasklib.processing.embedding import Fingerprint, Pooler, of_length_one
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
-from tasklib.results import EmbeddingResult
+from tasklib.results import EmbeddingResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -33,9 +33,9 @@ class ImageEmbedder(Pipeline[EmbeddingResult]):
 
     async def predict(self, image: object) -> EmbeddingResult:
         async with opened_picture(image) as picture:
-            inputs, _ = self._feed.read(picture)
+            inputs, placement = self._feed.read(picture)
         [output] = await self.main.run(inputs, wanted=[self._pooler.output])
-        return EmbeddingResult(self._vector(output))
+        return EmbeddingResult(self._vector(output), picture_size=PictureSize(*placement.picture))
 
     def _vector(self, output: Array) -> Array:
         return of_length_one(self._pooler.pooled(output[0]))

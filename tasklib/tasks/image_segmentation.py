@@ -10,14 +10,15 @@ from tasklib.errors import InputError, ModelError
 from tasklib.geometry import MAX_PIXELS, Sampling, Size
 from tasklib.host.pictures import opened_picture
 from tasklib.processing.activation import activate, check_numbers, decide_activation
-from tasklib.processing.labels import UNUSED, fit_labels, is_background
+from tasklib.processing.labels import UNUSED, fit_labels
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import check_class_count, check_named, with_fitted_labels
 from tasklib.processing.vision import masks
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
 from tasklib.processing.vision.pixels import picture_input
 from tasklib.recipe import Recipe
-from tasklib.results import Color, SegmentationResult
+from tasklib.results import Color, PictureSize, SegmentationResult
+from tasklib.results.classes import is_background
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array, Shape
 
@@ -123,7 +124,10 @@ class ImageSegmenter(Pipeline[SegmentationResult]):
         height, width = mask.shape
         shown = range(len(labels)) if legend == "all" else np.flatnonzero(np.bincount(mask.ravel())).tolist()
         colours = {labels[index]: colors[index] for index in shown}
-        return SegmentationResult(width, height, colours, _painted(mask, colors), mask, list(labels), planes or None)
+        painted, size = _painted(mask, colors), PictureSize(*placement.picture)
+        return SegmentationResult(
+            width, height, colours, painted, mask, list(labels), planes or None, picture_size=size
+        )
 
     def _read(self, output: Array) -> tuple[Array | None, Array]:
         """Return the scores of each pixel, if the model gives them, and its class."""

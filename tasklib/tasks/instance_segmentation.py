@@ -14,7 +14,7 @@ from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIO
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
 from tasklib.processing.vision.tracking import with_track_ids
-from tasklib.results import BoundingBox, InstanceSegmentationResult, Mask, SegmentedObject
+from tasklib.results import BoundingBox, InstanceSegmentationResult, Mask, PictureSize, SegmentedObject
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -60,8 +60,8 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
         for found in objects:
             assert found.extras is not None
             mask = _mask(check_numbers(patterns @ found.extras), found.box, placement)
-            segmented.append(SegmentedObject(found.class_name, found.score, found.box, mask))
-        return InstanceSegmentationResult(segmented)
+            segmented.append(SegmentedObject(found.class_name, found.score, found.box, mask, class_index=found.index))
+        return InstanceSegmentationResult(segmented, picture_size=PictureSize(*placement.picture))
 
 
 def _mask(logits: Array, box: BoundingBox, placement: Placement) -> Mask:

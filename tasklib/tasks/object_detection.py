@@ -7,7 +7,7 @@ from tasklib.geometry import Sampling, Size
 from tasklib.host.pictures import opened_picture
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
 from tasklib.processing.vision.tracking import with_track_ids
-from tasklib.results import DetectedObject, DetectionResult
+from tasklib.results import DetectedObject, DetectionResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 
 
@@ -38,8 +38,10 @@ class ObjectDetector(Pipeline[DetectionResult]):
         detected = []
         for found in objects:
             points = self._detector.points_of(found, placement)[0] if names else None
-            detected.append(DetectedObject(found.class_name, found.score, found.box, points=points))
-        return DetectionResult(detected, point_names=names)
+            detected.append(
+                DetectedObject(found.class_name, found.score, found.box, class_index=found.index, points=points)
+            )
+        return DetectionResult(detected, point_names=names, picture_size=PictureSize(*placement.picture))
 
 
 PIPELINE = ObjectDetector

@@ -17,8 +17,9 @@ from tasklib.processing.vision import landmarks, skeletons
 from tasklib.processing.vision.crops import Crop, direction, inverse, turned
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, Detector
 from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
+from tasklib.processing.vision.placement import Placement
 from tasklib.recipe import Recipe
-from tasklib.results import LandmarkObject, LandmarkResult, Mask
+from tasklib.results import LandmarkObject, LandmarkResult, Mask, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -82,12 +83,16 @@ class PoseLandmarker(Pipeline[LandmarkResult]):
         if self._yolo:
             if mask:
                 raise InputError("A YOLO -pose model gives no `mask`. Leave it out.")
-            return LandmarkResult(await self._by_yolo(self._yolo, image, stream, **options), names, edges.copy())
+            async with opened_picture(image) as picture:
+                inputs, placement = self._yolo.feed.read(picture)
+            bodies = await self._by_yolo(self._yolo, inputs, placement, stream, **options)
+            return LandmarkResult(bodies, names, edges.copy(), picture_size=PictureSize(*placement.picture))
         async with opened_picture(image) as picture:
             subjects = await Search(self._finder, partial(self._look, mask), picture, **options).run(stream)
             size = picture.size
         covered = await _covered_by(subjects, size) if mask else None
-        return LandmarkResult([subject.found for subject in subjects], names, edges.copy(), mask=covered)
+        bodies = [subject.found for subject in subjects]
+        return LandmarkResult(bodies, names, edges.copy(), mask=covered, picture_size=PictureSize(*size))
 
     async def _look(self, wants_mask: bool, picture: Picture, crop: Crop) -> Subject:
         wanted = (
@@ -102,6 +107,7 @@ class PoseLandmarker(Pipeline[LandmarkResult]):
             check_numbers(presence).item(),
             landmarks.box_around(body, picture.size),
             body,
+            class_index=0,
             world_points=turned(check_numbers(metres).reshape(-1, 3)[:_BODY_POINTS], crop.angle),
             visibility=sigmoid(rows[:_BODY_POINTS, 3]).tolist(),
         )
@@ -109,16 +115,25 @@ class PoseLandmarker(Pipeline[LandmarkResult]):
         return Subject(person, crop, next_crop, mask[0][0, ..., 0] if mask else None)
 
     async def _by_yolo(
-        self, yolo: Detector, image: object, stream: tuple[Memory, Moment] | None, *, smooth: bool, **choice: Any
+        self,
+        yolo: Detector,
+        inputs: list[Array],
+        placement: Placement,
+        stream: tuple[Memory, Moment] | None,
+        *,
+        smooth: bool,
+        **choice: Any,
     ) -> list[LandmarkObject]:
-        async with opened_picture(image) as picture:
-            inputs, placement = yolo.feed.read(picture)
         outputs = await self.main.run(inputs, wanted=self.recipe.boxes.output_order)
         bodies = []
         for found in yolo.choose(outputs, placement, **DETECTOR_DEFAULTS | choice):
             points, scores = yolo.points_of(found, placement)
             visibility = None if scores is None else np.clip(scores, 0, 1).tolist()
-            bodies.append(LandmarkObject(found.class_name, found.score, found.box, points, visibility=visibility))
+            bodies.append(
+                LandmarkObject(
+                    found.class_name, found.score, found.box, points, class_index=found.index, visibility=visibility
+                )
+            )
         if stream is None:
             return bodies
         memory, moment = stream

@@ -16,7 +16,7 @@ from tasklib.processing.vision.pixels import LUMA, PixelFeed, picture_input, tak
 from tasklib.processing.vision.resampling import enlarge, shrink
 from tasklib.processing.vision.tiles import even_size, spans
 from tasklib.recipe import PictureRecipe, Recipe
-from tasklib.results import SuperResolutionResult
+from tasklib.results import PictureSize, SuperResolutionResult
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -71,7 +71,9 @@ class Enlarger(Pipeline[SuperResolutionResult]):
                 on_progress(Progress("tiles", done, len(tiles)))
         assert result is not None
         result = np.ascontiguousarray(result[: own_height * scale, : own_width * scale])
-        return SuperResolutionResult(result.shape[1], result.shape[0], result)
+        return SuperResolutionResult(
+            result.shape[1], result.shape[0], result, picture_size=PictureSize(own_width, own_height)
+        )
 
     async def _enlarge(self, tile: Array, refine: bool) -> tuple[Array, int]:
         """Return the larger tile as RGBA, and by how much it is larger."""

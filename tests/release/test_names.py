@@ -15,7 +15,7 @@ EXPORTS = """
     Category ClassificationResult Color DetectedObject DetectionResult DownloadError Drawing EmbeddingResult Entity
     EntityRecognition EntityResult Entry FaceLandmarks Frame HandLandmarks ImageClassification ImageEmbedding
     ImageSegmentation Index InputError InstanceSegmentation InstanceSegmentationResult LandmarkObject LandmarkResult
-    Mask Match Model ModelError NLClassification ObjectDetection Outputs PoseLandmarks Progress Quantization
+    Mask Match Model ModelError NLClassification ObjectDetection Outputs PictureSize PoseLandmarks Progress Quantization
     QuestionAndAnswer Result Runtime SearchResult SegmentationResult SegmentedObject Sentiment SentimentDetection
     SentimentResult Session Signature SpeechRecognition SpeechResult SpeechSegment SuperResolution SuperResolutionResult
     Task TasklibError TensorSpec TextEmbedding clear_cache configure dependency_packages draw list_cache list_models

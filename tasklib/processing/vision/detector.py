@@ -28,6 +28,7 @@ DETECTOR_DEFAULTS: dict[str, Any] = CHOICE_DEFAULTS | {"iou_threshold": 0.5}
 @dataclass(frozen=True)
 class Found:
     class_name: str
+    index: int
     score: float
     box: BoundingBox
     extras: Array | None
@@ -91,7 +92,7 @@ class Detector:
         extras = [None] * len(chosen) if found.extras is None else found.extras[chosen]
         rows = zip(found.classes[chosen].tolist(), scores[chosen].tolist(), corners.tolist(), extras, strict=True)
         return [
-            Found(labels[index], score, BoundingBox(left, top, right - left, bottom - top), extra)
+            Found(labels[index], index, score, BoundingBox(left, top, right - left, bottom - top), extra)
             for index, score, (left, top, right, bottom), extra in rows
         ]
 
