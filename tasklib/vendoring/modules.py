@@ -9,7 +9,7 @@ from tasklib.vendoring import tools
 from tasklib.vendoring.made import Files, made_once, names_and_contents, read_folder, write_folder
 from tasklib.vendoring.unused import without_unused
 
-_ONLY_ON_CPYTHON = re.compile(r"vendoring/|conversion/|checking/|cli/|.*native|__main__")
+_ONLY_ON_CPYTHON = re.compile(r"vendoring/|conversion/|checking/|cli/|.*native|__main__|sync\.|host/waiting")
 
 
 def standard_library() -> Files:

@@ -74,3 +74,24 @@ def test_a_camera_streams_into_python(python):
         return results
     """)
     assert results == ["DetectionResult"] * 3
+
+
+def test_without_await_where_the_browser_has_jspi(python, site, tiny):
+    total, refusal = python(
+        """
+        import asyncio, js, tasklib
+        from pyodide.ffi import create_once_callable
+        with tasklib.sync.open_session(url) as session:
+            total = session.run({"a": [[1, 2, 3]], "b": [[1, 1, 1]]})["sum"].tolist()
+        refusal = asyncio.Future()
+        def on_timer():  # A plain callback cannot be suspended.
+            try:
+                refusal.set_result(tasklib.sync.list_cache())
+            except tasklib.BackendError as error:
+                refusal.set_result(str(error))
+        js.setTimeout(create_once_callable(on_timer))
+        return total, await refusal
+        """,
+        url=f"{site.url}/tiny/free.onnx",
+    )
+    assert (total, "Use `await`" in refusal) == ([[2, 3, 4]], True)
