@@ -2,25 +2,37 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from tasklib.cli.table import as_csv
 from tasklib.cli.terminal import clear_bar, printable
+from tasklib.host.native.cache import write_whole
 from tasklib.results import Result, SpeechResult
+
+STANDARD_OUTPUT = "-"
 
 
 class Report:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._is_json = arguments.json
         self._is_brief = not arguments.max_results
+        self._csv: str | None = getattr(arguments, "csv", None)
+        self._rows: list[dict[str, object]] = []
 
     def result(self, inputs: Sequence[Any], result: Result, time: float | None = None) -> None:
         """`time` is that of a video's frame."""
         clear_bar()
+        timing = {} if time is None else {"time": time}
+        if self._csv:
+            rows = result.to_rows()[: result._BRIEF_ROWS if self._is_brief else None]
+            self._rows += [_columns(inputs) | timing | row for row in rows or [{}]]
+            return
         if self._is_json:
-            print(json.dumps(_naming(inputs) | ({} if time is None else {"time": time}) | result.to_dict()), flush=True)
+            print(json.dumps(_naming(inputs) | timing | result.to_dict()), flush=True)
             return
         if isinstance(result, SpeechResult):  # One line for each input, as it would be piped on.
             name = _naming(inputs).get("input")
@@ -31,8 +43,17 @@ class Report:
         print(*(printable(" ".join(text.splitlines())) for text in lines), sep="\n  ", flush=True)
 
     def failure(self, inputs: Sequence[Any], error: Exception) -> None:
+        if self._csv:
+            self._rows.append(_columns(inputs) | {"error": str(error)})
         if self._is_json:  # Each line of the output still belongs to the input in the same place.
             print(json.dumps(_naming(inputs) | {"error": {"name": type(error).__name__, "message": str(error)}}))
+
+    def close(self) -> None:
+        """Write the table, whose columns are known only now. After a failure or Ctrl-C, it holds what was done."""
+        if self._csv == STANDARD_OUTPUT:
+            sys.stdout.buffer.write(as_csv(self._rows).encode(errors="replace"))
+        elif self._csv and self._rows:  # Excel takes a file for UTF-8 only if it starts with that mark.
+            write_whole(Path(self._csv), as_csv(self._rows).encode("utf-8-sig", errors="replace"))
 
     def _describe(self, result: Result) -> list[str]:
         shown = islice(result._rows(), result._BRIEF_ROWS if self._is_brief else None)
@@ -40,6 +61,11 @@ class Report:
             return rows
         picture = result._picture()
         return ["nothing found" if picture is None else f"{picture.shape[1]}x{picture.shape[0]} (--draw saves it)"]
+
+
+def _columns(inputs: Sequence[Any]) -> dict[str, object]:
+    question = {"question": inputs[0]} if len(inputs) > 1 else {}
+    return {**question, "input": str(inputs[-1])}
 
 
 def _naming(inputs: Sequence[Any]) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,8 @@ import tasklib
 from tasklib import InputError, Task
 from tasklib.cli.flags import DRAW_FLAGS, FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls, is_video, least_words
-from tasklib.cli.outputs import targets
-from tasklib.cli.report import Report
+from tasklib.cli.outputs import check_writable, targets
+from tasklib.cli.report import STANDARD_OUTPUT, Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
 from tasklib.drawing import SUFFIXES, on_white
 from tasklib.errors import listed
@@ -48,7 +48,11 @@ def register(commands: Any) -> None:
         help="pictures, videos, sounds, folders or URLs; or texts; or a question and then passages. "
         "With none, or -, texts come from standard input, one a line, and a passage as a whole",
     )
-    parser.add_argument("--json", action="store_true", help="print one line of JSON for each input")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print one line of JSON for each input")
+    output.add_argument(
+        "--csv", metavar="FILE.csv", nargs="?", const=STANDARD_OUTPUT, help="print a table, or write it to a file"
+    )
     parser.add_argument(
         "--draw", metavar="FILE", type=Path, help="draw the result as .png, .jpg or .mp4; several are numbered"
     )
@@ -65,6 +69,9 @@ def with_late_inputs(parser: argparse.ArgumentParser, arguments: Sequence[str] |
     before, after = rest[:separator], rest[separator + 1 :]
     if rest and ("inputs" not in parsed or any(word.startswith("--") for word in before)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    table = getattr(parsed, "csv", None)
+    if table and table != STANDARD_OUTPUT and not table.lower().endswith(".csv"):  # It is an input that follows --csv.
+        parsed.inputs, parsed.csv = [*parsed.inputs, table], STANDARD_OUTPUT
     if rest:
         parsed.inputs += before + after
     return parsed
@@ -80,29 +87,42 @@ async def _run(arguments: argparse.Namespace) -> int:
     varying = [inputs[-1] for inputs in jobs]
     _check_drawable(arguments, varying)
     files = zip(*(targets(arguments, flag, varying) for flag in ("draw", "srt", "vtt")), strict=True)
-    progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in pipeline.DEFAULTS else {}
+    if arguments.csv not in (None, STANDARD_OUTPUT):
+        check_writable(arguments, "csv", [Path(arguments.csv)], varying)
 
-    status, report = 0, Report(arguments)
+    status = 0
     async with await _load(arguments) as model:
-        for done, (inputs, (drawing, srt, vtt)) in enumerate(zip(jobs, files, strict=True)):
-            show_bar(tasklib.Progress(f"input {done + 1} of {len(jobs)}", done, len(jobs)))
-            try:
-                if ends_in_picture and is_video(inputs[-1]):
-                    await _run_on_video(model, inputs, drawing, arguments, report)
-                    continue
-                result = await model.predict(*inputs, **progress)
-                if drawing:
-                    (await tasklib.draw(result, inputs[-1], **given_options(arguments, DRAW_FLAGS))).save(drawing)
-                if srt:
-                    write_whole(srt, result.to_srt().encode())
-                if vtt:
-                    write_whole(vtt, result.to_vtt().encode())
-            except InputError as error:
-                status = complain(error, FLAGS | DRAW_FLAGS)
-                report.failure(inputs, error)
-            else:
-                report.result(inputs, result)
+        with closing(Report(arguments)) as report:
+            for done, (inputs, (drawing, srt, vtt)) in enumerate(zip(jobs, files, strict=True)):
+                show_bar(tasklib.Progress(f"input {done + 1} of {len(jobs)}", done, len(jobs)))
+                try:
+                    if ends_in_picture and is_video(inputs[-1]):
+                        await _run_on_video(model, inputs, drawing, arguments, report)
+                    else:
+                        report.result(inputs, await _run_once(model, inputs, drawing, srt, vtt, arguments))
+                except InputError as error:
+                    status = complain(error, FLAGS | DRAW_FLAGS)
+                    report.failure(inputs, error)
     return status
+
+
+async def _run_once(
+    model: tasklib.Model[Any],
+    inputs: Sequence[Any],
+    drawing: Path | None,
+    srt: Path | None,
+    vtt: Path | None,
+    arguments: argparse.Namespace,
+) -> Any:
+    progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in model._defaults else {}
+    result = await model.predict(*inputs, **progress)
+    if drawing:
+        (await tasklib.draw(result, inputs[-1], **given_options(arguments, DRAW_FLAGS))).save(drawing)
+    if srt:
+        write_whole(srt, result.to_srt().encode())
+    if vtt:
+        write_whole(vtt, result.to_vtt().encode())
+    return result
 
 
 async def _run_on_video(
@@ -120,7 +140,7 @@ async def _run_on_video(
             if writer:
                 drawn = await tasklib.draw(frame.result, frame.picture, **given_options(arguments, DRAW_FLAGS))
                 writer.write(on_white(drawn.pixels), frame.time)
-            if arguments.json or not writer:
+            if arguments.json or arguments.csv or not writer:
                 report.result(inputs, frame.result, frame.time)
             if duration:
                 show_bar(tasklib.Progress(video, round(1000 * frame.time), round(1000 * duration)))
