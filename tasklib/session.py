@@ -7,7 +7,7 @@ import numpy as np
 
 from tasklib.enums import Runtime
 from tasklib.errors import InputError, blaming, listed
-from tasklib.host import files
+from tasklib.host import claims, files
 from tasklib.host.files import Reference
 from tasklib.loading.engines import engine_option_names, fetch_rules, open_engine
 from tasklib.options import LOAD_OPTIONS, SessionOptions, check_options
@@ -33,7 +33,7 @@ async def open_session(
     """
     chosen = Runtime(runtime) if runtime else None
     checked = check_options({**options, "model": model}, engine_option_names(chosen), "open_session", LOAD_OPTIONS)
-    async with files.cached_on_success(fetch_rules(checked)) as fetch:
+    async with claims.claiming(), files.cached_on_success(fetch_rules(checked)) as fetch:
         engine, _ = await open_engine(chosen, [], checked, fetch)
     return Session(engine)
 

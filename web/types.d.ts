@@ -123,7 +123,11 @@ export function listModels(filter?: { task?: string; runtime?: string }): Entry[
 export function dependencyPackages(runtime: string, backend?: string, version?: string): string[][];
 
 /** Holds for models that are loaded afterwards. */
-export function configure(options: { context?: "worker" | "page"; cdn?: string | URL | null }): void;
+export function configure(options: {
+  context?: "worker" | "page";
+  cdn?: string | URL | null;
+  cacheLimit?: number | null;
+}): void;
 
 /** Start Python, and a runtime if one is named, before the first model is needed. */
 export function preload(

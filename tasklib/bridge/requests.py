@@ -216,6 +216,7 @@ def _copy_for_page(array: Array | LazyBytes) -> Any:
 
 def _load_options(request: Any) -> dict[str, Any]:
     settings.cdn = request.cdn or None
+    settings.cache_limit = _none_for_null(getattr(request, "cacheLimit", None))
     model = _model_bytes(getattr(request.options, "model", None))
     if model is not None:
         request.options.model = None  # Converting the options would copy it into Python.

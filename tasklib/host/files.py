@@ -6,12 +6,14 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from io import TextIOBase
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from tasklib.content import Content
 from tasklib.errors import DownloadError, InputError, ModelError
-from tasklib.host import IN_BROWSER, host
+from tasklib.host import IN_BROWSER, claims, host
 from tasklib.host.interface import ABSENT, Download, Fetch, verify
 from tasklib.host.pins import with_pin
 from tasklib.web_pages import is_web_page
@@ -121,6 +123,22 @@ async def read_input(source: Reference) -> bytes:
         raise InputError(str(error)) from error
 
 
+def rewound(file: Any) -> Any:
+    """Return an open file at its start. One that has just been written, or read, is at its end."""
+    if isinstance(file, TextIOBase):
+        raise InputError('The file is open as text. Open it with "rb".')
+    try:
+        if file.seekable():
+            file.seek(0)
+    except ValueError as error:
+        raise InputError("The file is closed.") from error
+    return file
+
+
+def is_open_file(source: object) -> bool:
+    return hasattr(source, "read") and hasattr(source, "seekable")
+
+
 async def read_lazily(source: Reference | Content, fetch: Fetch) -> Content:
     """Do as `read` does, but leave the file outside Python's memory if the host has it there."""
     if isinstance(source, Content):
@@ -140,6 +158,7 @@ async def read_lazily(source: Reference | Content, fetch: Fetch) -> Content:
 
 
 async def _download(location: str, fetch: Fetch) -> Content:
+    claims.add(fetch.sha256 or location)
     download = await host.download(location, fetch)
     if fetch.optional and download.replaces_copy and is_web_page(download.data):
         raise DownloadError(

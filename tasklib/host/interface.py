@@ -1,7 +1,7 @@
 """The contract that `browser` and `native` both keep."""
 
 import hashlib
-from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -97,6 +97,12 @@ class Host(Protocol):
 
     async def clear_cache(self, url: str | None) -> None:
         """Remove one file, or all."""
+
+    async def trim_cache(self, limit: int, in_use: Collection[str], released: Collection[str]) -> None:
+        """Remove the least recently used files until the rest take `limit` bytes, or are all in use.
+
+        Files are named by their hash if that is known, and else by their URL. `released` are those of closed models.
+        """
 
     async def request(self, url: str, body: bytes | None, headers: Mapping[str, str], timeout: float) -> Response:
         """GET, or POST a body. No answer in time is a `DownloadError`, and so is a 429 that waiting does not cure."""

@@ -9,7 +9,7 @@ from tasklib.errors import ModelError, blaming, listed
 from tasklib.formats.labels import FIXED_CLASSES, read_labels, recipe_from_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab, vocab_from
-from tasklib.host import files, turns
+from tasklib.host import claims, files, turns
 from tasklib.host.interface import Fetch
 from tasklib.loading.engines import engine_option_names, fetch_rules
 from tasklib.loading.parts import PartsLoader
@@ -52,7 +52,7 @@ async def load_pipeline(
     """Load the caller's `model` if there is one, and else one of the mirrors."""
     kind = pipeline_class(task)
     with turns.call(), ExitStack() as on_failure:
-        async with files.cached_on_success(fetch_rules(options)) as fetch:
+        async with claims.claiming(), files.cached_on_success(fetch_rules(options)) as fetch:
             given = await _given_recipe(kind, options, fetch)
             parts = await PartsLoader(task, runtime, options, fetch, on_failure).load(mirrors, other_parts or {})
             engine, recipe = parts[kind.PARTS[0]].engine, parts[kind.PARTS[0]].recipe

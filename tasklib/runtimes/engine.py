@@ -12,6 +12,7 @@ import numpy as np
 from tasklib.enums import Task
 from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile
+from tasklib.host import claims
 from tasklib.host.interface import Fetch
 from tasklib.recipe import Recipe
 from tasklib.tensors import DTYPES, Array, Shape, Signature
@@ -74,6 +75,7 @@ class Engine(ABC):
         self.backend = backend
         self.signature = signature
         self._closed = False
+        self._claim = claims.current()
 
     @overload
     async def run(self, inputs: Sequence[Array | Held]) -> list[Array]: ...
@@ -130,7 +132,7 @@ class Engine(ABC):
     def close(self) -> None:
         """Free the model once the calls under way have finished."""
         if not self._closed:
-            self._closed = True
+            self._closed, self._claim = True, None
             self._release()
 
     @abstractmethod

@@ -184,3 +184,23 @@ def test_a_side_file_that_cannot_be_reached_is_not_taken_for_absent(page, tiny):
     with serving({"/model.onnx": tiny / "one_logit.onnx", "/config.json": hang_up}) as other:
         message = page.run("return failure(tasklib.load('image-classification', url))", url=f"{other.url}/")
     assert re.match("DownloadError: Could not reach .*config.json", message)
+
+
+@pytest.mark.core
+def test_the_caches_limit_spares_python_and_open_models(page, site, tiny):
+    content = (tiny / "free.onnx").read_bytes()
+    site.routes |= {f"/{name}.onnx": content for name in "abcde"}
+    after, others_are_kept = page.run(
+        """
+        const load = (name) => tasklib.openSession(`/${name}.onnx`);
+        await load("a");
+        for (const name of "bcdb") (await load(name)).close();
+        const before = await tasklib.listCache();
+        tasklib.configure({ cacheLimit: before.reduce((sum, file) => sum + file.size, 0) - size });
+        await load("e");
+        const after = (await tasklib.listCache()).map(({ url }) => url);
+        return [after.filter((url) => url.endsWith(".onnx")), after.length === before.length - 1];
+        """,
+        size=len(content),
+    )
+    assert (after, others_are_kept) == ([f"{site.url}/{name}.onnx" for name in "abe"], True)

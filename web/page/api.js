@@ -25,7 +25,7 @@ const FILE_OPTIONS = ["model", "labels", "vocab"];
  */
 export function createApi(script, assets) {
   const here = new URL(".", script).href;
-  /** @type {{context: "worker" | "page", cdn?: string}} */
+  /** @type {{context: "worker" | "page", cdn?: string, cacheLimit?: number | null}} */
   const settings = { context: "worker" };
   /** @type {Map<string, Connection>} */
   const connections = new Map();
@@ -47,8 +47,8 @@ export function createApi(script, assets) {
     checkBrowser();
     const name = task && typeof given.model === "string" ? given.model : undefined;
     const kind = entry || task ? "load" : "open";
-    const { context, cdn } = settings;
-    const described = { entry, task, name, cdn, ...(await abortable(withFilesRead(given), signal)) };
+    const { context, cdn, cacheLimit } = settings;
+    const described = { entry, task, name, cdn, cacheLimit, ...(await abortable(withFilesRead(given), signal)) };
     /** @type {Record<string, Uint8Array> | undefined} What the first load read, from which any later one is made. */
     let files;
 
@@ -162,14 +162,25 @@ export function createApi(script, assets) {
 
     /** @param {unknown} options */
     configure(options) {
-      const { context = settings.context, cdn = settings.cdn, ...unknown } = Object(options);
+      const {
+        context = settings.context,
+        cdn = settings.cdn,
+        cacheLimit = settings.cacheLimit,
+        ...unknown
+      } = Object(options);
       const [stranger] = Object.keys(unknown);
       if (stranger) {
-        throw new errors.InputError(`\`${stranger}\` is not an option of configure. It takes \`context\` and \`cdn\`.`);
+        throw new errors.InputError(
+          `\`${stranger}\` is not an option of configure. It takes \`context\`, \`cdn\` and \`cacheLimit\`.`,
+        );
       }
       if (context !== "worker" && context !== "page") {
         throw new errors.InputError(`\`context\` must be "worker" or "page", not ${JSON.stringify(context)}.`);
       }
+      if (cacheLimit !== undefined && cacheLimit !== null && !(Number.isFinite(cacheLimit) && cacheLimit >= 0)) {
+        throw new errors.InputError("`cacheLimit` must be a number of bytes, or null for no limit.");
+      }
+      settings.cacheLimit = cacheLimit;
       settings.context = context;
       settings.cdn = cdn ? absolute(cdn).replace(/\/?$/, "/") : undefined;
     },

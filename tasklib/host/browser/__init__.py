@@ -4,7 +4,7 @@ import asyncio
 import json
 import sys
 from base64 import b64decode
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
@@ -67,6 +67,10 @@ async def list_cache() -> list[CachedFile]:
 
 async def clear_cache(url: str | None) -> None:
     await (await import_glue("host/browser/network.js")).clearCache(url)
+
+
+async def trim_cache(limit: int, in_use: Collection[str], released: Collection[str]) -> None:
+    await (await import_glue("host/browser/network.js")).trimCache(limit, to_js(list(released)))
 
 
 async def request(url: str, body: bytes | None, headers: Mapping[str, str], timeout: float) -> Response:

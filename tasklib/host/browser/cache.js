@@ -8,6 +8,8 @@
 import { checksum } from "./bytes.js";
 
 const CACHE_NAME = "tasklib-v1";
+/** It holds one entry: when each file was last used. An entry cannot be changed without writing all its bytes. */
+const USES_NAME = "tasklib-uses-v1";
 
 /** @param {string} key a file's hash if it is known, or else its URL */
 const address = (key) => `https://tasklib.invalid/${encodeURIComponent(key)}`;
@@ -128,11 +130,35 @@ export async function listCache() {
   return files.sort((a, b) => (a.url < b.url ? -1 : 1));
 }
 
+/**
+ * Remove the least recently used files until the rest are within a limit. Those with no known use go first.
+ * @type {(limit: number, uses: {key: string, time: number}[], inUse: string[]) => Promise<void>}
+ */
+export async function trim(limit, uses, inUse) {
+  await afterAllWrites(async (cache) => {
+    const record = await caches.open(USES_NAME);
+    /** @type {Record<string, number>} */
+    const times = (await (await record.match(address("")))?.json()) ?? {};
+    for (const { key, time } of uses) times[address(key)] = Math.max(time, times[address(key)] ?? 0);
+    const entries = [];
+    for (const { url } of await cache.keys()) entries.push({ url, size: metadataOf(await cache.match(url)).size });
+    let excess = entries.reduce((sum, { size }) => sum + size, 0) - limit;
+    const spared = inUse.map(address);
+    for (const { url, size } of entries.sort((a, b) => (times[a.url] ?? 0) - (times[b.url] ?? 0))) {
+      if (excess <= 0 || !size || spared.includes(url)) continue;
+      await cache.delete(url);
+      delete times[url];
+      excess -= size;
+    }
+    await record.put(address(""), new Response(JSON.stringify(times)));
+  });
+}
+
 /** @param {string} [url] the one file to remove. Without it, all are removed. */
 export async function clearCache(url) {
   await afterAllWrites(async (cache) => {
     // WebKit can lose track of an entry whose page left while writing it. Only a new cache takes that key again.
-    if (!url) return caches.delete(CACHE_NAME);
+    if (!url) return Promise.all([caches.delete(CACHE_NAME), caches.delete(USES_NAME)]);
     for (const request of await cache.keys()) {
       if (metadataOf(await cache.match(request)).url === url) await cache.delete(request);
     }

@@ -36,6 +36,19 @@ const unstored = new WeakMap();
 /** @type {WeakSet<Uint8Array>} The downloads that would replace a cached copy. */
 const replacing = new WeakSet();
 
+/** @type {Map<string, {key: string, time: number}>} The last use of each file, by the name that Python has for it. */
+const uses = new Map();
+
+/**
+ * Bring the cache under a limit. What has been asked for here is in use, as Python itself and the runtimes are,
+ * unless it belongs only to models that are closed.
+ * @type {(limit: number, released: string[]) => Promise<void>}
+ */
+export function trimCache(limit, released) {
+  const inUse = [...uses].filter(([name]) => !released.includes(name)).map(([, { key }]) => key);
+  return cache.trim(limit, [...uses.values()], inUse);
+}
+
 /**
  * Get a whole file. All who ask for it under the same rules share one transfer, and any who ask later share its bytes.
  * That lasts until the last of their signals aborts, or for good with `keep`. A failure is never held.
@@ -48,6 +61,7 @@ export function download(file, options) {
   const { signal, keep, isPending, onProgress, onResponse, timeout = 30, cached = true, optional = false } = options;
   const { url, sha256: knownHash } = urlResolver.resolveUrl(file);
   const sha256 = options.sha256 ?? knownHash;
+  if (cached) uses.set(options.sha256 ?? file, { key: sha256 ?? url, time: Date.now() });
   // A caller joins a running transfer only under the same rules. Once it has finished, the rules no longer matter.
   const finishedKey = `${sha256} ${url}`;
   const runningKey = `${timeout} ${optional} ${finishedKey}`;

@@ -11,7 +11,7 @@ import numpy as np
 from tasklib.errors import InputError
 from tasklib.geometry import Picture
 from tasklib.host.interface import SOUND_FORMS, Shot, Sound
-from tasklib.host.native.cache import clear_cache, list_cache
+from tasklib.host.native.cache import clear_cache, list_cache, trim_cache
 from tasklib.host.native.network import download, request
 from tasklib.tensors import Array
 
@@ -27,6 +27,7 @@ __all__ = [
     "open_picture",
     "open_sound",
     "request",
+    "trim_cache",
 ]
 
 
@@ -42,7 +43,7 @@ async def open_picture(source: object) -> Picture:
 
 
 async def open_sound(source: object, rate: int, longest: float) -> Sound:
-    if not isinstance(source, (str, os.PathLike, bytes, bytearray, memoryview, io.IOBase)):
+    if not isinstance(source, (str, os.PathLike, bytes, bytearray, memoryview)) and not hasattr(source, "seekable"):
         raise InputError(f"Expected a sound, got {type(source).__name__}. {SOUND_FORMS}")
     from tasklib.host.native import sound
 

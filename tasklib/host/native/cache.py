@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,8 @@ def get(key: str) -> Stored | None:
             head = json.loads(file.readline())
             data = file.read()
         if hashlib.sha256(data).hexdigest() == head["sha256"]:
+            with suppress(OSError):  # The cache may be read-only.
+                os.utime(_path(key))  # An entry's date is that of its last use.
             return Stored(head["url"], data, dict(head["validators"]))
     return None
 
@@ -99,6 +102,24 @@ async def clear_cache(url: str | None) -> None:
     for path in files:
         with suppress(OSError):
             path.unlink()
+
+
+async def trim_cache(limit: int, in_use: Collection[str], released: Collection[str]) -> None:
+    """An entry is read whole, so removing one does no harm to another process that has it loaded."""
+    entries, spared = _entries(), set(map(_path, in_use))
+    excess = sum(entry.size for entry in entries.values()) - limit
+    for path in sorted(entries.keys() - spared, key=_last_use):
+        if excess > 0 and entries[path].size:
+            with suppress(OSError):
+                path.unlink(missing_ok=True)
+                excess -= entries[path].size
+
+
+def _last_use(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0
 
 
 def _entries() -> dict[Path, CachedFile]:
