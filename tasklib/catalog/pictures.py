@@ -300,7 +300,7 @@ class ImageEmbedding:
             single_variant(Source("hf:Xenova/dinov2-small@main", file="onnx/model_quantized.onnx")),
         )
 
-    class MobileNet:
+    class MobileNetV3:
         TFLite = Entry[EmbeddingResult](
             "MediaPipe's MobileNet V3 small: 1,024 numbers, fast enough for a webcam",
             [

@@ -89,7 +89,7 @@ def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, wheel, t
             cache / "tools" / shelf,
             copy_function=os.symlink,
             dirs_exist_ok=True,
-            ignore=shutil.ignore_patterns("face_detection@*"),
+            ignore=shutil.ignore_patterns("face_detection@*", "tmp*"),
         )
     run(tasklib, "vendor", "out", "BlazeFace", **there)
     assert (tmp_path / "out/tasklib.js").exists()

@@ -28,7 +28,7 @@ RUN_ON = {
     **dict.fromkeys(["ZeroShot", "MiniLM", "Whisper"], REAL),
     "YAMNet": "Google's test copy, which has another hash",
     **dict.fromkeys(["MultilingualZeroShot", "Multilingual", "DinoV2", "BertNER"], OWN_EXPORT),
-    "ImageEmbedding.MobileNet.TFLite": "nothing",
+    "MobileNetV3": "nothing",
     "BertQA": STAND_IN,
     "Esrgan": REAL,
     "MobileBert.TFLite": STAND_IN,
@@ -80,7 +80,7 @@ def support():
 def options():
     def tasks_of(name):
         taking = [task for task in tasklib.Task if name in pipeline_class(task).DEFAULTS]
-        return ", ".join(task.replace("-", " ") for task in taking)
+        return ", ".join(task.replace("-", " ") for task in taking) or "all that take a picture"
 
     def value_of(option):
         return re.sub(r"'([\w-]+)'", r'`"\1"`', option.kind.expected)
