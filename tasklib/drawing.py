@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tasklib.errors import InputError
 from tasklib.host import host
-from tasklib.host.pictures import opened_picture
+from tasklib.host.pictures import from_bgr, opened_picture
 from tasklib.options import DRAW_OPTIONS, DrawOptions, check_options
 from tasklib.results.base import Result, described_shapes, respell
 from tasklib.results.png import png
@@ -65,6 +65,8 @@ async def draw(result: Result, picture: object = None, **options: Unpack[DrawOpt
     if not isinstance(result, Result) or not result._SHAPES:
         raise InputError(f"draw takes a picture's result and then the picture, not {type(result).__name__} first.")
     checked = check_options(options, DRAW_OPTIONS, "draw", DRAW_OPTIONS)
+    if checked.pop("bgr", False):
+        picture = from_bgr(picture)
     described = respell(result)
     if "background" in checked:
         _check_has_mask(described)

@@ -13,6 +13,7 @@ from collections.abc import (
 )
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field
+from io import IOBase
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, Unpack, overload
 
 import numpy as np
@@ -22,6 +23,7 @@ from tasklib.errors import InputError, blaming
 from tasklib.geometry import Moment
 from tasklib.host import host, turns
 from tasklib.host.interface import Shot
+from tasklib.host.pictures import from_bgr
 from tasklib.options import PREDICT_OPTIONS, PredictOptions, check_options
 from tasklib.results.columns import with_records
 from tasklib.tasks.pipeline import Pipeline, R_co
@@ -52,6 +54,7 @@ class Model(Generic[R_co]):
         self._pipeline = pipeline
         self._engine = pipeline.main.engine
         self._defaults = {name: pipeline.recipe.defaults.get(name, usual) for name, usual in pipeline.DEFAULTS.items()}
+        self._takes_a_picture = list(pipeline.INPUTS.values()) == ["picture"]
 
     @property
     def backend(self) -> str:
@@ -81,7 +84,8 @@ class Model(Generic[R_co]):
             BackendError: The runtime was lost during the call.
             DownloadError: The server of a remote model could not be reached.
         """
-        return with_records(await self._predict(inputs, options))
+        in_rgb, rest = self._colour_order(options)
+        return with_records(await self._predict(tuple(map(in_rgb, inputs)), rest))
 
     @overload
     async def predict_batch(
@@ -104,7 +108,8 @@ class Model(Generic[R_co]):
             options: As for `predict`, whose errors it also raises. `on_progress` is told how many inputs are done.
         """
         _check_many(inputs, Iterable)
-        outcomes = await self._predict_many([self._arguments(item) for item in inputs], options, on_error)
+        in_rgb, rest = self._colour_order(options)
+        outcomes = await self._predict_many([self._arguments(in_rgb(item)) for item in inputs], rest, on_error)
         return [with_records(outcome) for outcome in outcomes]
 
     @overload
@@ -188,18 +193,21 @@ class Model(Generic[R_co]):
         self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool
     ) -> AsyncGenerator[Frame[Any], None]:
         returns_errors = _returns_errors(on_error)
+        in_rgb, options = self._colour_order(options)
         self._options(options)  # A bad option is not the fault of any input.
-        takes_pictures = list(self._pipeline.INPUTS.values()) == ["picture"]
-        shots = await host.frames(inputs, copies=copies) if takes_pictures else None
+        shots = await host.frames(inputs, copies=copies) if self._takes_a_picture else None
         if shots is None:
             _check_many(inputs, Iterable, AsyncIterable)
             shots = _one_by_one(inputs)
+        else:
+            in_rgb = _as_it_is  # A video's frames are not the caller's arrays.
         predict_frame, place = self._pipeline.start_stream(), 0
         async with aclosing(shots):
             async for item, moment in shots:
                 outcome: object
                 try:
-                    outcome = with_records(await self._predict(self._arguments(item), options, predict_frame, moment))
+                    call = self._arguments(in_rgb(item))
+                    outcome = with_records(await self._predict(call, options, predict_frame, moment))
                 except InputError as error:
                     if not returns_errors:
                         raise at_place(place, error) from error
@@ -232,6 +240,13 @@ class Model(Generic[R_co]):
                 self._pipeline, calls, options, on_progress, returns_errors=_returns_errors(on_error)
             )
 
+    def _colour_order(self, given: Mapping[str, Any]) -> tuple[Callable[[object], object], Mapping[str, Any]]:
+        """Return what brings an input to RGB, and the options without `bgr`, which no task needs to know of."""
+        if "bgr" not in given or not self._takes_a_picture:
+            return _as_it_is, given
+        is_bgr = check_options({"bgr": given["bgr"]}, ["bgr"], "predict", PREDICT_OPTIONS).get("bgr")
+        return from_bgr if is_bgr else _as_it_is, {name: value for name, value in given.items() if name != "bgr"}
+
     def _options(self, given: Mapping[str, Any], *also_known: str) -> dict[str, Any]:
         known = dict.fromkeys([*self._defaults, *also_known])
         return self._defaults | check_options(given, known, "predict", PREDICT_OPTIONS)
@@ -245,6 +260,10 @@ class Model(Generic[R_co]):
     def _arguments(self, item: Any) -> Call:
         takes_several = len(self._pipeline.INPUTS) > 1
         return tuple(item) if takes_several and isinstance(item, (tuple, list)) else (item,)
+
+
+def _as_it_is(item: object) -> object:
+    return item
 
 
 def _returns_errors(on_error: object) -> bool:
@@ -263,7 +282,7 @@ async def _one_by_one(inputs: Any) -> AsyncGenerator[Shot, None]:
 
 
 def _check_many(inputs: object, *kinds: type) -> None:
-    if isinstance(inputs, (str, bytes)) or not isinstance(inputs, kinds):
+    if isinstance(inputs, (str, bytes, IOBase)) or not isinstance(inputs, kinds):
         raise InputError(f"Expected a list of inputs, got {type(inputs).__name__}. For one input, use predict.")
     # Each row of a picture would pass for a narrow grey picture.
     if isinstance(inputs, np.ndarray) and inputs.ndim == 3 and inputs.shape[2] in (1, 3, 4):

@@ -15,6 +15,8 @@ from tasklib.tensors import Array, format_shape
 
 _AT_ONCE = min(4, max(2, os.cpu_count() or 1))
 """How many files may be decoded at a time. A photo of 12 megapixels takes 48 MB."""
+_BRIGHT = 32
+"""Fractions that stay under this may be those of 0..1 that overshoot, or of a photo with a high dynamic range."""
 
 # A semaphore belongs to one event loop, and lasts while a call holds it or waits for it.
 _decoding: WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakValueDictionary()
@@ -39,6 +41,8 @@ async def open_picture(source: object) -> Picture:
 async def _content(source: object) -> object:
     if isinstance(source, (str, os.PathLike)):
         return await files.read_input(source)
+    if files.is_open_file(source):
+        return files.rewound(source).read()
     if isinstance(source, (bytearray, memoryview)):
         return bytes(source)
     return _colour_pixels(source) if isinstance(source, np.ndarray) else source
@@ -61,6 +65,27 @@ def _colour_pixels(array: Array) -> Array:
     check_size(pixels.shape[1], pixels.shape[0])
     if pixels.dtype == np.uint16:
         pixels = (pixels >> 8).astype(np.uint8)
+    if pixels.dtype.kind == "f":
+        pixels = _from_floats(pixels)
     if pixels.dtype != np.uint8:
         raise InputError(f"The range of {array.dtype} pixels is not known. Pass them as uint8, 0..255.")
     return pixels.repeat(3, axis=2) if pixels.shape[2] == 1 else pixels
+
+
+def _from_floats(pixels: Array) -> Array:
+    least, most = pixels.min(), pixels.max()
+    if least >= 0 and most <= 1:
+        return np.rint(pixels.astype(np.float32) * 255).astype(np.uint8)
+    if least >= 0 and most <= 255 and (most > _BRIGHT or not (pixels % 1).any()):
+        return np.rint(pixels).astype(np.uint8)
+    raise InputError(
+        f"The range of {pixels.dtype} pixels from {least:g} to {most:g} is not known. "
+        "Pass them as 0..1 or 0..255, and not normalised."
+    )
+
+
+def from_bgr(picture: object) -> object:
+    """Put an array from OpenCV in the usual order. Anything else knows its own."""
+    if isinstance(picture, np.ndarray) and picture.ndim == 3 and picture.shape[2] in (3, 4):
+        return picture[..., [2, 1, 0, 3][: picture.shape[2]]]
+    return picture

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tasklib.errors import InputError
-from tasklib.host import host
+from tasklib.host import files, host
 from tasklib.host.interface import OnProgress, Progress, Sound
 from tasklib.host.resampler import Resampler
 from tasklib.tensors import Array, format_shape
@@ -29,7 +29,7 @@ _RATE_KEYS = ("sample_rate", "sampleRate", "sampling_rate")
 
 def is_one_sound(source: object) -> bool:
     """Tell a whole sound from an iterable of its chunks."""
-    is_file = isinstance(source, (str, bytes, bytearray, memoryview, os.PathLike)) or hasattr(source, "read")
+    is_file = isinstance(source, (str, bytes, bytearray, memoryview, os.PathLike)) or files.is_open_file(source)
     is_iterable = hasattr(source, "__iter__") or hasattr(source, "__aiter__")
     return is_file or not is_iterable or _samples_and_rate(source) is not None
 

@@ -60,6 +60,7 @@ class PredictOptions(_ResultOptions, total=False):
         kinds.NAMES_OR_MEANINGS,
         "The classes' names in this call. For ZeroShot, they are the classes themselves.",
     ]
+    bgr: Annotated[Switch, "In Python: arrays have blue first, as OpenCV's do. Files are read as ever."]
     on_progress: Annotated[Listener, "It is told how much of a long input is done. Any batch takes it, for its inputs."]
 
 
@@ -98,7 +99,9 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     std: Annotated[PerChannel, "What then divides them."]
     size: Annotated[int | Sequence[int] | None, kinds.SIZE, "The input's size, for a model that leaves it free."]
     resize: Annotated[Resize | None, "How a picture is fitted to the input."]
-    channels: Annotated[Channels | None, "The order of colours that the model takes."]
+    channels: Annotated[
+        Channels | None, "The order of colours that the model takes. For that of your array, see `bgr`."
+    ]
     model_rate: Annotated[Count, "The samples a second that a sound classifier takes, where its files do not say."]
     activation: Annotated[Activation | None, "What turns the outputs into scores, where that cannot be told."]
     box_format: Annotated[
@@ -131,4 +134,5 @@ class DrawOptions(TypedDict, total=False):
     background: Annotated[
         object | None, kinds.BACKGROUND, "In place of the shapes, show what the result's masks cover before this."
     ]
+    bgr: Annotated[Switch, "In Python: the picture is an array with blue first. The drawing is RGBA as ever."]
     canvas: Annotated[object | None, kinds.CANVAS, "From Python in a page: a canvas that also gets the drawing."]

@@ -16,6 +16,7 @@ from tasklib.vendoring.result_typings import comment, interfaces
 from tasklib.vendoring.tools import WEB
 
 _INPUT_TYPES = {"picture": "Picture", "text": "string", "sound": "Sound"}
+_ONLY_IN_PYTHON = ("canvas", "bgr")
 
 
 def typings() -> str:
@@ -23,6 +24,7 @@ def typings() -> str:
     drawable = " | ".join(result.__name__ for result in results if result._SHAPES)
     backends = [build.backend for builds in BUILDS.values() for build in builds]
     session_options = [name for name in engine_option_names(None) if name != "model"]
+    draw_options = [name for name in DRAW_OPTIONS if name not in _ONLY_IN_PYTHON]
     lines = [
         "export as namespace tasklib;",
         _declarations("types.d.ts"),
@@ -31,7 +33,7 @@ def typings() -> str:
         f"export const Runtime: {json.dumps(dict(Runtime.__members__))};",
         f"export type Backend = {_union([*backends, 'remote'])};\n",
         *interfaces([*results, tasklib.SearchResult]),
-        f"export type DrawOptions = {_object_type([name for name in DRAW_OPTIONS if name != 'canvas'], DRAW_OPTIONS)};",
+        f"export type DrawOptions = {_object_type(draw_options, DRAW_OPTIONS)};",
         comment("With a picture, the canvas takes its size and shows it. Without, the result goes over what is there."),
         f"export function draw(canvas: Canvas, result: {drawable}, picture?: CanvasImageSource, "
         "options?: DrawOptions): void;",

@@ -76,7 +76,7 @@ async def check_what_is_no_picture(site):
         b"",
         None,
         3,
-        np.zeros((2, 2, 3)),
+        np.full((2, 2, 3), -1.0),
         np.zeros((0, 2), np.uint8),
         f"{site}/absent.png",
     ):

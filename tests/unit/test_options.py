@@ -16,7 +16,7 @@ def test_each_row_is_taken_somewhere_and_all_that_is_taken_has_a_row():
     of_predict = {name for pipeline in pipelines for name in pipeline.DEFAULTS}
     of_recipes = {name for pipeline in pipelines for name in pipeline.LOAD_OPTIONS}
     of_variants = {name for entry in tasklib.list_models() for name in entry._choices()}
-    assert set(PREDICT_OPTIONS) == of_predict
+    assert set(PREDICT_OPTIONS) == {*of_predict, "bgr"}  # The model itself takes that one.
     assert set(LOAD_OPTIONS) == {*of_predict, *of_recipes, *of_variants, *engine_option_names(None)}
 
 

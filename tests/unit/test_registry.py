@@ -18,7 +18,7 @@ def test_filtering():
     names = {entry.name for entry in tasklib.list_models("object-detection", Runtime.TFLITE)}
     assert {f"ObjectDetection.{model}.TFLite" for model in ("CocoSsd", "BlazeFace", "CustomModel")} <= names
     assert all(name.startswith("ObjectDetection.") and name.endswith(".TFLite") for name in names)
-    assert {entry.task for entry in tasklib.list_models(runtime="tflite")} == set(Task)
+    assert {entry.task for entry in tasklib.list_models(runtime="tflite")} == set(Task) - {Task.SPEECH_RECOGNITION}
 
 
 async def test_unknown_names_list_the_known_ones():

@@ -24,8 +24,8 @@ async def open_sound(source: Any, rate: int, longest: float) -> Sound:
         return _decoded(source)
     if isinstance(source, (str, os.PathLike)):
         source = await files.read_input(source)
-    elif hasattr(source, "read") and not isinstance(source, JsProxy):
-        source = source.read()
+    elif files.is_open_file(source):
+        source = files.rewound(source).read()
     if not isinstance(source, (JsProxy, bytes, bytearray, memoryview)):
         raise InputError(f"Expected a sound, got {type(source).__name__}. {SOUND_FORMS}")
     if not hasattr(js, "OfflineAudioContext") and not isinstance(source, JsProxy):

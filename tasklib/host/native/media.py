@@ -29,7 +29,7 @@ async def as_file(source: Any) -> tuple[Any, str]:
     if isinstance(source, (bytes, bytearray, memoryview)):
         return BytesIO(source), "The given bytes"
     if not isinstance(source, (str, os.PathLike)):
-        return source, "The given file"
+        return files.rewound(source), "The given file"
     if not files.is_url(os.fspath(source)):
         return Path(source), files.describe(source)
     return BytesIO(await files.read_input(source)), files.describe(source)
