@@ -21,6 +21,8 @@ from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
 _OUTSIDE = "O"
+_LONGEST_WINDOW = 320
+"""These models are trained on sentences. Past about 400 tokens, bert-base-NER breaks names apart."""
 # The letters before a tag, in the schemes BIO, BIOES and BILOU.
 _OPENING = ("B", "S", "U")
 _CLOSING = ("E", "L", "S", "U")
@@ -96,7 +98,7 @@ class EntityRecogniser(Pipeline[EntityResult]):
 
     async def _scores(self, ids: list[int], on_progress: OnProgress | None) -> Array:
         """Return each token's probability of each tag, from the window in which it has the most context."""
-        room = self._feed.length - len(self._tokenizer.start) - len(self._tokenizer.end)
+        room = min(self._feed.length, _LONGEST_WINDOW) - len(self._tokenizer.start) - len(self._tokenizer.end)
         windows = list(overlapping_windows(len(ids), room))
         scores = np.empty((len(ids), len(self._tags)), np.float32)
         for done, (window, owned) in enumerate(windows, start=1):

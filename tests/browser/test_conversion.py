@@ -20,7 +20,7 @@ INPUTS = {
     "sst2": REVIEWS,
     "resnet": ["/data/images/burger.jpg", "/data/images/sparrow.png"],
     "detr": ["/data/images/cats_and_dogs.jpg"],
-    "dinov2": ["/data/images/burger.jpg", "/data/images/sparrow.png"],
+    "dinov2": ["/data/images/burger.jpg", "/data/images/cats_and_dogs.jpg"],
     "ner": [
         "My name is Wolfgang and I live in Berlin",
         "Siobhán O'Rourke left the Deutsche Bundesbank for Ouagadougou, where she studies French.",
