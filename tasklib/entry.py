@@ -56,6 +56,8 @@ class Entry(Generic[R_co]):
     _recipe: Recipe = field(default_factory=Recipe)
     license: str = field(default="Apache-2.0", kw_only=True)
     """The licence of a built-in model's weights."""
+    megabytes: float | None = field(default=None, kw_only=True)
+    """About how large the download of a built-in model's default variant is."""
     # These three follow from its place in the index.
     name: str = field(default="", kw_only=True)
     task: Task = field(default=Task.IMAGE_CLASSIFICATION, kw_only=True)

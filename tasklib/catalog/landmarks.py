@@ -39,6 +39,7 @@ class FaceLandmarks:
                     parts={"detector": _face_assets((3757224, 3986256)), MESH: _face_assets((3737848, 3757224))},
                 )
             ],
+            megabytes=4.0,
         )
 
     class CustomModel:
@@ -50,7 +51,9 @@ class HandLandmarks:
     """The joints of each hand."""
 
     class Hands:
-        TFLite = Entry[LandmarkResult]("MediaPipe Hands: 21 points on each hand", [_hands("full"), _hands("lite")])
+        TFLite = Entry[LandmarkResult](
+            "MediaPipe Hands: 21 points on each hand", [_hands("full"), _hands("lite")], megabytes=9.8
+        )
 
     class CustomModel:
         TFLite = Entry[LandmarkResult](OWN_MODEL)
@@ -62,7 +65,7 @@ class PoseLandmarks:
 
     class BlazePose:
         TFLite = Entry[LandmarkResult](
-            "BlazePose: 33 points on each body, and its mask", [_pose("full"), _pose("lite")]
+            "BlazePose: 33 points on each body, and its mask", [_pose("full"), _pose("lite")], megabytes=9.4
         )
 
     class CustomModel:

@@ -118,6 +118,7 @@ class ImageClassification:
                     ),
                 ),
             ],
+            megabytes=17,
         )
         TFJS = Entry[ClassificationResult](
             "MobileNet: the 1,000 classes of ImageNet",
@@ -139,6 +140,7 @@ class ImageClassification:
                 scores=ScoreRecipe(unlabelled_background=True),
                 defaults={"max_results": 3},
             ),
+            megabytes=17,
         )
 
     class EfficientNet:
@@ -153,6 +155,7 @@ class ImageClassification:
                     "6c7ab0a6e5dcbf38a8c33b960996a55a3b4300b36a018c4545801de3a3c8bde0",
                 )
             ],
+            megabytes=19,
         )
 
     class CustomModel:
@@ -172,6 +175,7 @@ class ObjectDetection:
                     "61d598093ed03ed41aa47c3a39a28ac01e960d6a810a5419b9a5016a1e9c469b",
                 )
             ),
+            megabytes=4.2,
         )
         TFJS = Entry[DetectionResult](
             "SSD MobileNet: the 80 kinds of object in COCO",
@@ -185,6 +189,7 @@ class ObjectDetection:
                 boxes=BoxRecipe(box_format="corners", suppress_across_classes=True),
                 defaults={"max_results": 20, "score_threshold": 0.5, "iou_threshold": 0.5},
             ),
+            megabytes=18,
         )
 
     class BlazeFace:
@@ -199,6 +204,7 @@ class ObjectDetection:
                 scores=ScoreRecipe(activation="sigmoid"),
                 defaults={"score_threshold": 0.5, "iou_threshold": 0.3},
             ),
+            megabytes=0.2,
         )
 
     class EfficientDet:
@@ -213,6 +219,7 @@ class ObjectDetection:
                     "0720bf247bd76e6594ea28fa9c6f7c5242be774818997dbbeffc4da460c723bb",
                 )
             ],
+            megabytes=4.6,
         )
 
     class CustomModel:
@@ -233,8 +240,11 @@ class ImageSegmentation:
                 ),
                 *_DEEPLAB.mirrors,
             ),
+            megabytes=2.8,
         )
-        MediaPipe = Entry[SegmentationResult]("DeepLab v3: the 20 kinds of object in Pascal VOC", [_DEEPLAB])
+        MediaPipe = Entry[SegmentationResult](
+            "DeepLab v3: the 20 kinds of object in Pascal VOC", [_DEEPLAB], megabytes=2.8
+        )
         TFJS = Entry[SegmentationResult](
             "DeepLab v3: the classes of Pascal VOC, Cityscapes or ADE20K",
             [
@@ -243,6 +253,7 @@ class ImageSegmentation:
                 for byte_count in (2, 1, 4)
             ],
             Recipe(picture=PictureRecipe(size=(513, 513), resize="contain"), defaults={"legend": "present"}),
+            megabytes=4.5,
         )
 
     class Selfie:
@@ -254,6 +265,7 @@ class ImageSegmentation:
                 picture=PictureRecipe(mean=(0,), std=(255,)),
                 scores=ScoreRecipe(activation="none"),
             ),
+            megabytes=0.2,
         )
 
     class CustomModel:
@@ -276,6 +288,7 @@ class SuperResolution:
                 defaults={"refine": True},  # Without it, this model is no closer to the truth than bicubic.
             ),
             license="MIT",
+            megabytes=0.9,
         )
 
     class CustomModel:
@@ -298,6 +311,7 @@ class ImageEmbedding:
         ONNX = Entry[EmbeddingResult](
             "DINOv2 small in int8: 384 numbers",
             single_variant(Source("hf:Xenova/dinov2-small@main", file="onnx/model_quantized.onnx")),
+            megabytes=24,
         )
 
     class MobileNetV3:
@@ -312,6 +326,7 @@ class ImageEmbedding:
                     "bbbb4c51a55a53905af1daec995ca1aae355046f8839bb8c9f5ce9271394bc40",
                 )
             ],
+            megabytes=4.1,
         )
 
     class CustomModel:

@@ -33,6 +33,7 @@ class AudioClassification:
                     "4d8b4a53282dc83ef04e3e7dbc4fbc98082e34e44ed798e16c3a0cdd4c584faf",
                 )
             ],
+            megabytes=4.1,
         )
 
     class CustomModel:
@@ -45,7 +46,9 @@ class SpeechRecognition:
 
     class Whisper:
         ONNX = Entry[SpeechResult](
-            "Whisper tiny in int8, for English", [Variant([_WHISPER_ENCODER], parts={"decoder": _WHISPER_DECODER})]
+            "Whisper tiny in int8, for English",
+            [Variant([_WHISPER_ENCODER], parts={"decoder": _WHISPER_DECODER})],
+            megabytes=43,
         )
 
     class CustomModel:

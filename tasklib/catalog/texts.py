@@ -48,6 +48,7 @@ class SentimentDetection:
             "Averaged word vectors, trained on English film reviews",
             single_variant(Source(f"{GOOGLE_STORAGE}/tfweb/models/movie_review_sentiment_classification.tflite")),
             _POLARITY,
+            megabytes=0.7,
         )
 
     class MobileBert:
@@ -63,6 +64,7 @@ class SentimentDetection:
                 )
             ],
             _POLARITY,
+            megabytes=26,
         )
 
     class AverageWord:
@@ -78,6 +80,7 @@ class SentimentDetection:
                 )
             ],
             _POLARITY,
+            megabytes=0.8,
         )
 
     class DistilBert:
@@ -85,6 +88,7 @@ class SentimentDetection:
             "DistilBERT, trained on English film reviews (SST-2)",
             _xenova("distilbert-base-uncased-finetuned-sst-2-english", "0b6928efcb76139cae2c6881d49cda67fe119f42"),
             _POLARITY,
+            megabytes=67,
         )
 
     class Toxicity:
@@ -100,6 +104,7 @@ class SentimentDetection:
                 )
             ],
             Recipe(defaults={"threshold": 0.85}),
+            megabytes=29,
         )
 
     class CustomModel:
@@ -115,6 +120,7 @@ class NLClassification:
             "MiniLM: any `labels` that you name, in English, with no training",
             single_variant(_MINILM),
             Recipe(text=TextRecipe(max_length=256, embeds=True)),
+            megabytes=24,
         )
 
     class MultilingualZeroShot:
@@ -122,6 +128,7 @@ class NLClassification:
             "MiniLM: any `labels` that you name, in 50 languages",
             single_variant(_MULTILINGUAL_MINILM),
             Recipe(text=TextRecipe(max_length=128, embeds=True)),
+            megabytes=127,
         )
 
     class CustomModel:
@@ -136,6 +143,7 @@ class QuestionAndAnswer:
         ONNX = Entry[AnswerResult](
             "DistilBERT, trained on English questions (SQuAD)",
             _xenova("distilbert-base-cased-distilled-squad", "bdbb0a5e9c617c3c7ea9f3cbaf2be3ad871bcd7d"),
+            megabytes=67,
         )
 
     class BertQA:
@@ -148,6 +156,7 @@ class QuestionAndAnswer:
                 ),
                 Source(f"{TF_HUB}/tensorflow/lite-model/mobilebert/1/metadata/1?lite-format=tflite"),
             ),
+            megabytes=100,
         )
         TFJS = Entry[AnswerResult](
             "MobileBERT, trained on English questions (SQuAD)",
@@ -157,6 +166,7 @@ class QuestionAndAnswer:
                     options={"vocab": f"{_MOBILEBERT_TFJS}/processed_vocab.json?tfjs-format=file"},
                 )
             ],
+            megabytes=100,
         )
 
     class CustomModel:
@@ -172,12 +182,14 @@ class TextEmbedding:
             "all-MiniLM-L6-v2 in int8: 384 numbers, for English",
             single_variant(_MINILM),
             Recipe(text=TextRecipe(max_length=256), embedding=EmbeddingRecipe(pooling="mean")),
+            megabytes=24,
         )
 
     class Multilingual:
         ONNX = Entry[EmbeddingResult](
             "paraphrase-multilingual-MiniLM-L12-v2 in int8: 384 numbers, for 50 languages",
             single_variant(_MULTILINGUAL_MINILM),
+            megabytes=127,
         )
 
     class CustomModel:
@@ -199,6 +211,7 @@ class EntityRecognition:
                 ),
             ],
             license="MIT",
+            megabytes=109,
         )
 
     class CustomModel:

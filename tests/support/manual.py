@@ -54,6 +54,7 @@ def models():
         return [
             f"`{name}`",
             entry.description,
+            f"{entry.megabytes:g}",
             options,
             host,
             entry.license,
@@ -62,7 +63,8 @@ def models():
 
     built_in = [entry for entry in tasklib.list_models() if entry._variants]
     return "\n".join(
-        f"## {task}\n\n" + table(["Entry", "What it is", "Variants", "Host", "Licence", "Run on"], map(row, entries))
+        f"## {task}\n\n"
+        + table(["Entry", "What it is", "MB", "Variants", "Host", "Licence", "Run on"], map(row, entries))
         for task, entries in groupby(built_in, lambda entry: entry.name.split(".")[0])
     )
 
