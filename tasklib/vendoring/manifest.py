@@ -30,6 +30,7 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
         "python": {
             "interpreter": interpreter_files(cdn=cdn),
             "snapshot": packs.SNAPSHOT,
+            "numpy": packs.NUMPY,
             "modules": packs.MODULES,
             "lock": tools.empty_lock(),
             "packages": base,
@@ -42,10 +43,10 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
             "version": tasklib.__version__,
             "jsdelivr": JSDELIVR,
             "base": base,
-            "Task": {task.name: task.name for task in Task},
             "Runtime": {name: runtime.value for name, runtime in Runtime.__members__.items()},
             "drawings": [_drawing(result) for result in dict.fromkeys(map(result_type, Task)) if result._SHAPES],
-            "entries": list(map(_described, entries)),
+            "entries": _described(entries),
+            "backends": {runtime: list(dict.fromkeys(it.backend for it in BUILDS[runtime])) for runtime in BUILDS},
             "packages": {runtime: _packages(runtime) for runtime in BUILDS},
         },
         "prefetch": {
@@ -58,15 +59,13 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
     }
 
 
-def _described(entry: Entry[Any]) -> dict[str, Any]:
-    backends = list(dict.fromkeys(build.backend for build in BUILDS.get(entry.runtime, ())))
-    return {
-        "name": entry.name,
-        "description": entry.description,
-        "runtime": entry.runtime,
-        "task": entry.task.name,
-        "backends": backends,
-    }
+def _described(entries: list[Entry[Any]]) -> dict[str, dict[str, dict[str, str]]]:
+    """Return each description, by the task, the model and the runtime. Every page downloads this, so it is brief."""
+    tree: dict[str, dict[str, dict[str, str]]] = {}
+    for entry in entries:
+        task, model, runtime = entry.name.split(".")
+        tree.setdefault(f"{task} {entry.task.name}", {}).setdefault(model, {})[runtime] = entry.description
+    return tree
 
 
 def _drawing(result: Any) -> dict[str, Any]:

@@ -22,6 +22,8 @@ SNAPSHOT = "pyodide/tasks-snapshot.pack"
 """Python's memory once it has imported numpy and tasklib, and the modules that are not in that memory."""
 MODULES = "pyodide/tasks-packages.pack"
 """The modules for an ordinary start, which is made only if the snapshot fails."""
+NUMPY = "pyodide/tasks-numpy.pack"
+"""numpy's compiled library, which both kinds of start need."""
 
 _MODULES_FOR = {
     "picture": ("tasklib/processing/vision/",),
@@ -48,6 +50,9 @@ def write_packs(folder: Path) -> None:
     packages = {**modules.libraries(), **modules.tasklib_itself()}
     snapshot = take_snapshot(_zipped(standard_library), packages)
     core = dict(packages)
+    [library] = [name for name in packages if name.endswith(".so")]
+    _write(folder / NUMPY, _installed({library: packages[library]}))
+    core[library] = b""  # Python only needs to see that it exists, since it is linked before Python starts.
     for kind, paths in _MODULES_FOR.items():
         tasks = [f"tasklib/tasks/{task.name.lower()}." for task in Task if _kinds_of(task)[0] == kind]
         own = {name: core.pop(name) for name in snapshot.lacking(packages) if name.startswith((*paths, *tasks))}

@@ -47,7 +47,7 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         flags = ("--bundle", "--minify", "--target=es2022", f"--outdir={folder}")
         core = f"{Path(CORE).stem}={work}/bundler.js"
         modules: tuple[str, ...] = (f"python={work}/web/worker/python.js", f"tasklib={work}/tasklib.js", core)
-        modules += (f"sound={work}/web/page/sound.js",)
+        modules += (f"sound={work}/web/page/hearing.js",)
         esbuild(*modules, *flags, "--format=esm", "--out-extension:.js=.mjs")
         esbuild(f"tasklib={work}/web/page/script-tag.js", *flags, "--format=iife")
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.
@@ -56,6 +56,8 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
     if playground:
         shutil.copytree(WEB / "playground", folder / "playground", ignore=shutil.ignore_patterns("index.html"))
         shutil.copyfile(WEB / "playground/index.html", folder / "index.html")
+        sizes = {entry.name: entry.megabytes for entry in tasklib.list_models() if entry.megabytes}
+        (folder / "playground/sizes.json").write_text(json.dumps(sizes))
 
 
 def _exported() -> list[str]:

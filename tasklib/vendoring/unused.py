@@ -14,6 +14,9 @@ _NEVER_IMPORTED = """
     random rlcompleter runpy sched secrets selectors shelve shlex smtplib socketserver sqlite3 statistics stringprep
     symtable sysconfig/__main__ tabnanny tarfile tempfile timeit tomllib trace tracemalloc tty unittest uuid wave
     webbrowser wsgiref xml xmlrpc zipapp zoneinfo
+    __hello__ __phello__ _ast_unparse antigravity colorsys graphlib json/tool json/__main__ nturl2path pprint this
+    _opcode_metadata opcode
+    flatbuffers/flexbuffers numpy/_configtool numpy/_typing/_add_docstring urllib/error urllib/response
     asyncio/__main__ asyncio/base_subprocess asyncio/proactor_events asyncio/staggered asyncio/tools asyncio/trsock
     asyncio/windows_events asyncio/windows_utils concurrent/futures/interpreter concurrent/futures/process
     concurrent/interpreters importlib/metadata importlib/resources logging/config logging/handlers
@@ -36,7 +39,7 @@ _NEVER_IMPORTED_PATTERN = re.compile(
 )
 
 _NEVER_USED = """
-    ipaddress logging/__init__ pickle platform shutil signal socket ssl subprocess sysconfig/__init__
+    dis glob ipaddress logging/__init__ pickle platform shutil signal socket ssl subprocess sysconfig/__init__
     zipfile/_path/__init__
     asyncio/base_events asyncio/graph asyncio/log asyncio/protocols asyncio/runners asyncio/selector_events
     asyncio/sslproto asyncio/streams asyncio/subprocess asyncio/transports asyncio/unix_events
@@ -50,6 +53,12 @@ _NEVER_USED = """
 
 _STILL_NEEDED = {
     "asyncio/unix_events.py": "from .events import _BaseDefaultEventLoopPolicy as _DefaultEventLoopPolicy",
+    "dis.py": """
+COMPILER_FLAG_NAMES = {
+    1: "OPTIMIZED", 2: "NEWLOCALS", 4: "VARARGS", 8: "VARKEYWORDS", 16: "NESTED", 32: "GENERATOR", 64: "NOFREE",
+    128: "COROUTINE", 256: "ITERABLE_COROUTINE", 512: "ASYNC_GENERATOR",
+}
+""",
     "logging/__init__.py": "DEBUG = 10",
     "numpy/ma/__init__.py": "def is_masked(array): return False",
     "pyodide/_package_loader.py": """
@@ -59,7 +68,7 @@ SITE_PACKAGES = DSO_DIR = Path("/usr/lib")
 def init_loaded_packages(): pass
 """,
 }
-"""The little that Pyodide's start and `np.unique` do use of them."""
+"""The little that Pyodide's start, `inspect` and `np.unique` do use of them."""
 
 _EXPORTED_NAMES = re.compile(rb"^__all__ = [\[(][^\])]*[\])]", re.MULTILINE)
 

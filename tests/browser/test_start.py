@@ -52,9 +52,9 @@ def of_another_table():
 @pytest.mark.core
 def test_python_starts_from_its_snapshot_and_gets_a_pack_for_each_kind_of_input(page, site, tiny):
     goldens.check_astronaut_face(page.run(FIND_FACE))
-    assert packs(site) == {"snapshot", "picture"}
+    assert packs(site) == {"snapshot", "numpy", "picture"}
     page.run("await tasklib.preload({ task: 'question-and-answer' })")
-    assert packs(site) == {"snapshot", "picture", "text"}
+    assert packs(site) == {"snapshot", "numpy", "picture", "text"}
 
 
 @pytest.mark.core
@@ -65,7 +65,7 @@ def test_a_bad_snapshot_gives_way_to_the_ordinary_start(page, site, fault):
     else:
         serve_as_if_built_so(site, of_another_pyodide())
     goldens.check_astronaut_face(page.run(FIND_FACE))
-    assert packs(site) == {"snapshot", "packages", "picture"}
+    assert packs(site) == {"snapshot", "numpy", "packages", "picture"}
 
 
 def test_a_snapshot_with_other_functions_is_not_restored(page, site):

@@ -10,13 +10,25 @@ import { abortable } from "./abortable.js";
 import { asPlainData, Connection } from "./connection.js";
 import { draw } from "./draw.js";
 import { Handle } from "./handle.js";
-import { Hearing } from "./hearing.js";
 import { Index } from "./index.js";
 import { Model } from "./model.js";
 import { checkOptions } from "./options.js";
 import { Session } from "./session.js";
+import { revive } from "./wire.js";
 
-const { version, entries, Task, Runtime, packages, drawings, jsdelivr, base } = manifest;
+const { version, Runtime, packages, drawings, jsdelivr, base } = manifest;
+/** @type {Record<string, string[]>} */
+const backendsOf = manifest.backends;
+const entries = Object.entries(manifest.entries).flatMap(([names, models]) => {
+  const [index, task] = names.split(" ");
+  return Object.entries(models).flatMap(([model, runtimes]) =>
+    Object.entries(/** @type {Record<string, string>} */ (runtimes)).map(([runtime, description]) => {
+      const backends = [...(backendsOf[runtime] ?? [])];
+      return { name: `${index}.${model}.${runtime}`, description, runtime, task, backends };
+    }),
+  );
+});
+const Task = Object.fromEntries(entries.map(({ task }) => [task, task]));
 const FILE_OPTIONS = ["model", "labels", "vocab"];
 
 /**
@@ -62,12 +74,14 @@ export function createApi(script, assets) {
     const loaded = await open({ signal, onProgress });
     const handle = new Handle(loaded, open);
     if (!entry && !task) return new Session(handle, loaded);
+    if (!loaded.sound) return new Model(handle, loaded);
+    const url = assets?.["sound.mjs"] ?? `${here}sound.mjs`;
     try {
-      const hearing = loaded.sound && (await Hearing.load(assets?.["sound.mjs"] ?? `${here}sound.mjs`, loaded.sound));
-      return new Model(handle, loaded, hearing);
-    } catch (error) {
+      const { Hearing } = await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
+      return new Model(handle, loaded, new Hearing(loaded.sound, revive));
+    } catch (cause) {
       handle.close();
-      throw error;
+      throw new errors.DownloadError(`Could not run ${url}. Serve the whole folder, as JavaScript.`, { cause });
     }
   }
 

@@ -1,42 +1,32 @@
-/** What a model that takes a sound has beside the others' methods. */
+/** What a model that takes a sound has beside the others. It is built as sound.mjs, which only such a model fetches. */
 
-import { DownloadError } from "../../tasklib/host/browser/errors.js";
-import { revive } from "./wire.js";
+import { decode, isOneSound, Microphone } from "../../tasklib/host/browser/sounds.js";
 
 /**
+ * @import {Decoded, Rules} from "../../tasklib/host/browser/sounds.js"
  * @import {Handle} from "./handle.js"
- * @typedef {{rate: number, longest: number, sampleRate: number | null}} SoundRules as Python gave them at load
  */
 
-/** The module for sound has error classes of its own. @param {any} error */
-const ours = (error) => (["InputError", "BackendError"].includes(error?.name) ? revive(error) : error);
+const PART_SECONDS = 2;
 
 export class Hearing {
-  #module;
   #rules;
+  #revive;
   #streamCount = 0;
 
-  /** @type {(url: string, rules: SoundRules) => Promise<Hearing>} */
-  static async load(url, rules) {
-    const module = await import(/* @vite-ignore */ /* webpackIgnore: true */ url).catch((cause) => {
-      throw new DownloadError(`Could not run ${url}. Serve the whole folder, as JavaScript.`, { cause });
-    });
-    return new Hearing(module, rules);
-  }
-
   /**
-   * @param {typeof import("./sound.js")} module
-   * @param {SoundRules} rules
+   * @param {{rate: number, longest: number, sampleRate: number | null}} rules as Python gave them at load
+   * @param {(error: Error) => Error} revive makes an error of the page's own classes, of which this module has copies
    */
-  constructor(module, rules) {
-    this.#module = module;
+  constructor(rules, revive) {
     this.#rules = rules;
+    this.#revive = revive;
   }
 
   /** @type {(source: unknown, options: Record<string, any>, transfer: Transferable[]) => Promise<unknown>} */
   async capture(source, options, transfer) {
-    const sound = await this.#module.decode(source, this.#rulesFor(options)).catch((error) => {
-      throw ours(error);
+    const sound = await decode(source, this.#rulesFor(options)).catch((error) => {
+      throw this.#ours(error);
     });
     transfer.push(sound.mono.buffer);
     return sound;
@@ -47,14 +37,14 @@ export class Hearing {
     const { signal, onProgress: _, ...options } = given;
     const stream = ++this.#streamCount;
     try {
-      for await (const sound of this.#module.parts(inputs, this.#rulesFor(given))) {
-        if (sound instanceof Error) yield { result: ours(sound), picture: null, time: null };
+      for await (const sound of parts(inputs, this.#rulesFor(given))) {
+        if (sound instanceof Error) yield { result: this.#ours(sound), picture: null, time: null };
         else yield* await handle.call("hear", { stream, sound, options }, { signal, transfer: [sound.mono.buffer] });
       }
       yield* await handle.call("hear", { stream, sound: undefined, options }, { signal });
     } catch (error) {
       // Aborting is how a live stream is meant to end.
-      if (!(inputs?.getAudioTracks && signal?.aborted)) throw ours(error);
+      if (!(inputs?.getAudioTracks && signal?.aborted)) throw this.#ours(error);
     } finally {
       handle.tell("end_stream", { stream });
     }
@@ -63,5 +53,48 @@ export class Hearing {
   /** @param {Record<string, any>} options */
   #rulesFor({ sampleRate = this.#rules.sampleRate, signal }) {
     return { ...this.#rules, sampleRate, signal };
+  }
+
+  /** @param {any} error */
+  #ours(error) {
+    return ["InputError", "BackendError"].includes(error?.name) ? this.#revive(error) : error;
+  }
+}
+
+/**
+ * Yield what a stream is given, a few seconds at a time. In the place of a chunk that is no sound comes its error.
+ * @param {any} inputs a microphone, one sound, or an iterable of its chunks
+ * @param {Rules} rules
+ * @returns {AsyncGenerator<Decoded | Error>}
+ */
+async function* parts(inputs, rules) {
+  if (inputs?.getAudioTracks) return yield* recorded(new Microphone(inputs), rules.signal);
+  for await (const chunk of isOneSound(inputs) ? [inputs] : inputs) {
+    const sound = await decode(chunk, { ...rules, longest: Infinity }).catch((error) => {
+      if (error.name !== "InputError") throw error;
+      return /** @type {Error} */ (error);
+    });
+    if (sound instanceof Error) {
+      yield sound;
+      continue;
+    }
+    const length = Math.max(1, Math.round(PART_SECONDS * sound.sampleRate));
+    for (let start = 0; start < sound.mono.length; start += length) {
+      yield { ...sound, mono: sound.mono.slice(start, start + length) };
+    }
+  }
+}
+
+/** @type {(microphone: Microphone, signal?: AbortSignal) => AsyncGenerator<Decoded>} */
+async function* recorded(microphone, signal) {
+  const close = () => microphone.close();
+  signal?.addEventListener("abort", close);
+  try {
+    for (let mono = await microphone.read(); mono; mono = await microphone.read()) {
+      yield { mono, sampleRate: microphone.sampleRate, seconds: mono.length / microphone.sampleRate };
+    }
+  } finally {
+    signal?.removeEventListener("abort", close);
+    close();
   }
 }

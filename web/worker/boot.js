@@ -17,6 +17,7 @@ import { startPyodide } from "./pyodide.js";
  * @typedef {object} Files where things are
  * @property {string[]} interpreter Pyodide's loader, its glue and its wasm
  * @property {string} snapshot
+ * @property {string} numpy the pack with its compiled library
  * @property {string} modules the pack for an ordinary start
  * @property {string} packages the folder of the npm packages
  * @property {object} lock
@@ -72,7 +73,12 @@ export class Interpreter {
   async #startAnyhow(options) {
     const [loader, glue, wasm] = this.#files.interpreter;
     const pack = download(this.#files.snapshot, options);
-    const own = { loader: download(loader, options), glue: download(glue, options), wasm: downloadWasm(wasm, options) };
+    const own = {
+      loader: download(loader, options),
+      glue: download(glue, options),
+      wasm: downloadWasm(wasm, options),
+      numpy: download(this.#files.numpy, options),
+    };
     try {
       return await this.#start({ ...own, pack });
     } catch (error) {

@@ -30,7 +30,6 @@ export function install({ FS, _api: { sitePackages } }, files) {
     if (!name.startsWith(PACKAGES)) continue;
     const path = `${sitePackages}/${name.slice(PACKAGES.length)}`;
     FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    // Python only needs to see that numpy's library exists, since it is linked already.
-    FS.writeFile(path, name.endsWith(".so") ? "" : bytes);
+    FS.writeFile(path, bytes);
   }
 }

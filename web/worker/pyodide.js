@@ -2,15 +2,15 @@
 
 import { BackendError } from "../../tasklib/host/browser/errors.js";
 import { importModule, patch } from "../../tasklib/host/browser/scripts.js";
-import { gunzipInWorker } from "./gunzip.js";
+import { gunzip, gunzipInWorker } from "./gunzip.js";
 import { ENVIRONMENT, linkingNumpy, NUMPY_LIBRARY } from "./linking.js";
 import { filesIn, install } from "./packs.js";
 import { layoutOf, restoreMemory } from "./snapshot.js";
 
 /**
  * @typedef {Promise<Uint8Array<ArrayBuffer>>} Download
- * @typedef {{loader: Download, glue: Download, wasm: Promise<() => Promise<WebAssembly.Module>>, pack: Download}} Downloads
- *   Pyodide's three files, and one of our packs
+ * @typedef {{loader: Download, glue: Download, wasm: Promise<() => Promise<WebAssembly.Module>>, numpy: Download, pack: Download}} Downloads
+ *   Pyodide's three files, numpy's library, and one of our packs of modules
  */
 
 /** The smallest WebAssembly module: its magic number and its version. */
@@ -22,13 +22,13 @@ const EMPTY_WASM = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0);
  * @param {object} lock Pyodide's lock file, with no packages
  * @returns {Promise<any>} Pyodide, with the pack's modules installed, and its snapshot restored if it has one
  */
-export async function startPyodide({ loader, glue, wasm, pack }, lock) {
+export async function startPyodide({ loader, glue, wasm, numpy: library, pack }, lock) {
   const unpacked = gunzipInWorker(pack).then(filesIn);
   const [{ loadPyodide, useFiles }, { default: createModule }, interpreter, numpy, files] = await Promise.all([
     loader.then(importLoader),
     glue.then(importModule),
     wasm.then((compile) => compile()),
-    unpacked.then((files) => WebAssembly.compile(files[NUMPY_LIBRARY])),
+    library.then(gunzip).then((files) => WebAssembly.compile(filesIn(files)[NUMPY_LIBRARY])),
     unpacked,
   ]).catch(explainRefusal);
   performance.mark("tasklib: Python compiled");

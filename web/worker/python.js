@@ -12,7 +12,7 @@ import { packsFor, prefetch } from "./prefetch.js";
  */
 
 /** @type {import("./boot.js").Files & Record<"published" | "moved" | "hashes" | "pins", Record<string, string>>} */
-const { interpreter, snapshot, modules, packages, lock, published, moved, hashes, pins } = manifest;
+const { interpreter, snapshot, numpy, modules, packages, lock, published, moved, hashes, pins } = manifest;
 
 /**
  * @param {MessagePort} port
@@ -28,6 +28,7 @@ export function serve(port, { here, assets }) {
     {
       interpreter: interpreter.map(local),
       snapshot: local(snapshot),
+      numpy: local(numpy),
       modules: local(modules),
       packages: local(packages),
       lock,
