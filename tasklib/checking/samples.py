@@ -11,7 +11,7 @@ from PIL import Image
 
 from tasklib.entry import Entry
 from tasklib.enums import Task
-from tasklib.vendoring.samples import SPEECH, write_samples
+from tasklib.vendoring.samples import HAND, SPEECH, write_samples
 
 Found = Mapping[str, Any]
 
@@ -93,8 +93,7 @@ _SAMPLES: dict[str, Sample] = {
     ),
     Task.FACE_LANDMARKS: Sample("a nose", _has_point("nose_tip", (224, 131)), "astronaut.png"),
     Task.POSE_LANDMARKS: Sample("a nose", _has_point("nose", (224, 131)), "astronaut.png"),
-    # No sample photo has a hand.
-    Task.HAND_LANDMARKS: Sample("no hand", lambda result, _: not result["objects"], "coffee.png"),
+    Task.HAND_LANDMARKS: Sample("a hand", _best_is("objects", "left", "right"), HAND),
     Task.TEXT_EMBEDDING: Sample("an embedding", _has_length_one, texts=("My parcel has not come.",)),
     Task.IMAGE_EMBEDDING: Sample("an embedding", _has_length_one, "chelsea.png"),
     Task.ENTITY_RECOGNITION: Sample("a place", _best_is("entities", "LOC"), texts=("It rained in Berlin.",)),
