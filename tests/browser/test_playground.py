@@ -2,76 +2,314 @@
 
 import re
 
+import numpy as np
 import pytest
-from selenium.webdriver import Keys
+from PIL import Image
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
-from tests.support import goldens
+import tasklib
+from tests.support import faults, goldens, sounds
+from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST
+
+CAMERA = """
+    // Each request waits for `grant` or `refuse`. The picture is a face that moves.
+    const image = Object.assign(new Image(), { src: "samples/astronaut.png" });
+    await image.decode();
+    window.requests = [];
+    navigator.mediaDevices.getUserMedia = () => new Promise((resolve, reject) => {
+      const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 512 });
+      let step = 0;
+      setInterval(() => {
+        const context = Object.assign(canvas.getContext("2d"), { fillStyle: "blue" });
+        context.fillRect(0, 0, 640, 512);
+        context.drawImage(image, (step++ % 3) * 64, 0);
+      }, 40);
+      const stream = canvas.captureStream();
+      requests.push({ stream, grant: () => resolve(stream), refuse: () => reject(new Error("Permission denied")) });
+    });
+"""
+DROP = """
+    const dataTransfer = new DataTransfer();
+    for (const [name, type, text] of files) dataTransfer.items.add(new File([text], name, { type }));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+"""
+
+
+class Visitor:
+    def __init__(self, browser, url):
+        self.driver, self.run, self.url = browser.driver, browser.run, url
+
+    def open(self, link=""):
+        self.driver.get("about:blank")
+        self.driver.get(f"{self.url}#{link}")
+        self.until("document.querySelector('#status').value")
+        return self
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def choose(self, title):
+        self.driver.find_element("xpath", f"//label[.='{title}']").click()
+
+    def press(self, label):
+        self.driver.find_element("xpath", f"//button[.='{label}' and not(ancestor::*[@hidden])]").click()
+
+    def type(self, name, text):
+        field = self.find(f"[name={name}]")
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(text, Keys.TAB)
+
+    def give(self, *files):
+        self.run("document.querySelector('#own').open = true")
+        self.find("[name=files]").send_keys("\n".join(map(str, files)))
+
+    def until(self, condition):
+        self.run(f"while (!({condition})) await new Promise((resolve) => setTimeout(resolve, 30))")
+
+    def result(self):
+        self.until("document.querySelector('#stage[aria-busy=false]')")
+        return self.run("return document.querySelector('[aria-label=Result]').innerText")
+
+    def run_python(self):
+        self.find("#run-python").click()
+        self.until("document.querySelector('#output[aria-busy=false]')")
+        return self.find("#output").text
+
+    def is_on_screen(self, selector):
+        box = f"const box = document.querySelector({selector!r}).getBoundingClientRect();"
+        return self.run(f"{box} return box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight + 1")
 
 
 @pytest.fixture
-def playground(browser, site, publishers):
-    browser.open(f"{site.url}/dist/index.html")
-    browser.find = lambda selector: browser.driver.find_element("css selector", selector)
-    browser.choose = lambda title: browser.driver.find_element("xpath", f"//label[.='{title}']").click()
-    browser.settled = lambda selector="#stage[aria-busy=false]": browser.run(
+def visitor(browser, site, publishers):
+    browser.driver.set_window_size(1280, 1000)
+    return Visitor(browser, f"{site.url}/dist/index.html")
+
+
+def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
+    assert re.search(r"predicted in \d+ ms.*face\s+9\d\.\d%", visitor.open().result(), re.DOTALL)
+    visitor.find("[name=task]:checked").send_keys(Keys.ARROW_DOWN)
+    assert "person" in visitor.result()
+    for title, found in {
+        "Face landmarks": "face",
+        "Hand landmarks": "(left|right)",
+        "Pose landmarks": "person",
+    }.items():
+        visitor.choose(title)
+        assert re.search(rf"{found}\s+(9\d|100)\.", visitor.result()), title
+    visitor.choose("Cut-out")
+    visitor.result()
+    opacity = "return [[227, 130], [30, 60]].map((at) => document.querySelector('canvas').getContext('2d').getImageData(...at, 1, 1).data[3] > 127)"
+    assert visitor.run(opacity) == [True, False]
+    tasks = visitor.run("return Object.values((await import('./playground/demos.js')).DEMOS).map(({ task }) => task)")
+    assert set(tasks) == {task.name for task in tasklib.Task}
+
+
+def test_search_teaching_and_sound(visitor, zero_shot, speech, data):
+    assert re.search(r"wasm\s+You can return anything", visitor.open("task=search").result())
+    visitor.choose("Speech recognition")
+    assert sounds.words(re.sub(r"(?s).*wasm|\d:\d\d\.\d", "", visitor.result())) == sounds.said("jfk.wav")
+    visitor.choose("Sound classification")
+    visitor.give(data / sounds.YAMNET)
+    assert re.search(r"wasm\s+Speech", visitor.result())
+    visitor.press("Microphone")
+    visitor.until("document.querySelector('#status').value.includes('listening')")
+    visitor.choose("Teach a classifier")
+    assert visitor.find("#live").get_attribute("aria-pressed") == "false"
+    visitor.give(data / goldens.MOBILENET)  # Its scores serve as an embedding.
+    visitor.type("label", "photographer")
+    visitor.press("Add this picture as an example")
+    assert re.search(r"Save\s+photographer", visitor.result())
+
+
+def test_a_slow_a_refused_and_an_unplugged_camera(visitor):
+    visitor.open().result()
+    visitor.run(CAMERA)
+    visitor.press("Webcam")
+    visitor.choose("Segmentation")
+    visitor.press("Webcam")
+    visitor.run("for (const request of requests) request.grant()")
+    assert "person" in visitor.result()
+    assert visitor.run("return requests.map(({ stream }) => stream.active)") == [False]
+
+    visitor.press("Webcam")
+    visitor.run("requests[1].refuse()")
+    assert "The webcam cannot be used (Permission denied)" in visitor.result()
+    visitor.press("Try again")
+    visitor.run("requests[2].grant()")
+    visitor.until("document.querySelector('canvas')?.width === 640")
+    visitor.run("requests[2].stream.getTracks()[0].stop()")
+    visitor.until("document.querySelector('#problem').innerText.includes('The webcam has stopped')")
+
+
+def test_a_result_is_on_its_own_frame(visitor):
+    """Where the picture starts, after the blue, says where its face must be."""
+    visitor.open().run(CAMERA)
+    visitor.press("Webcam")
+    visitor.run("requests[0].grant()")
+    visitor.until("document.querySelector('canvas')?.width === 640")
+    rows = visitor.run(
         """
-        while (!document.querySelector(selector)) await new Promise((resolve) => setTimeout(resolve, 50));
-        return document.querySelector("[aria-label=Result]").innerText;
-        """,
-        selector=selector,
+        const rows = [];
+        while (rows.length < 12) {
+          await new Promise((resolve) => setTimeout(resolve, 70));
+          const context = document.querySelector("canvas").getContext("2d");
+          rows.push([...context.getImageData(0, 150, 640, 1).data]);
+        }
+        return rows;
+        """
     )
-    return browser
+    for red, green, blue, _ in np.reshape(rows, (12, 640, 4)).transpose(0, 2, 1):
+        start, edge = np.argmax((blue < 200) | (red > 60)), np.argmax((green > 130) & (red < 60))
+        assert edge - start == pytest.approx(178, abs=20)
 
 
-def test_it_opens_on_a_face_and_a_cut_out_with_code_that_runs(playground, site):
-    assert re.search(r"predicted in \d+ ms.*face\s+9\d\.\d%", playground.settled("#stage figure + figure"), re.DOTALL)
-    opacity = "return [[227, 130], [30, 60]].map((at) => document.querySelectorAll('canvas')[1].getContext('2d').getImageData(...at, 1, 1).data[3] > 127)"
-    assert playground.run(opacity) == [True, False]
-    assert "await tasklib.ObjectDetection.BlazeFace.TFLite.load()" in playground.find("#python").text
-    site.routes["/dist/copied.html"] = (
-        playground.find("#javascript").text.replace("const result", "window.result").encode()
+def test_a_new_model_leaves_the_old_files_behind(visitor, data, tmp_path):
+    (tmp_path / "labels.csv").write_text("id,name\n0,low\n1,high")
+    visitor.open("task=sentiment").give(data / goldens.REVIEWS, tmp_path / "labels.csv")
+    assert "high" in visitor.result()
+    visitor.find("[aria-label='Remove labels.csv']").click()
+    own = visitor.result().partition("wasm")[2]
+    assert "Positive" in own
+    visitor.give(tmp_path / "labels.csv")
+    assert "high" in visitor.result()
+    visitor.give(data / goldens.REVIEWS)
+    assert visitor.result().partition("wasm")[2] == own
+
+
+def test_the_url_and_the_form_agree_with_the_result(visitor, zero_shot):
+    visitor.open().choose("Segmentation")
+    visitor.find("footer a").click()
+    visitor.driver.back()
+    assert "person" in visitor.result()
+    assert [visitor.find(it).get_attribute("value") for it in ("[name=task]:checked", "[name=model]")] == [
+        "segmentation",
+        "Selfie",
+    ]
+
+    visitor.choose("Text classification")
+    visitor.type("text", "José scored twice.")
+    visitor.type("labels", "cooking, football, </script>")
+    visitor.choose("Object detection")
+    visitor.choose("Text classification")
+    assert re.search(r"wasm\s+football", visitor.result())
+    assert visitor.driver.current_url.endswith(
+        "#task=topics&text=Jos%C3%A9+scored+twice.&labels=cooking%2C+football%2C+%3C%2Fscript%3E"
     )
-    result = playground.open(f"{site.url}/dist/copied.html").run(
-        "while (!window.result) await new Promise((resolve) => setTimeout(resolve, 50)); return result"
+    visitor.driver.back()
+    visitor.until("document.querySelector('#stage').innerText.includes('face')")
+
+
+def test_both_snippets_run(visitor, site, zero_shot):
+    visitor.open("task=topics&text=José scored twice.&labels=José's football, cooking, </script>").result()
+    assert visitor.run_python().startswith("{'class_name': \"José's football\"")
+    editor = visitor.find("#python")
+    editor.send_keys(Keys.CONTROL, "a")
+    editor.send_keys("print('<b>', 6 * 7)\n1 / 0")
+    assert visitor.run_python() == "<b> 42\nLine 2: ZeroDivisionError: division by zero"
+    editor.send_keys(Keys.CONTROL, "a")
+    editor.send_keys("while True: pass")
+    visitor.find("#run-python").click()
+    visitor.press("Stop")
+    assert visitor.find("#output").text == "Stopped."
+
+    site.routes["/dist/copied.html"] = visitor.find("#javascript").text.encode()
+    visitor.driver.get(f"{site.url}/dist/copied.html")
+    visitor.until("document.body.innerText.includes('className')")
+    assert re.search(r'(?s)"className": "José.s football".*"</script>"', visitor.find("pre").text)
+
+
+def test_uploads_and_files_of_no_use(visitor, tmp_path):
+    faces = np.tile(Image.open(ASTRONAUT).convert("RGB").crop((150, 50, 300, 200)), (3, 3, 1))
+    Image.fromarray(faces).save(tmp_path / "nine.png")
+    visitor.open('options={"maxResults": 10}')
+    for _ in range(2):
+        visitor.find("#upload").send_keys(str(tmp_path / "nine.png"))
+        assert visitor.result().count("face") == 9
+        visitor.find("#samples button").send_keys(Keys.SPACE)
+        assert visitor.result().count("face") == 1
+    visitor.find("#upload").send_keys(str(DIST / "samples/CREDITS.txt"))
+    assert "CREDITS.txt is not a picture" in visitor.result()
+    visitor.run(DROP, files=[["paper.pdf", "application/pdf", "%PDF"]])
+    assert visitor.find("#notice").text.startswith("paper.pdf was not used.")
+    assert visitor.find("[name=model]").get_attribute("value") == "BlazeFace"
+    visitor.choose("Question answering")
+    visitor.run(DROP, files=[["me.png", "image/png", ""]])
+    assert "Choose a task under Pictures" in visitor.find("#notice").text
+
+
+def test_super_resolution_shows_all_and_saves_it(visitor, tmp_path):
+    Image.open(ASTRONAUT).resize((90, 40)).save(tmp_path / "wide.png")
+    visitor.open().find("#upload").send_keys(str(tmp_path / "wide.png"))
+    visitor.choose("Super-resolution")
+    assert "180×80" in visitor.result()
+    divider = visitor.find(".compare input")
+    assert divider.size["width"] / divider.size["height"] == pytest.approx(90 / 40, abs=0.02)
+    ActionChains(visitor.driver).drag_and_drop_by_offset(divider, divider.size["width"] // 4, 0).perform()
+    assert float(
+        visitor.run("return document.querySelector('.compare').style.getPropertyValue('--split')")[:-1]
+    ) == pytest.approx(75, abs=2)
+    visitor.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    visitor.press("Save")
+    while not (tmp_path / "tasklib.png").exists() and visitor.run(
+        "await new Promise((done) => setTimeout(done, 50)); return performance.now() < 6e4"
+    ):
+        pass
+    assert Image.open(tmp_path / "tasklib.png").size == (180, 80)
+
+
+def test_on_a_phone_in_the_dark(visitor, tiny):
+    emulate = visitor.driver.execute_cdp_cmd
+    emulate(
+        "Emulation.setDeviceMetricsOverride", {"width": 390, "height": 700, "deviceScaleFactor": 1, "mobile": False}
     )
-    goldens.check_astronaut_face(result)
+    emulate("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": "dark"}]})
+    try:
+        assert "about 67 MB" in visitor.open("task=questions").result()
+        assert visitor.is_on_screen("#problem")
+        visitor.give(tiny / "answerer.onnx", tiny / "vocab.txt")
+        visitor.type("text", f"https://{'a' * 90}/<i>open <img src=x> shut</i></script>")
+        visitor.result()
+        visitor.run("document.querySelector('mark').scrollIntoView({ block: 'center', inline: 'nearest' })")
+        assert (visitor.find("mark").text, visitor.is_on_screen("mark")) == ("open <img src=x> shut", True)
+        assert visitor.run("return document.querySelectorAll('main i, #stage img').length") == 0
+        visitor.choose("Segmentation")
+        visitor.result()
+        assert visitor.find(".swatch").value_of_css_property("box-shadow").startswith("rgb(233, 235, 239)")
+        visitor.find("[data-copies=javascript]").send_keys(Keys.TAB)
+        assert visitor.find("#javascript:focus-visible").value_of_css_property("outline-offset") == "-4px"
+    finally:
+        emulate("Emulation.clearDeviceMetricsOverride", {})
+        emulate("Emulation.setEmulatedMedia", {"features": []})
 
 
-def test_the_keyboard_uploads_and_the_webcam(playground):
-    playground.find("[name=task]:checked").send_keys(Keys.ARROW_DOWN)
-    assert "person" in playground.settled()
-    playground.find("#upload").send_keys(str(DIST / "samples/CREDITS.txt"))
-    assert "CREDITS.txt is not a picture" in playground.settled()
-    playground.find("#camera").send_keys(Keys.ENTER)
-    assert "background" in playground.settled()
-    assert playground.run("return document.querySelector('canvas').width") == 640
-    playground.find("#samples button").send_keys(Keys.SPACE)
-    playground.choose("Super-resolution")
-    assert "1024×1024" in playground.settled()
+def test_a_download_that_fails_or_hangs(visitor, site, data):
+    failure = visitor.open("task=sentiment").result()
+    assert ("MovieReview could not be downloaded" in failure, "Try DistilBert" in failure, "BlazeFace" in failure) == (
+        True,
+        True,
+        False,
+    )
+    visitor.choose("Image classification")
+    visitor.give(data / goldens.MOBILENET)
+    Select(visitor.find("[name=runtime]")).select_by_value("MediaPipe")
+    assert re.search("cat|tabby", visitor.result())
+
+    site.routes["/slow.tflite"] = faults.stall
+    assert "would send requests to: /slow.tflite" in visitor.open("model=CustomModel&address=/slow.tflite").result()
+    assert "/slow.tflite" not in site.requests
+    visitor.press("Go on")
+    visitor.until("document.querySelector('#problem').innerText.includes('Still waiting for your model')")
+
+    visitor.run("await (await import('./tasklib.mjs')).clearCache()")
+    site.routes["/dist/pyodide/pyodide.asm.wasm"] = 404
+    assert "Python could not be downloaded" in visitor.open().result()
 
 
-def test_a_model_out_of_reach_and_then_ones_own(playground, data):
-    playground.choose("Image classification")
-    assert "could not be downloaded. Check your connection" in playground.settled()
-    playground.find("#upload").send_keys(str(data / "images/burger.jpg"))
-    playground.find("summary").click()
-    playground.find("[name=files]").send_keys(str(data / goldens.MOBILENET))
-    assert "cheeseburger" in playground.settled()
-    Select(playground.find("[name=runtime]")).select_by_value("MediaPipe")
-    assert "cheeseburger" in playground.settled()
-
-
-def test_typed_text_stays_text(playground, tiny, zero_shot):
-    playground.choose("Text classification")
-    assert re.search(r"wasm\s+delivery", playground.settled())
-    playground.choose("Question answering")
-    playground.find("summary").click()
-    playground.find("[name=files]").send_keys(f"{tiny / 'answerer.onnx'}\n{tiny / 'vocab.txt'}")
-    playground.find("textarea").clear()
-    playground.find("textarea").send_keys("a <i>open <img src=x> shut</i></script>")
-    playground.find("#texts button").click()
-    playground.settled()
-    assert playground.find("mark").text == "open <img src=x> shut"
-    assert playground.run("return document.querySelectorAll('main i, #stage img').length") == 0
+def test_an_own_embedding_model_is_asked_for_labels(visitor, zero_shot):
+    visitor.open("task=topics").give(zero_shot / "onnx/model_quantized.onnx", zero_shot / "tokenizer.json")
+    assert "labels" in visitor.result()
+    visitor.type("ownLabels", "billing, delivery")
+    assert re.search(r"wasm\s+delivery", visitor.result())

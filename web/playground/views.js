@@ -5,47 +5,44 @@ import { make } from "./dom.js";
 
 /** @typedef {[name: string, share: number, color?: string]} Score */
 
-const MOST_SCORES_SHOWN = 6;
+const MOST_ROWS = 12;
 const LEAST_SCORE_SHOWN = 0.001;
-const DETAIL_SIZE = 160; // In pixels of the input.
 
 /** @param {number} share */
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
-/** @param {Score[]} scores */
-function bars(scores) {
-  const items = scores.map(([name, share, color]) => {
-    const item = make("li", {}, make("span", {}, name), make("span", {}, percent(share)));
-    item.style.setProperty("--share", percent(share));
+/** @param {number} seconds */
+const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
+
+/** @type {(scores: Score[], format?: (share: number) => string) => HTMLElement} */
+function bars(scores, format = percent) {
+  if (!scores.length) return make("p", {}, "Nothing was found.");
+  const items = scores.slice(0, MOST_ROWS).map(([name, share, color]) => {
+    const swatch = color ? make("i", { className: "swatch" }) : "";
+    const item = make("li", {}, make("span", {}, swatch, name), make("span", {}, format(share)));
+    item.style.setProperty("--share", percent(Math.max(share, 0)));
     if (color) item.style.setProperty("--color", color);
     return item;
   });
-  return items.length ? make("ul", { className: "scores" }, ...items) : make("p", {}, "Nothing was found.");
+  const rest = scores.length > MOST_ROWS ? make("p", { className: "hint" }, `${scores.length - MOST_ROWS} more`) : "";
+  return make("div", {}, make("ul", { className: "scores" }, ...items), rest);
 }
 
-/** @type {(label: string, result?: any, picture?: any) => HTMLCanvasElement} */
-function canvas(label, result, picture) {
+/** @type {(found: any[]) => Score[]} */
+const scoresOf = (found) => found.map((item) => [item.className ?? item.text, item.score]);
+
+/** @param {any[]} found */
+const likely = (found) => found.filter((item, rank) => rank === 0 || item.score >= LEAST_SCORE_SHOWN);
+
+/** @type {(label: string, result: any, picture?: any, options?: object) => HTMLCanvasElement} */
+function canvas(label, result, picture, options) {
   const element = make("canvas", { role: "img", ariaLabel: label });
-  draw(element, result ?? { objects: [] }, picture);
+  draw(element, result ?? { objects: [] }, picture, options);
   return element;
 }
 
-/** @type {(content: Node, caption?: string) => HTMLElement} */
-const figure = (content, caption) => make("figure", {}, content, caption ? make("figcaption", {}, caption) : "");
-
-/** @type {(result: any, picture: any, caption: string) => HTMLElement} */
-export function cutOut({ width, height, confidence }, picture, caption) {
-  const element = canvas("The person, without the background", null, picture);
-  const stencil = new ImageData(width, height);
-  for (const [pixel, chance] of confidence.person.entries()) {
-    const alphaIndex = 4 * pixel + 3;
-    stencil.data[alphaIndex] = 255 * chance;
-  }
-  const context = /** @type {CanvasRenderingContext2D} */ (element.getContext("2d"));
-  context.globalCompositeOperation = "destination-in";
-  context.drawImage(canvas("", stencil), 0, 0, element.width, element.height);
-  return figure(element, caption);
-}
+/** @type {(...drawing: Parameters<typeof canvas>) => HTMLElement} */
+const figure = (...drawing) => make("figure", {}, canvas(...drawing));
 
 /** @type {(result: any) => Score[]} */
 function legend({ mask, labels, legend: colors }) {
@@ -54,72 +51,77 @@ function legend({ mask, labels, legend: colors }) {
   const present = [...counts.keys()].filter((index) => counts[index] > 0);
   present.sort((first, second) => counts[second] - counts[first]);
   return present.map((index) => {
-    const label = labels[index];
-    const channels = Object.values(colors[label]).join(",");
-    return [label, counts[index] / mask.length, `rgb(${channels})`];
+    const channels = Object.values(colors[labels[index]]).join(",");
+    return [labels[index], counts[index] / mask.length, `rgb(${channels})`];
   });
 }
 
-/**
- * Cuts a square out of a canvas that shows `picture`. A whole photo on a small screen would show no difference.
- * @type {(whole: HTMLCanvasElement, picture: any) => HTMLCanvasElement}
- */
-function detailOf(whole, picture) {
-  const sideInPicture = Math.min(DETAIL_SIZE, picture.width || DETAIL_SIZE, picture.height || DETAIL_SIZE);
-  const side = (sideInPicture * whole.width) / (picture.width || picture.videoWidth);
-  const part = make("canvas", { width: side, height: side, role: "img", ariaLabel: whole.ariaLabel });
-  part.getContext("2d").drawImage(whole, (side - whole.width) / 2, (side - whole.height) / 4);
-  return part;
-}
+// One element serves every frame, so that its divider can be dragged on a webcam too.
+const [layers, caption] = [make("span"), make("figcaption")];
+const divider = make("input", { type: "range", step: "any", ariaLabel: "Where before ends and after begins" });
+const comparison = make("figure", { className: "compare" }, make("div", {}, layers, divider), caption);
+divider.oninput = () => comparison.style.setProperty("--split", `${divider.value}%`);
+divider.oninput();
 
 /** @type {(result: any, picture: any) => HTMLElement} */
-function slider(result, picture) {
-  const before = detailOf(canvas("Before", null, picture), picture);
-  const after = detailOf(canvas("After", result), picture);
-  const layers = make("div", {}, before, after);
-  const range = make("input", { type: "range", ariaLabel: "Where before ends and after begins" });
-  range.oninput = () => layers.style.setProperty("--split", `${range.value}%`);
-  range.oninput();
-  const caption = make(
-    "figcaption",
-    {},
-    `A detail. Left: the input, stretched. Right: enlarged to ${result.width}×${result.height}.`,
-  );
-  return make("figure", { className: "compare" }, layers, range, caption);
+function compared(result, picture) {
+  layers.replaceChildren(canvas("Before", null, picture), canvas("After", result));
+  caption.textContent = `Drag the line. Left: the input, stretched. Right: enlarged to ${result.width}×${result.height}.`;
+  return comparison;
 }
 
-/** @type {(best: any, context: string) => HTMLElement} */
-function passage(best, context) {
+/** @type {(text: string, spans: any[]) => HTMLElement} The spans are in order, and do not overlap. */
+function marked(text, spans) {
   const paragraph = make("p", { className: "passage" });
-  if (best)
-    paragraph.append(context.slice(0, best.startIndex), make("mark", {}, best.text), context.slice(best.endIndex));
+  let reached = 0;
+  for (const { startIndex, endIndex, className } of spans) {
+    const mark = make("mark", {}, text.slice(startIndex, endIndex));
+    if (className) mark.dataset.kind = className;
+    paragraph.append(text.slice(reached, startIndex), mark);
+    reached = endIndex;
+  }
+  paragraph.append(text.slice(reached));
   return paragraph;
 }
 
-/** @param {boolean | null} verdict */
-function verdictWord(verdict) {
-  if (verdict === null) return "unsure";
-  return verdict ? "yes" : "no";
-}
-
 /** @type {(sentiments: Record<string, any>) => Score[]} */
-function sentimentScores(sentiments) {
+function verdicts(sentiments) {
+  const words = { true: "yes", false: "no", null: "unsure" };
   return Object.entries(sentiments).map(([name, { result, probabilities }]) => [
-    `${name}: ${verdictWord(result)}`,
+    `${name}: ${words[/** @type {"null"} */ (String(result))]}`,
     probabilities[1],
   ]);
 }
 
-/** @type {(result: any, input: any) => HTMLElement[]} */
-export function view(result, input) {
-  if (result.data) return [slider(result, input)];
-  if (result.mask) return [figure(canvas("The picture under its mask", result, input)), bars(legend(result))];
-  if (result.sentimentLabels) return [bars(sentimentScores(result.sentimentLabels))];
-  /** @type {any[]} */
-  const all = result.answers ?? result.objects ?? result.classes;
-  const found = all.slice(0, MOST_SCORES_SHOWN).filter((item, rank) => rank === 0 || item.score >= LEAST_SCORE_SHOWN);
-  const scores = bars(found.map((item) => [item.className ?? item.text, item.score]));
-  if (result.answers) return [passage(found[0], input), scores];
-  if (typeof input === "string") return [scores];
-  return [figure(canvas("The picture", result.objects ? result : null, input)), scores];
+/** @param {{start: number, text: string}[]} segments */
+function timeline(segments) {
+  const lines = segments.map(({ start, text }) => make("li", {}, make("time", {}, clock(start)), text));
+  return lines.length ? make("ol", { className: "timeline" }, ...lines) : make("p", {}, "Nothing was said.");
+}
+
+/** @param {any[]} segments Neighbours with the same best class are shown as one. */
+function changes(segments) {
+  const best = segments.map(({ start, classes }) => ({ start, text: classes[0]?.className ?? "Nothing" }));
+  return best.filter(({ text }, place) => text !== best[place - 1]?.text);
+}
+
+/** @type {(result: any, picture: any, choice: import("./choice.js").Choice) => HTMLElement[]} */
+export function view(result, picture, { demo: { background }, texts }) {
+  if (background) return [figure("The person, with another background", result, picture, { background })];
+  if (result.data) return [compared(result, picture)];
+  if (result.legend) return [figure("The picture under its mask", result, picture), bars(legend(result))];
+  if (result.objects) return [figure("The picture", result, picture), bars(scoresOf(result.objects))];
+  if (result.sentimentLabels) return [bars(verdicts(result.sentimentLabels))];
+  if (result.answers) return [marked(texts.text, result.answers.slice(0, 1)), bars(scoresOf(likely(result.answers)))];
+  if (result.entities) return [result.entities.length ? marked(texts.text, result.entities) : bars([])];
+  if (result.matches) {
+    const matches = result.matches.map((/** @type {any} */ match) => [match.name, match.score]);
+    return [bars(matches, (cosine) => `cosine ${cosine.toFixed(2)}`)];
+  }
+  if (result.untaught)
+    return [figure("The picture", null, picture), make("p", {}, "Add examples of two classes or more.")];
+  if ("text" in result) return [timeline(result.segments)];
+  const scores = bars(scoresOf(likely(result.classes)));
+  if (result.segments) return [scores, timeline(changes(result.segments))];
+  return picture ? [figure("The picture", null, picture), scores] : [scores];
 }
