@@ -7,12 +7,15 @@ import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
 import tasklib
-from tests.support import faults, goldens, sounds
+from tests.support import faults, goldens, sounds, tiny_models
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST
 
+BOX_COLOR = (0x3E, 0x7B, 0xFA)
+MEAN_COLOR = "mean (float[1,3,32,32] x) => (float[1,3] y) { y = ReduceMean<axes=[2,3], keepdims=0>(x) }"
 CAMERA = """
     // Each request waits for `grant` or `refuse`. The picture is a face that moves.
     const image = Object.assign(new Image(), { src: "samples/astronaut.png" });
@@ -107,7 +110,7 @@ def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
     assert set(tasks) == {task.name for task in tasklib.Task}
 
 
-def test_search_teaching_and_sound(visitor, zero_shot, speech, data):
+def test_search_and_sound(visitor, zero_shot, speech, data):
     assert re.search(r"wasm\s+You can return anything", visitor.open("task=search").result())
     visitor.choose("Speech recognition")
     assert sounds.words(re.sub(r"(?s).*wasm|\d:\d\d\.\d", "", visitor.result())) == sounds.said("jfk.wav")
@@ -116,9 +119,14 @@ def test_search_teaching_and_sound(visitor, zero_shot, speech, data):
     assert re.search(r"wasm\s+Speech", visitor.result())
     visitor.press("Microphone")
     visitor.until("document.querySelector('#status').value.includes('listening')")
-    visitor.choose("Teach a classifier")
+    visitor.choose("Object detection")
     assert visitor.find("#live").get_attribute("aria-pressed") == "false"
-    visitor.give(data / goldens.MOBILENET)  # Its scores serve as an embedding.
+
+
+def test_a_classifier_learns_a_new_class(visitor, tmp_path):
+    (tmp_path / "mean.onnx").write_bytes(tiny_models.from_text(MEAN_COLOR))
+    visitor.open('task=teach&options={"mean": 127.5, "std": 127.5}').give(tmp_path / "mean.onnx")
+    assert re.search(r"Save\s+(person|animal|drink)", visitor.result())
     visitor.type("label", "photographer")
     visitor.press("Add this picture as an example")
     assert re.search(r"Save\s+photographer", visitor.result())
@@ -161,9 +169,9 @@ def test_a_result_is_on_its_own_frame(visitor):
         return rows;
         """
     )
-    for red, green, blue, _ in np.reshape(rows, (12, 640, 4)).transpose(0, 2, 1):
-        start, edge = np.argmax((blue < 200) | (red > 60)), np.argmax((green > 130) & (red < 60))
-        assert edge - start == pytest.approx(178, abs=20)
+    for row in np.reshape(rows, (12, 640, 4))[..., :3]:
+        is_blue, is_box = (np.abs(row - color).max(axis=1) < 20 for color in ((0, 0, 255), BOX_COLOR))
+        assert np.argmax(is_box) - np.argmin(is_blue) == pytest.approx(178, abs=20)
 
 
 def test_a_new_model_leaves_the_old_files_behind(visitor, data, tmp_path):
@@ -248,15 +256,11 @@ def test_super_resolution_shows_all_and_saves_it(visitor, tmp_path):
     divider = visitor.find(".compare input")
     assert divider.size["width"] / divider.size["height"] == pytest.approx(90 / 40, abs=0.02)
     ActionChains(visitor.driver).drag_and_drop_by_offset(divider, divider.size["width"] // 4, 0).perform()
-    assert float(
-        visitor.run("return document.querySelector('.compare').style.getPropertyValue('--split')")[:-1]
-    ) == pytest.approx(75, abs=2)
+    split = visitor.run("return parseFloat(document.querySelector('.compare').style.getPropertyValue('--split'))")
+    assert split == pytest.approx(75, abs=2)
     visitor.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
     visitor.press("Save")
-    while not (tmp_path / "tasklib.png").exists() and visitor.run(
-        "await new Promise((done) => setTimeout(done, 50)); return performance.now() < 6e4"
-    ):
-        pass
+    WebDriverWait(visitor.driver, 30).until(lambda _: (tmp_path / "tasklib.png").exists())
     assert Image.open(tmp_path / "tasklib.png").size == (180, 80)
 
 
@@ -287,11 +291,8 @@ def test_on_a_phone_in_the_dark(visitor, tiny):
 
 def test_a_download_that_fails_or_hangs(visitor, site, data):
     failure = visitor.open("task=sentiment").result()
-    assert ("MovieReview could not be downloaded" in failure, "Try DistilBert" in failure, "BlazeFace" in failure) == (
-        True,
-        True,
-        False,
-    )
+    assert re.search(r"(?s)MovieReview could not be downloaded.*Try DistilBert", failure)
+    assert "BlazeFace" not in failure
     visitor.choose("Image classification")
     visitor.give(data / goldens.MOBILENET)
     Select(visitor.find("[name=runtime]")).select_by_value("MediaPipe")

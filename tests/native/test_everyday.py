@@ -56,9 +56,8 @@ def test_a_table_keeps_text_as_text_and_loses_nothing(data, tmp_path, monkeypatc
     cut, whole = csv.DictReader(io.StringIO(capsys.readouterr().out))
     assert (whole["input"], whole["class_name"], whole["error"]) == ("'=1+1,é.jpg", "cheeseburger", "")
     assert (cut["input"], cut["class_name"], "cannot be decoded" in cut["error"]) == ("cut.jpg", "", True)
-    assert (
-        (tmp_path / "out.csv").read_text("utf-8").startswith("\ufeffinput,class_name,score,class_index,error\n\"'=1+1,é")
-    )
+    written = (tmp_path / "out.csv").read_text("utf-8")
+    assert written.startswith("\ufeffinput,class_name,score,class_index,error\n\"'=1+1,é")
 
 
 def test_the_least_recently_used_files_go_but_none_in_use(site, tiny, monkeypatch):
