@@ -29,8 +29,9 @@ def check_mobilenet(result):
     bare.allocate_tensors()
     bare.set_tensor(bare.get_input_details()[0]["index"], burger_pixels() / 127.5 - 1)
     bare.invoke()
-    best = bare.get_tensor(bare.get_output_details()[0]["index"]).max()
-    assert result["classes"][0] == {"className": "cheeseburger", "score": pytest.approx(best, abs=IMAGE_SCORE)}
+    scores = bare.get_tensor(bare.get_output_details()[0]["index"])
+    score = pytest.approx(scores.max(), abs=IMAGE_SCORE)
+    assert result["classes"][0] == {"className": "cheeseburger", "score": score, "classIndex": scores.argmax()}
 
 
 def check_shufflenet(result):

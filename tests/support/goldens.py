@@ -2,6 +2,7 @@
 
 import json
 from io import BytesIO
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -93,7 +94,11 @@ def check(case, result):
         expected = sorted(expected, key=lambda wanted: -wanted["score"])
         tolerance = IMAGE_SCORE if "image" in case["input"] else TEXT_SCORE
         assert result["classes"] == [
-            {"className": wanted["label"], "score": pytest.approx(wanted["score"], abs=tolerance)}
+            {
+                "className": wanted["label"],
+                "score": pytest.approx(wanted["score"], abs=tolerance),
+                "classIndex": wanted.get("index", ANY),  # None is published for texts.
+            }
             for wanted in expected
         ]
 
