@@ -81,3 +81,17 @@ async def test_an_output_that_the_task_does_not_read_is_not_asked_for():
     engine = Choosy(signature({"x": (1, 1, 1, 3)}, {"y": (1, 3), "features": (1, 3)}), lambda x: [x[0, 0]] * 2)
     model = await model_on(engine, "image-classification", labels=COLOURS, activation="none", **FRACTIONS)
     assert ((await model.predict(ORANGE)).classes[0].class_name, engine.asked) == ("red", [0])
+
+
+async def test_a_model_that_points_at_the_first_token_has_no_answer():
+    def network(ids):
+        logits = 8 * (ids == VOCAB["good"]) + 4 * (ids == VOCAB["[CLS]"])
+        return [logits, logits]
+
+    engine = FakeEngine(signature({"input_ids": (1, 8)}, {"start": (1, 8), "end": (1, 8)}, "INT32"), network)
+    model = await model_on(engine, "question-and-answer", vocab=VOCAB)
+    unanswered = "bad film " * 10
+    assert (await model.predict("film", unanswered, allow_none=True)).answers == []
+    assert (await model.predict("film", unanswered)).answers != []
+    # Only the last window holds the answer, and all the others say that there is none.
+    assert (await model.predict("film", unanswered + "good", allow_none=True)).answers[0].text == "good"
