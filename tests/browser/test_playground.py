@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
@@ -14,7 +14,7 @@ from tests.support import faults, goldens, sounds, tiny_models
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST
 
-BOX_COLOR = (0x3E, 0x7B, 0xFA)
+BOX_COLORS = [ImageColor.getrgb(it) for it in ("#00b37e", "#e5484d", "#3e7bfa", "#f59e0b", "#a855f7", "#06b6d4")]
 MEAN_COLOR = "mean (float[1,3,32,32] x) => (float[1,3] y) { y = ReduceMean<axes=[2,3], keepdims=0>(x) }"
 CAMERA = """
     // Each request waits for `grant` or `refuse`. The picture is a face that moves.
@@ -170,7 +170,8 @@ def test_a_result_is_on_its_own_frame(visitor):
         """
     )
     for row in np.reshape(rows, (12, 640, 4))[..., :3]:
-        is_blue, is_box = (np.abs(row - color).max(axis=1) < 20 for color in ((0, 0, 255), BOX_COLOR))
+        is_blue = (row == (0, 0, 255)).all(axis=1)
+        is_box = (row[:, None] == BOX_COLORS).all(axis=2).any(axis=1)
         assert np.argmax(is_box) - np.argmin(is_blue) == pytest.approx(178, abs=20)
 
 
