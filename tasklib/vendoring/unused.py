@@ -16,7 +16,7 @@ _NEVER_IMPORTED = """
     webbrowser wsgiref xml xmlrpc zipapp zoneinfo
     __hello__ __phello__ _ast_unparse antigravity colorsys graphlib json/tool json/__main__ nturl2path pprint this
     _opcode_metadata opcode
-    flatbuffers/flexbuffers numpy/_configtool numpy/_typing/_add_docstring urllib/error urllib/response
+    numpy/_configtool numpy/_typing/_add_docstring urllib/error urllib/response
     asyncio/__main__ asyncio/base_subprocess asyncio/proactor_events asyncio/staggered asyncio/tools asyncio/trsock
     asyncio/windows_events asyncio/windows_utils concurrent/futures/interpreter concurrent/futures/process
     concurrent/interpreters importlib/metadata importlib/resources logging/config logging/handlers
