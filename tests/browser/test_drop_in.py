@@ -55,8 +55,8 @@ def test_only_the_script_url_changes(results, call):
     old, new = results[call]
     assert set(old) <= set(new)
     if "classes" in old:
-        assert new["classes"] == [
-            found | {"score": pytest.approx(found["score"], abs=goldens.IMAGE_SCORE)}
+        assert [(found["className"], found["score"]) for found in new["classes"]] == [
+            (found["className"], pytest.approx(found["score"], abs=goldens.IMAGE_SCORE))
             for found in sorted(old["classes"], key=lambda found: -found["score"])
         ]
     elif "objects" in old:

@@ -39,8 +39,8 @@ async def test_detector_layouts(name):
     model = await tasklib.load("object-detection", file, **options)
     objects = (await model.predict(own_models.WIDE)).to_dict()["objects"]
     assert objects == [
-        found | {key: pytest.approx(found[key], abs=1e-4) for key in ("score", "boundingBox")}
-        for found in own_models.IN_WIDE
+        found | {key: pytest.approx(found[key], abs=1e-4) for key in ("score", "boundingBox")} | {"classIndex": index}
+        for index, found in enumerate(own_models.IN_WIDE)
     ]
     assert len((await model.predict(own_models.WIDE, iou_threshold=0.95)).objects) == 2 + ("yolo" in name)
 

@@ -123,7 +123,9 @@ async def test_cpythons_cache(data):
         printed = run_released("-m", "tasklib", "run", "image-classification", ASTRONAUT, "--model", url, "--json")
     assert [file.url for file in await tasklib.list_cache()] == [f"{url}labels.txt", f"{url}model_unquant.tflite"]
     model = await tasklib.load("image-classification", url)
-    assert (await model.predict(ASTRONAUT)).to_dict()["classes"] == json.loads(printed)["classes"]
+    assert [(it.class_name, it.score) for it in (await model.predict(ASTRONAUT)).classes] == [
+        (found["className"], found["score"]) for found in json.loads(printed)["classes"]
+    ]
 
 
 def test_a_vendored_folder_works_and_can_be_written_again(open_with, released_folder, site, cache, tmp_path):
@@ -149,6 +151,6 @@ async def test_a_converted_folder(tiny, tmp_path, kind, task, given):
     run_released("-m", "tasklib", "convert", checkpoint, folder, python=BUILD / "venv-convert/bin/python")
     released = json.loads(run_released("-m", "tasklib", "run", task, given, "--model", folder, "--json"))
     result = await (await tasklib.load(task, folder)).predict(given)
-    assert result.to_dict()["classes"] == [
-        found | {"score": pytest.approx(found["score"], abs=goldens.TEXT_SCORE)} for found in released["classes"]
+    assert [(it.class_name, it.score) for it in result.classes] == [
+        (found["className"], pytest.approx(found["score"], abs=goldens.TEXT_SCORE)) for found in released["classes"]
     ]
