@@ -46,6 +46,16 @@ class Captioner(Pipeline[CaptionResult]):
 PIPELINE = Captioner
 """
 RESULT = """
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tasklib.results import DetectedObject, Result
+from tasklib.results.marks import Offset
+from tasklib.results.shapes import Shape
+
 
 @dataclass(frozen=True, eq=False)
 class CaptionResult(Result):
@@ -70,7 +80,9 @@ def write_package(folder):
         shutil.copytree(ROOT / name, folder / name)
     package = folder / "tasklib"
     (package / "tasks/caption.py").write_text(TASK_FILE)
-    for name, addition in (("results/__init__.py", RESULT), ("catalog/pictures.py", ROW)):
+    (package / "results/caption.py").write_text(RESULT)
+    export = "from tasklib.results.caption import CaptionResult\n"
+    for name, addition in (("results/__init__.py", export), ("catalog/pictures.py", ROW)):
         (package / name).write_text((package / name).read_text() + addition)
     last_member = '"super-resolution"\n'
     enums = (package / "enums.py").read_text()
