@@ -67,6 +67,7 @@ async def test_inside_a_running_loop():
 
 @pytest.mark.parametrize("is_in_a_loop", [False, True])
 def test_ctrl_c_cancels_the_work(is_in_a_loop):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts out ignoring it.
     cancelled = []
 
     class Stalling(FakeEngine):
