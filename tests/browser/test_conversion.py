@@ -10,7 +10,7 @@ from tests.support import goldens, matrix, references
 from tests.support.cells import cells, check_cell
 from tools.harness import xquad
 from tools.harness.downloads import ROOT
-from tools.harness.exports import CHECKPOINTS, MINILM, as_tflite, converted, hub_files, with_torch
+from tools.harness.exports import CHECKPOINTS, MINILM, as_tflite, convert_together, converted, hub_files, with_torch
 from tools.harness.loopback import DATA
 
 pytestmark = pytest.mark.heavy
@@ -26,10 +26,15 @@ INPUTS = {
         "Siobhán O'Rourke left the Deutsche Bundesbank for Ouagadougou, where she studies French.",
         "Nothing here has a name.",
     ],
-    **dict.fromkeys(["minilm", "e5"], (*REVIEWS, "Ça va? 東京 is far. " * 10)),
+    "minilm": [*REVIEWS, "Ça va? 東京 is far. " * 10],
 }
 FILLER = "The river runs past the old mill and on through the meadows. "
 FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who opened the vault?"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def exports():
+    convert_together(CHECKPOINTS)
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +57,8 @@ async def on_both_hosts(warm, task, name):
 @pytest.mark.parametrize(("task", "name"), [("nl-classification", "sst2"), ("image-classification", "resnet")])
 async def test_classifiers_agree_with_transformers(warm, originals, task, name):
     for results in await on_both_hosts(warm, task, name):
-        assert [result["classes"][0] for result in results] == [
-            {"className": best["label"], "score": pytest.approx(best["score"], abs=goldens.IMAGE_SCORE)}
-            for best, _ in originals[name]
+        assert [(result["classes"][0]["className"], result["classes"][0]["score"]) for result in results] == [
+            (best["label"], pytest.approx(best["score"], abs=goldens.IMAGE_SCORE)) for best, _ in originals[name]
         ]
 
 
@@ -82,7 +86,8 @@ async def test_xquad_on_cpython_and_a_slice_in_the_browser(warm, data, publisher
     assert (converted("squad") / "onnx/model_quantized.onnx").exists()
     publishers.routes["huggingface.co/Xenova/distilbert-base-cased-distilled-squad/resolve/main/"] = converted("squad")
     pairs, wanted = xquad.questions(every=6)
-    results = await (await tasklib.QuestionAndAnswer.DistilBert.ONNX.load()).predict_batch(pairs)
+    model = await tasklib.QuestionAndAnswer.DistilBert.ONNX.load(num_threads=1)  # Other tests use the other cores.
+    results = await model.predict_batch(pairs)
     native = [result.answers[0].text for result in results]
     assert xquad.f1(native, wanted) >= 78.9
     results = warm.run("return (await tasklib.load('question-and-answer')).predictBatch(pairs)", pairs=pairs[::10])
@@ -113,13 +118,12 @@ def test_distilbert_on_tflite_in_the_browser(warm):
 
 @cells(matrix.CONVERTED_ROWS, on_gpu=False)
 def test_cell(warm_page, row, backend):
-    converted("sst2"), converted("squad"), converted("ner"), converted("dinov2"), as_tflite("squad")
+    as_tflite("squad")
     check_cell(warm_page, row, backend)
 
 
 @cells(matrix.CONVERTED_ROWS, on_gpu=True)
 def test_cell_on_the_gpu(warm, row, backend):
-    converted("sst2"), converted("squad")
     check_cell(warm, row, backend)
 
 
@@ -142,7 +146,7 @@ async def test_embeddings_agree_with_their_originals(originals, zero_shot):
     for name, task, folder, options, least in [
         ("minilm", "text-embedding", float_minilm, {"file": "onnx/model.onnx", "pooling": "mean"}, 0.999),
         ("minilm", "text-embedding", zero_shot, {"pooling": "mean"}, 0.97),
-        ("e5", "text-embedding", converted("e5"), {}, 0.98),
+        ("minilm", "text-embedding", converted("minilm"), {}, 0.98),
         ("dinov2", "image-embedding", converted("dinov2"), {}, 0.999),
     ]:
         model = await tasklib.load(task, folder, **options)

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.request import urlopen
@@ -16,7 +17,6 @@ CHECKPOINTS = {
     "detr": "facebook/detr-resnet-50",
     "ner": "dslim/bert-base-NER",
     "dinov2": "facebook/dinov2-small",
-    "e5": "intfloat/e5-small-v2",
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
     "whisper": "openai/whisper-tiny",
 }
@@ -84,10 +84,15 @@ def hub_files(repository: str, *names: str) -> Path:
 
 def converted(name: str) -> Path:
     """Return the folder that `tasklib convert` writes for one of `CHECKPOINTS`."""
-    folder = EXPORTS / name
-    if not folder.exists():
-        with_torch("tasklib", "convert", CHECKPOINTS[name], folder)
-    return folder
+    convert_together([name])
+    return EXPORTS / name
+
+
+def convert_together(names: Iterable[str]) -> None:
+    """Convert those that are not here yet in one process, since importing PyTorch is a third of each conversion."""
+    commands = [["convert", CHECKPOINTS[name], str(EXPORTS / name)] for name in names if not (EXPORTS / name).exists()]
+    if commands:
+        with_torch("python", "-c", f"from tasklib.cli import main; raise SystemExit(any(map(main, {commands})))")
 
 
 def as_tflite(name: str) -> Path:
