@@ -25,6 +25,7 @@ def test_a_real_model(request, warm_page, inputs, row, backend):
         ("image-classification", "colours/", "webgpu"),
         ("image-classification", "one_logit.onnx", "webgpu"),
         ("super-resolution", "doubler.tflite", "webgpu"),
+        ("super-resolution", "doubler.onnx", "webgpu"),
     ],
 )
 def test_a_tiny_graph_gives_on_the_gpu_what_it_gives_on_the_cpu(warm_page, tiny, site, task, model, backend):

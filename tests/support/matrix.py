@@ -72,7 +72,7 @@ ROWS = [
     Row("hand-landmarks", "TFLite", "Hands", "hands", too_slow=("webgpu",)),
     Row("pose-landmarks", "TFLite", "BlazePose", "pose", too_slow=("webgpu",)),
     Row("super-resolution", "TFJS", "Esrgan", "sharper"),
-    Row("super-resolution", "ONNX", f"/data/{LUMA_MODEL}", "pair"),
+    Row("super-resolution", "ONNX", f"/data/{LUMA_MODEL}", "pair", too_slow=("webgpu",)),
     Row("super-resolution", "Remote", "super_resolution", "pair"),
 ]
 CONVERTED_ROWS = [

@@ -80,6 +80,14 @@ def toxicity():
     return files | {"model.json": json.dumps(description).encode(), "vocab.json": json.dumps(vocab).encode()}
 
 
+ONNX_DOUBLER = """
+    g (float[1, 3, 48, 64] x) => (float[1, 3, 96, 128] y) {
+        repeated = Concat <axis = 1> (x, x, x, x)
+        y = DepthToSpace <blocksize = 2> (repeated)
+    }
+"""
+
+
 def doubler():
     """A TFLite enlarger with a fixed input, which repeats each pixel."""
     tensors = [
@@ -129,6 +137,7 @@ def in_each_format():
         **routes("one_probability/", colour_layers([[2], [0], [0]], "sigmoid")),
         **routes("colours/", colour_layers(np.eye(3))),
         "doubler.tflite": doubler(),
+        "doubler.onnx": tiny_models.from_text(ONNX_DOUBLER),
         "unknown-op.onnx": answerer(tiny_models.onnx, "Juggle"),
     }
 
