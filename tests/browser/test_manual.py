@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from tasklib.cli import main
-from tests.support import goldens, manual
+from tests.support import goldens, manual, sounds
 from tests.support.pages import WAIT
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST, ROOT
@@ -20,13 +20,13 @@ from tools.harness.loopback import jsdelivr_routes
 
 
 def pages_with(language):
-    return pytest.mark.parametrize(
-        "doc", [page for page in manual.PAGES if manual.blocks(page, language)], ids=lambda page: page.name
-    )
+    """The recipes have tests of their own."""
+    pages = [page for page in manual.PAGES if manual.blocks(page, language) and page.name != "recipes.md"]
+    return pytest.mark.parametrize("doc", pages, ids=lambda page: page.name)
 
 
 @pytest.fixture
-def files(tmp_path, monkeypatch, data, tiny, zero_shot, publishers, site):
+def files(tmp_path, monkeypatch, data, tiny, zero_shot, speech, publishers, site):
     """What the examples call their files, in the working folder and on the site."""
     named = {
         "dist": DIST,
@@ -37,6 +37,9 @@ def files(tmp_path, monkeypatch, data, tiny, zero_shot, publishers, site):
         "coco.txt": data / "onnx/yolox/coco_classes.txt",
         "my-export": data / "tflite/teachable_machine",
         "dance.mp4": data / "landmarks/video/pose_squats.mp4",
+        "talk.wav": DIST / "samples/jfk.wav",
+        "bark.wav": data / "audio/dog_bark.wav",
+        "yamnet.tflite": data / sounds.YAMNET,
         "add.onnx": tiny / "free.onnx",
     }
     for name, path in named.items():
@@ -77,20 +80,33 @@ def check_landmarks(scope, printed):
     assert (scope["frame"].time, Image.open("portrait.jpg").format) == (pytest.approx(12.8), "JPEG")
 
 
+def check_meaning(scope, printed):
+    assert printed.split("\n")[:3] == ["refunds", "delivery", "billing []"]
+
+
+def check_sound(scope, printed):
+    assert sounds.words(scope["result"].text) == sounds.said("jfk.wav")
+    assert re.search(r"00:00:00,000 --> (.*\n)+Animal", printed)
+
+
 PYTHON_CHECKS = {
+    "meaning.md": check_meaning,
+    "sound.md": check_sound,
     "landmarks.md": check_landmarks,
     "README.md": check_readme,
     "python.md": check_python,
     "own-models.md": check_own_models,
 }
 JAVASCRIPT_CHECKS = {
+    "meaning.md": ["return matches[0].position === 0 && saved.length > 1536"],
+    "sound.md": ["return !microphone.active && document.body.innerText.length > 0"],
     "javascript.md": [
         "return classes.length === 3 && /cat|tabby/.test(results[1].classes[0].className)",
         "return canvas.width === video.videoWidth && canvas.width > 0",
         "const alpha = (x, y) => canvas.getContext('2d').getImageData(x, y, 1, 1).data[3]; return alpha(227, 130) > alpha(30, 60) + 200",
         "return (await tasklib.listCache()).some(({ url }) => url.includes('litert'))",
         "return String(sum.data) === '2,4,6'",
-    ]
+    ],
 }
 """For each block of a page, a statement to run after it."""
 PRINTED = {
