@@ -1,0 +1,97 @@
+"""The recipes of the manual, each saved as a file and run as it is."""
+
+import runpy
+import shutil
+import subprocess
+import sys
+
+import pandas
+import pytest
+from fastapi.testclient import TestClient
+
+from tasklib.vendoring.tools import esbuild
+from tests.support import manual
+from tests.support.pictures import ASTRONAUT
+from tools.harness.downloads import DIST, ROOT, npm_package
+
+PAGE = ROOT / "docs/recipes.md"
+TO_PANDAS, SERVICE, PROCESSES, SERVER = manual.blocks(PAGE, "python")
+APP = """
+import { createElement, StrictMode, useEffect, useState } from "react";
+import { createRoot } from "react-dom/client";
+import { useModel } from "./hook.js";
+
+function Faces() {
+  const { model } = useModel("object-detection", "BlazeFace");
+  const [count, setCount] = useState();
+  useEffect(() => void model?.predict("/dist/samples/astronaut.png").then(({ objects }) => setCount(objects.length)), [model]);
+  window.model = model;
+  return `Faces: ${count}`;
+}
+window.root = createRoot(document.body.appendChild(document.createElement("div")));
+root.render(createElement(StrictMode, null, createElement(Faces)));
+"""
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs a script beside a folder with one whole photo and one that is cut off."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TASKLIB_CDN", str(DIST / "npm"))
+    (tmp_path / "photos").mkdir()
+    shutil.copy(ASTRONAUT, "photos/whole.png")
+    (tmp_path / "photos/cut.png").write_bytes(ASTRONAUT.read_bytes()[:5000])
+
+    def run_script(source):
+        (tmp_path / "script.py").write_text(source)
+        done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=100)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run_script
+
+
+def test_a_folder_to_pandas(run):
+    run(TO_PANDAS)
+    cut, whole = pandas.read_csv("faces.csv").itertuples()
+    assert ("truncated" in cut.error, whole.file, whole.class_name) == (True, "whole.png", "face")
+
+
+def test_a_fastapi_service(run):
+    run(SERVICE)
+    with TestClient(runpy.run_path("script.py")["app"]) as client:
+        [face] = client.post("/faces", content=ASTRONAUT.read_bytes()).json()["objects"]
+        assert (face["class_name"], len(face["points"])) == ("face", 6)
+        assert client.post("/faces", content=b"photos/whole.png").status_code == 422
+
+
+def test_processes(run):
+    cut, whole = run(PROCESSES).splitlines()
+    assert ("truncated" in cut, whole) == (True, "whole.png 1")
+
+
+def test_a_server(run, kserve, data):
+    """KServe stands in for Triton, whose protocol it speaks."""
+    shutil.copy(data / "onnx/yolox/coco_classes.txt", "coco.txt")
+    cut, whole = run(SERVER.replace("http://localhost:8000/v2/models", kserve)).splitlines()
+    assert ("truncated" in cut, "'class_name': 'person'" in whole) == (True, True)
+
+
+def test_a_react_hook_under_strict_mode(page, site, tmp_path):
+    (tmp_path / "node_modules").mkdir()
+    for package in ("react@19.1.0", "react-dom@19.1.0", "scheduler@0.26.0"):
+        shutil.copytree(npm_package(package), tmp_path / "node_modules" / package.partition("@")[0])
+    (tmp_path / "hook.js").write_text(manual.blocks(PAGE, "js")[0].replace('"tasklib"', '"/dist/tasklib.mjs"'))
+    (tmp_path / "app.js").write_text(APP)
+    esbuild(tmp_path / "app.js", "--bundle", "--format=esm", "--external:/dist/*", f"--outfile={tmp_path}/out.js")
+    site.routes["/out.js"] = tmp_path / "out.js"
+    after = page.run(
+        """
+        await import("/out.js");
+        while (!document.body.innerText.includes("Faces: 1")) await new Promise((resolve) => setTimeout(resolve, 50));
+        root.unmount();
+        await new Promise((resolve) => setTimeout(resolve));
+        return failure(model.predict("/dist/samples/astronaut.png"));
+        """
+    )
+    assert after.startswith("ModelError: The model is closed")
