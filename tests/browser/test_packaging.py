@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.support import goldens, manual
+from tests.support import goldens
 from tests.support.pages import BLANK, SCRIPT_TAG, WAIT
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import BUILD, DIST, ROOT, npm_package
@@ -19,7 +19,13 @@ from tools.harness.loopback import jsdelivr_routes
 
 pytestmark = pytest.mark.heavy
 
-[EXAMPLE] = manual.blocks(ROOT / "README.md", "python")
+EXAMPLE = """
+import tasklib
+
+model = await tasklib.ObjectDetection.BlazeFace.TFLite.load()
+result = await model.predict("dist/samples/astronaut.png")
+print(result)
+"""
 NO_CDN = """
 import socket
 resolve = socket.getaddrinfo
@@ -72,11 +78,9 @@ def wheel(tmp_path_factory):
 
 @pytest.mark.parametrize("origin", ["wheel", "git", "dist"])
 def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, wheel, tmp_path, cache, origin):
-    source = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}", "dist": next(DIST.glob("*.whl")).as_uri()}[
-        origin
-    ]
+    sources = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}", "dist": next(DIST.glob("*.whl")).as_uri()}
     run(sys.executable, "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", "--no-compile", f"tasklib[tflite] @ {source}")
+    run(tmp_path / "venv/bin/pip", "install", "--no-compile", f"tasklib[tflite] @ {sources[origin]}")
     (tmp_path / "sitecustomize.py").write_text(NO_CDN)
     tasklib, there = tmp_path / "venv/bin/tasklib", {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
 
@@ -97,7 +101,7 @@ def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, wheel, t
         with subprocess.Popen([tasklib, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True, **there) as server:
             try:
                 address = next(line for line in server.stdout if line.startswith("Open ")).split()[1]
-                browser.open(address).run(WAIT, text="Cut out with")
+                browser.open(address).run(WAIT, text="predicted in")
                 assert browser.run("return crossOriginIsolated")
             finally:
                 server.terminate()
