@@ -95,3 +95,14 @@ async def test_a_model_that_points_at_the_first_token_has_no_answer():
     assert (await model.predict("film", unanswered)).answers != []
     # Only the last window holds the answer, and all the others say that there is none.
     assert (await model.predict("film", unanswered + "good", allow_none=True)).answers[0].text == "good"
+
+
+async def test_a_batch_of_mixed_lengths_is_hardly_padded():
+    shapes = {"input_ids": (-1, -1), "attention_mask": (-1, -1)}
+    engine = FakeEngine(signature(shapes, {"y": (-1, 1)}, "INT32"), lambda _, mask: [mask.sum(1, keepdims=True) / 100])
+    model = await model_on(engine, "sentiment-detection", labels=("no", "yes"), vocab=VOCAB, activation="none")
+    counts = np.random.default_rng(0).integers(1, 60, 200)
+    results = await model.predict_batch(["good " * count for count in counts])
+    assert [it.sentiment_labels["yes"].probabilities[1] for it in results] == pytest.approx((counts + 2) / 100)
+    assert sum(ids.size for ids, _ in engine.calls) < 1.1 * (counts + 2).sum()
+    assert len(engine.calls) < len(counts) / 4

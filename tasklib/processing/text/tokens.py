@@ -14,9 +14,12 @@ Token = tuple[int, int, int]
 """An id, and where in the text it starts and ends."""
 
 MAX_CHARACTERS = 500_000
-TEXTS_AT_ONCE = 16
+TEXTS_AT_ONCE = 64
 _USUAL_LENGTH = 512
 _BATCH_TOKENS = 2048  # Attention's memory grows with a batch, and a CPU gains nothing from larger ones.
+# Padding costs as much as words do, and one more run as much as a few tokens. A row gets the larger of these at most.
+_PADDING_SHARE = 0.1
+_PADDING_TOKENS = 3
 
 
 class Tokenizer(Protocol):
@@ -110,8 +113,10 @@ class TokenFeed:
         while at < len(order):
             width = self._fixed_length or len(rows[order[at]])
             count = max(1, _BATCH_TOKENS // max(width, 1)) if self._takes_batches else 1
-            yield order[at : at + count]
-            at += count
+            shortest = 0 if self._fixed_length else width - max(_PADDING_SHARE * width, _PADDING_TOKENS)
+            group = [index for index in order[at : at + count] if len(rows[index]) >= shortest]
+            yield group
+            at += len(group)
 
     def tensors(self, rows: Sequence[Sequence[int]], second_segment: int | None = None) -> list[Array]:
         shape = (len(rows), self._fixed_length or max(map(len, rows)) or 1)
