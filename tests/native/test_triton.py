@@ -2,10 +2,13 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sysconfig
-import threading
+import time
+from contextlib import suppress
 
+import httpx
 import numpy as np
 import pytest
 
@@ -18,6 +21,21 @@ pytestmark = pytest.mark.heavy
 RED = {"labels": ["cat", "dog"], "mean": 0, "std": 255, "activation": "sigmoid"}
 
 
+def free_ports():
+    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
+        return [str(listener.getsockname()[1]) for listener in (first, second)]
+
+
+def wait_until_ready(server, model):
+    deadline = time.monotonic() + 180
+    while server.poll() is None and time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if httpx.get(f"{model}/ready", trust_env=False).is_success:
+                return
+        time.sleep(0.5)
+    pytest.fail("Triton did not start.")
+
+
 @pytest.fixture(scope="module")
 def triton(tiny, tmp_path_factory):
     programs = BUILD.resolve() / "venv-triton/bin"
@@ -26,14 +44,15 @@ def triton(tiny, tmp_path_factory):
         "LD_LIBRARY_PATH": sysconfig.get_config_var("LIBDIR"),
         "PYTRITON_HOME": str(tmp_path_factory.mktemp("triton")),
     }
-    command = [programs / "python", ROOT / "tests/support/triton_server.py", tiny]
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True
-    ) as server:
-        port = next(line for line in server.stdout if line.startswith("port ")).split()[1]
-        threading.Thread(target=server.stdout.read, daemon=True).start()
-        yield f"http://127.0.0.1:{port}/v2/models"
-        os.killpg(server.pid, signal.SIGKILL)  # Triton would take half a minute to leave in good order.
+    ports = free_ports()
+    models = f"http://127.0.0.1:{ports[0]}/v2/models"
+    command = [programs / "python", ROOT / "tests/support/triton_server.py", tiny, *ports]
+    with subprocess.Popen(command, env=environment, start_new_session=True) as server:
+        try:
+            wait_until_ready(server, f"{models}/red.onnx")  # It is bound last.
+            yield models
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)  # Triton would take half a minute to leave in good order.
 
 
 @pytest.fixture(params=["binary", "json"])

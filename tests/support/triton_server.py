@@ -1,6 +1,5 @@
-"""A real Triton server for some of the tiny ONNX models. It runs in its own environment, and prints its port."""
+"""A real Triton server for some of the tiny ONNX models. It runs in its own environment, on the two ports given."""
 
-import socket
 import sys
 from pathlib import Path
 
@@ -42,18 +41,12 @@ def bind(triton, name, path, version=1, largest_batch=0, factor=None):
     )
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 folder = Path(sys.argv[1])
 addresses = {"http_address": "127.0.0.1", "grpc_address": "127.0.0.1", "allow_metrics": False}
-settings = TritonConfig(http_port=free_port(), grpc_port=free_port(), **addresses)
+settings = TritonConfig(http_port=int(sys.argv[2]), grpc_port=int(sys.argv[3]), **addresses)
 with Triton(config=settings) as triton:
     for name in ("arithmetic", "free", "reshape-BYTES", "reshape-INT64"):
         bind(triton, name, folder / f"{name}.onnx")
     bind(triton, "sums-v1.5", folder / "free.onnx", version=3, largest_batch=4, factor=3)
     bind(triton, "red.onnx", folder / "one_logit.onnx")
-    print(f"port {settings.http_port}", flush=True)
     triton.serve()
