@@ -69,6 +69,16 @@ def models():
     )
 
 
+def defaults():
+    def row(task):
+        entry = tasklib.list_models(task)[0]
+        if not entry._variants:
+            return [f"`{task}`", "None: bring a YOLO -seg model", ""]
+        return [f"`{task}`", entry.description, f"{entry.megabytes:g}"]
+
+    return table(["Task", "Default model", "MB"], map(row, tasklib.Task))
+
+
 def support():
     def cell(task, runtime):
         rows = [row for row in matrix.ROWS + matrix.CONVERTED_ROWS if (row.task, row.runtime) == (task, runtime)]
@@ -108,7 +118,7 @@ def options():
 
 
 def with_current_tables(page):
-    tables = {"models": models, "support": support, "options": options}
+    tables = {"models": models, "defaults": defaults, "support": support, "options": options}
     return re.sub(
         r"(?s)<!-- (\w+) -->\n.*?<!-- end -->",
         lambda it: f"<!-- {it[1]} -->\n{tables[it[1]]()}<!-- end -->",
