@@ -8,12 +8,10 @@ import tasklib
 from tests.support import landmarks
 from tests.support.pictures import ASTRONAUT, saved
 
-pytestmark = pytest.mark.usefixtures("data")
-
 
 @pytest.mark.core
 @pytest.mark.parametrize(("kind", "options"), landmarks.MODELS[::2])
-def test_the_published_points_on_the_first_call_and_on_later_ones(warm, site, kind, options):
+def test_the_published_points_on_the_first_call_and_on_later_ones(warm, site, data, kind, options):
     changes = {name: landmarks.changed(kind, name) for name in ("as it is", "turned left", "12 megapixels")}
     site.routes |= {f"/{kind}/{name}.jpg": saved(photo, "JPEG", quality=97) for name, (photo, _) in changes.items()}
     *results, empty = warm.run(
@@ -30,7 +28,7 @@ def test_the_published_points_on_the_first_call_and_on_later_ones(warm, site, ki
     assert (results[0], empty["objects"]) == (results[-1], [])
 
 
-def test_a_bundle_a_mask_and_a_point_by_name(warm):
+def test_a_bundle_a_mask_and_a_point_by_name(warm, data):
     face, pose, nose, message = warm.run("""
         const bundle = await (await fetch("/data/models/face_landmarker.task")).blob();
         const face = await (await tasklib.load("face-landmarks", bundle)).predict("/data/landmarks/portrait.jpg");
@@ -43,7 +41,7 @@ def test_a_bundle_a_mask_and_a_point_by_name(warm):
     assert (nose, message[:30]) == (pose["objects"][0]["points"][0], "InputError: No point is called")
 
 
-def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(warm):
+def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(warm, data):
     frames, closed = warm.run("""
         const model = await tasklib.load("pose-landmarks", { variant: "lite", smooth: false });
         const file = await (await fetch("/data/landmarks/video/pose_squats.mp4")).blob();
@@ -66,7 +64,7 @@ def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(wa
     assert (closed, frames[4]["time"] < frames[3]["time"], set(ids[:4]) & set(ids[4:])) == (True, True, set())
 
 
-def test_python_in_a_page_watches_a_video_and_draws_on_a_canvas(python, site, publishers):
+def test_python_in_a_page_watches_a_video_and_draws_on_a_canvas(python, site, publishers, data):
     outcome = python(
         """
         import js, tasklib

@@ -16,30 +16,37 @@ from tests.support import goldens, manual, sounds
 from tests.support.pages import WAIT
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST, ROOT
-from tools.harness.loopback import jsdelivr_routes
+from tools.harness.loopback import DATA, jsdelivr_routes
 
 
 def pages_with(language):
     """The recipes have tests of their own."""
     pages = [page for page in manual.PAGES if manual.blocks(page, language) and page.name != "recipes.md"]
-    return pytest.mark.parametrize("doc", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize("doc", pages, ids=lambda page: page.name, indirect=True)
 
 
 @pytest.fixture
-def files(tmp_path, monkeypatch, data, tiny, zero_shot, speech, publishers, site):
+def doc(request):
+    if request.param.name not in ("README.md", "meaning.md"):  # Those need only npm and the hub.
+        request.getfixturevalue("data")
+    return request.param
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch, tiny, zero_shot, speech, publishers, site):
     """What the examples call their files, in the working folder and on the site."""
     named = {
         "dist": DIST,
         "photo.jpg": ASTRONAUT,
         "photos": DIST / "samples",
-        "birds.tflite": data / goldens.MOBILENET,
-        "yolox.onnx": data / "onnx/yolox/yolox_nano.onnx",
-        "coco.txt": data / "onnx/yolox/coco_classes.txt",
-        "my-export": data / "tflite/teachable_machine",
-        "dance.mp4": data / "landmarks/video/pose_squats.mp4",
+        "birds.tflite": DATA / goldens.MOBILENET,
+        "yolox.onnx": DATA / "onnx/yolox/yolox_nano.onnx",
+        "coco.txt": DATA / "onnx/yolox/coco_classes.txt",
+        "my-export": DATA / "tflite/teachable_machine",
+        "dance.mp4": DATA / "landmarks/video/pose_squats.mp4",
         "talk.wav": DIST / "samples/jfk.wav",
-        "bark.wav": data / "audio/dog_bark.wav",
-        "yamnet.tflite": data / sounds.YAMNET,
+        "bark.wav": DATA / "audio/dog_bark.wav",
+        "yamnet.tflite": DATA / sounds.YAMNET,
         "add.onnx": tiny / "free.onnx",
     }
     for name, path in named.items():

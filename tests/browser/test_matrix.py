@@ -5,12 +5,15 @@ import pytest
 from tests.support import matrix, own_models, pictures
 from tests.support.cells import DEEPLAB_TFJS, cells, check_cell, face
 
+NEED_NO_DATA = ("topic", "meaning", "sharper")
+
 
 @pytest.fixture
-def inputs(data, site, zero_shot, publishers):
-    publishers.routes[DEEPLAB_TFJS] = data / "tfjs/deeplab_pascal"
+def inputs(request, row, site, zero_shot, publishers):
     site.routes["/face.png"] = pictures.saved(face().resize((48, 48)), "PNG")
-    site.routes["/pair.png"] = pictures.saved(own_models.published_pair()[0], "PNG")
+    if row.check not in NEED_NO_DATA:
+        publishers.routes[DEEPLAB_TFJS] = request.getfixturevalue("data") / "tfjs/deeplab_pascal"
+        site.routes["/pair.png"] = pictures.saved(own_models.published_pair()[0], "PNG")
 
 
 @cells(matrix.ROWS, on_gpu=False)

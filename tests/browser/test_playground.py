@@ -15,6 +15,7 @@ from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST
 
 BOX_COLORS = [ImageColor.getrgb(it) for it in ("#00b37e", "#e5484d", "#3e7bfa", "#f59e0b", "#a855f7", "#06b6d4")]
+KENNEDY = "And so, my fellow Americans: ask not what your country can do for you; ask what you can do for your country."
 MEAN_COLOR = "mean (float[1,3,32,32] x) => (float[1,3] y) { y = ReduceMean<axes=[2,3], keepdims=0>(x) }"
 CAMERA = """
     // Each request waits for `grant` or `refuse`. The picture is a face that moves.
@@ -110,11 +111,14 @@ def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
     assert set(tasks) == {task.name for task in tasklib.Task}
 
 
-def test_search_and_sound(visitor, zero_shot, speech, data):
+def test_search_and_speech(visitor, zero_shot, speech):
     assert re.search(r"wasm\s+You can return anything", visitor.open("task=search").result())
     visitor.choose("Speech recognition")
-    assert sounds.words(re.sub(r"(?s).*wasm|\d:\d\d\.\d", "", visitor.result())) == sounds.said("jfk.wav")
-    visitor.choose("Sound classification")
+    assert sounds.words(re.sub(r"(?s).*wasm|\d:\d\d\.\d", "", visitor.result())) == sounds.words(KENNEDY)
+
+
+def test_sound_classes_and_the_microphone(visitor, data):
+    visitor.open().choose("Sound classification")
     visitor.give(data / sounds.YAMNET)
     assert re.search(r"wasm\s+Speech", visitor.result())
     visitor.press("Microphone")

@@ -17,7 +17,7 @@ MOBILENET_V1 = f"{GOOGLE}tfweb/models/mobilenet_v1_1.0_224_1_metadata_1.tflite"
 
 
 @pytest.fixture
-def check(publishers, data, cache, capsys):
+def check(publishers, cache, capsys):
     (cache / "tools").symlink_to(BUILD / "cache/tools")
 
     def run(*names):
@@ -32,22 +32,24 @@ def test_every_built_in_model_has_a_sample():
     assert all(sample_for(entry).inputs("") for entry in tasklib.list_models() if entry._variants)
 
 
-def test_models_on_their_own_weights(check, publishers, data, zero_shot):
-    publishers.routes |= {VISION: data / "models", MOVIE_REVIEW: data / goldens.REVIEWS}
-    code, rows, printed = check(
-        "BlazeFace", "Selfie", "FaceMesh", "Hands", "BlazePose", "CocoSsd.TFLite", "ZeroShot", "MovieReview"
-    )
+def test_models_from_npm_and_the_hub(check, zero_shot):
+    from_npm = ("BlazeFace", "Selfie", "FaceMesh", "Hands", "BlazePose")
+    code, rows, printed = check(*from_npm, "ZeroShot")
     assert rows == [
-        ["BlazeFace.TFLite", "cdn.jsdelivr.net", "verified", "right"],
-        *(
-            [f"{name}.TFLite", "cdn.jsdelivr.net", "verified", "right"]
-            for name in ("Selfie", "FaceMesh", "Hands", "BlazePose")
-        ),
-        ["CocoSsd.TFLite", "storage.googleapis.com", "verified", "right"],
+        *([f"{name}.TFLite", "cdn.jsdelivr.net", "verified", "right"] for name in from_npm),
         ["ZeroShot.ONNX", "huggingface.co", "verified", "right"],
+    ]
+    assert (code, printed.splitlines()[-1]) == (0, "6 of 6 entries gave the right answer.")
+
+
+def test_models_from_googles_storage(check, publishers, data):
+    publishers.routes |= {VISION: data / "models", MOVIE_REVIEW: data / goldens.REVIEWS}
+    code, rows, _ = check("CocoSsd.TFLite", "MovieReview")
+    assert rows == [
+        ["CocoSsd.TFLite", "storage.googleapis.com", "verified", "right"],
         ["MovieReview.TFLite", "storage.googleapis.com", "no hash", "right"],
     ]
-    assert (code, printed.splitlines()[-1]) == (0, "8 of 8 entries gave the right answer.")
+    assert code == 0
 
 
 def test_a_changed_file_and_a_missing_one_beside_a_good_one(check, publishers, data):
