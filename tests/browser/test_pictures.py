@@ -67,8 +67,8 @@ def test_unusable_pictures_name_the_cause_and_leave_the_model_working(warm_page,
             canvas.getContext("2d").drawImage(tainted, 0, 0);
             const broken = (tag) => Object.assign(document.createElement(tag), {{ src: "/absent" }});
             const failed = () => new Promise((resolve) => {{
-              const video = document.createElement("video");
-              video.appendChild(broken("source")).onerror = () => resolve(video);
+              const video = document.body.appendChild(document.createElement("video")); // WebKit collects a loose one.
+              video.appendChild(broken("source")).onerror = () => resolve(document.body.removeChild(video));
             }});
             const messages = [];
             for (const source of [
