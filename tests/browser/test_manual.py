@@ -27,7 +27,8 @@ def pages_with(language):
 
 @pytest.fixture
 def doc(request):
-    if request.param.name not in ("README.md", "meaning.md"):  # Those need only npm and the hub.
+    """A page of the manual. Its test is skipped without the shared data, unless it needs only npm and the hub."""
+    if request.param.name not in ("README.md", "meaning.md"):
         request.getfixturevalue("data")
     return request.param
 

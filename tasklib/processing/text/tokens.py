@@ -17,7 +17,8 @@ MAX_CHARACTERS = 500_000
 TEXTS_AT_ONCE = 64
 _USUAL_LENGTH = 512
 _BATCH_TOKENS = 2048  # Attention's memory grows with a batch, and a CPU gains nothing from larger ones.
-# Padding costs as much as words do, and one more run as much as a few tokens. A row gets the larger of these at most.
+# Padding takes as long as real tokens do, while one more run costs only a few tokens' time. So a row joins a batch
+# only if its padding is within this share of the batch's width, or within this many tokens.
 _PADDING_SHARE = 0.1
 _PADDING_TOKENS = 3
 
