@@ -5,12 +5,9 @@ import re
 import pytest
 
 from tests.support import goldens
+from tests.support.pages import in_camel_case
 
 pytestmark = pytest.mark.core
-
-
-def camel_case(options):
-    return {re.sub("_(.)", lambda match: match[1].upper(), name): value for name, value in options.items()}
 
 
 @pytest.mark.parametrize("case", goldens.cases(whole_model=True))
@@ -31,7 +28,7 @@ def test_published_case(warm_page, site, case):
         file=case["model"],
         loadOptions=goldens.load_options_of(case),
         text=case["input"].get("text"),
-        options=camel_case(goldens.options_of(case)),
+        options=in_camel_case(goldens.options_of(case)),
     )
     for result in results:
         goldens.check(case, result)

@@ -6,6 +6,7 @@ from PIL import Image
 
 import tasklib
 from tests.support import landmarks
+from tests.support.pages import in_camel_case
 from tests.support.pictures import ASTRONAUT, saved
 
 
@@ -105,8 +106,7 @@ def draw(request, warm, site):
         if isinstance(options.get("background"), np.ndarray):
             site.routes["/behind.png"] = saved(Image.fromarray(options["background"]), "PNG")
             options["background"] = "/behind.png"
-        options = {tasklib.results.camel_case(name): value for name, value in options.items()}
-        words = warm.run(DRAW, result=result and result.to_dict(), options=options)
+        words = warm.run(DRAW, result=result and result.to_dict(), options=in_camel_case(options))
         return np.array(words, "<u4").view(np.uint8).reshape(512, 512, 4).astype(int)
 
     return pixels

@@ -8,6 +8,7 @@ import pytest
 
 import tasklib
 from tests.support import goldens, references, stand_ins
+from tests.support.pages import in_camel_case
 from tests.support.pictures import psnr, rgba
 from tools.harness.downloads import DIST
 from tools.harness.exports import by_exporter
@@ -33,8 +34,7 @@ def on_both_hosts(warm, site, exported):
         site.routes |= {"/optimum/": exported[0], "/photo.png": photo}
         native = await (await tasklib.load(task, exported[0] / name, **options)).predict(photo)
         script = "return (await tasklib.load(task, `/optimum/${name}/`, options)).predict('/photo.png')"
-        in_camel_case = {tasklib.results.camel_case(key): value for key, value in options.items()}
-        return native.to_dict(), warm.run(script, task=task, name=name, options=in_camel_case)
+        return native.to_dict(), warm.run(script, task=task, name=name, options=in_camel_case(options))
 
     return predict
 

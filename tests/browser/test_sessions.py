@@ -1,11 +1,11 @@
 """Raw sessions from Python in a page and in a worker, on every runtime and backend."""
 
-import onnxruntime
 import pytest
 
 from tasklib.tensors import DTYPES
 from tests.contracts import conformance as conformance_contract
 from tests.contracts import session as session_contract
+from tests.support.tiny_models import save_as_ort
 
 TFJS_TYPES = {"BOOL", "UINT8", "INT32", "FP32", "BYTES"}
 TARGETS = [
@@ -15,6 +15,11 @@ TARGETS = [
     ("?only=binary", "remote"),
     ("?only=json", "remote"),
 ]
+COUNT_READS = """{
+  const map = (globalThis.realMap ??= GPUBuffer.prototype.mapAsync);
+  GPUBuffer.prototype.mapAsync = function (...all) { globalThis.reads++; return map.apply(this, all); };
+  globalThis._tfengine_tasklib0?.ENV.set("WEBGPU_CPU_FORWARD", false);
+}"""
 
 
 def address(request, site, ending):
@@ -51,17 +56,14 @@ def test_an_output_stays_on_the_gpu_until_it_is_asked_for(python, tiny, site, en
         """
         import js, tasklib
         from tests.contracts.session import A, B
-        js.eval('''{
-          const map = (globalThis.realMap ??= GPUBuffer.prototype.mapAsync);
-          GPUBuffer.prototype.mapAsync = function (...all) { globalThis.reads++; return map.apply(this, all); };
-          globalThis._tfengine_tasklib0?.ENV.set("WEBGPU_CPU_FORWARD", false);
-        }''')
+        js.eval(count_reads)
         async with await tasklib.open_session(url, backend="webgpu") as session:
             js.reads = 0
             outputs = await session.run({"a": A, "b": B})
             return [js.reads, *(outputs[name].size and js.reads for name in ("sum", "sum", "difference"))]
         """,
         url=f"{site.url}/tiny/arithmetic{ending}",
+        count_reads=COUNT_READS,
     )
     assert reads == [0, 1, 1, 2]
 
@@ -72,11 +74,7 @@ def test_a_kept_output_leaves_the_gpu_only_for_another_backend(python, tiny, sit
         """
         import js, tasklib
         from tests.contracts.session import A, B
-        js.eval('''{
-          const map = (globalThis.realMap ??= GPUBuffer.prototype.mapAsync);
-          GPUBuffer.prototype.mapAsync = function (...all) { globalThis.reads++; return map.apply(this, all); };
-          globalThis._tfengine_tasklib0?.ENV.set("WEBGPU_CPU_FORWARD", false);
-        }''')
+        js.eval(count_reads)
         async with (
             await tasklib.open_session(url, backend="webgpu") as on_gpu,
             await tasklib.open_session(url, backend="wasm") as on_cpu,
@@ -90,15 +88,14 @@ def test_a_kept_output_leaves_the_gpu_only_for_another_backend(python, tiny, sit
             return reads, total.tolist()
         """,
         url=f"{site.url}/tiny/arithmetic{ending}",
+        count_reads=COUNT_READS,
     )
     assert reads == 0
     assert total == (session_contract.A + 4 * session_contract.B).tolist()
 
 
 def test_onnx_conformance_and_ort_format(python, conformance, tiny, site):
-    settings = onnxruntime.SessionOptions()
-    settings.optimized_model_filepath = str(tiny / "free.ort")
-    onnxruntime.InferenceSession(tiny / "free.onnx", settings)
+    save_as_ort(tiny / "free.onnx", tiny / "free.ort")
     python(
         """
         from tests.contracts import conformance as conformance_contract

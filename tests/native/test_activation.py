@@ -3,13 +3,13 @@
 import json
 
 import numpy as np
-import onnxruntime
 import pytest
 
 import tasklib
 from tasklib import ModelError
 from tests.support import tiny_models
 from tests.support.stand_ins import red_classifier
+from tests.support.tiny_models import save_as_ort
 
 PIXELS = {"mean": 0, "std": 255}
 DARK_RED = np.full((4, 4, 3), (26, 0, 0), np.uint8)
@@ -27,10 +27,7 @@ async def dog(model, **options):
 async def test_a_small_logit_does_not_pass_for_a_probability(tmp_path, ending, kind):
     """Abs tells nothing, so that model is tried on made-up pictures."""
     (tmp_path / "a.onnx").write_bytes(red_classifier(ending))
-    settings = onnxruntime.SessionOptions()
-    settings.optimized_model_filepath = str(tmp_path / "a.ort")
-    settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    onnxruntime.InferenceSession(tmp_path / "a.onnx", settings)
+    save_as_ort(tmp_path / "a.onnx", tmp_path / "a.ort")
     assert await dog(tmp_path / f"a.{kind}") == pytest.approx(DOG, abs=1e-4)
 
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import onnxruntime
 import pytest
 
 from tasklib import DownloadError, ModelError
@@ -20,6 +19,7 @@ from tasklib.processing.text.tokenizers.regex import RegexTokenizer
 from tasklib.recipe import Recipe
 from tests.support import goldens, own_models
 from tests.support.stand_ins import save_with_external_data
+from tests.support.tiny_models import save_as_ort
 from tools.harness.exports import hub_files
 
 pytestmark = pytest.mark.slow
@@ -60,9 +60,7 @@ async def test_real_models(data, file):
 
 @pytest.mark.parametrize("name", ["yolo.onnx", "yolo.tflite", "tf2.tflite", "ort"])
 async def test_small_models(name, tiny, tmp_path):
-    settings = onnxruntime.SessionOptions()
-    settings.optimized_model_filepath = str(tmp_path / "a.ort")
-    onnxruntime.InferenceSession(tiny / "free.onnx", settings)
+    save_as_ort(tiny / "free.onnx", tmp_path / "a.ort")
     model = (tmp_path / "a.ort").read_bytes() if name == "ort" else own_models.detectors()[name][0]
     assert await refusals(mutants(model, 3000)) > 100
 

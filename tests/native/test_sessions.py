@@ -16,6 +16,7 @@ from tasklib.tensors import DTYPES, format_tensor
 from tests.contracts import conformance as conformance_contract
 from tests.contracts import session as session_contract
 from tests.contracts.session import A, B
+from tests.support.tiny_models import save_as_ort
 
 
 @pytest.fixture(params=["tflite", "onnx", "binary", "json"])
@@ -88,9 +89,7 @@ async def test_a_server_is_asked_only_for_the_outputs_in_use(kserve, monkeypatch
 
 
 async def test_ort_format(tiny, tmp_path):
-    settings = onnxruntime.SessionOptions()
-    settings.optimized_model_filepath = str(tmp_path / "free.ort")
-    onnxruntime.InferenceSession(tiny / "free.onnx", settings)
+    save_as_ort(tiny / "free.onnx", tmp_path / "free.ort")
     await session_contract.check_free_sizes(f"{tmp_path}/{{}}.ort", {})
 
 

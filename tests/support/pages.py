@@ -1,5 +1,7 @@
 """The pages that the browser tests open, and the scripts that several of them run."""
 
+from tasklib.results import camel_case
+
 BLANK = b'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>'
 HELPERS = b"""<script>
   async function photo(src) {
@@ -31,3 +33,7 @@ PYTHON_IN_PAGE = """
     const [python, heapSize] = [module.API.public_api, () => module.HEAPU8.length];
 """
 """Starts Python in the page, with a way into it."""
+
+
+def in_camel_case(options):
+    return {camel_case(name): value for name, value in options.items()}

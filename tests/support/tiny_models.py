@@ -4,6 +4,7 @@ import json
 import warnings
 
 import numpy as np
+import onnxruntime
 from onnx import helper, numpy_helper, parser
 
 from tasklib.tensors import DTYPES
@@ -117,3 +118,11 @@ def constant(make, identity, shape, **outputs):
 def from_text(text):
     """An ONNX model from a graph in ONNX's own notation."""
     return parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> {text}').SerializeToString()
+
+
+def save_as_ort(source, target):
+    """Have onnxruntime write an ONNX file in its own format."""
+    settings = onnxruntime.SessionOptions()
+    settings.optimized_model_filepath = str(target)
+    settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    onnxruntime.InferenceSession(source, settings)

@@ -9,9 +9,8 @@ from PIL import Image
 import tasklib
 from tests.support import goldens
 from tests.support.goldens import DEEPLAB, MOBILENET, REVIEWS, SSD
-from tools.harness.downloads import DIST
+from tests.support.pictures import ASTRONAUT
 
-ASTRONAUT = DIST / "samples/astronaut.png"
 GCS = "storage.googleapis.com"
 VISION = f"{GCS}/mediapipe-assets/tasks/testdata/vision"
 
