@@ -43,7 +43,6 @@ def test_errors_and_an_aborted_addition(warm, zero_shot):
         """
         const embedder = await tasklib.load("text-embedding");
         const index = new tasklib.Index(embedder);
-        const failure = (promise) => promise.then(() => "none", ({ name, message }) => `${name}: ${message}`);
         const stop = new AbortController();
         const many = Array(2000).fill("A sentence of some length, many times over.");
         return [

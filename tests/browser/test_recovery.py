@@ -46,6 +46,15 @@ WATCH_ENGINES = """
     }
     const harm = () => generation++;
 """
+WATCH_WORKERS = """
+    const workers = [];
+    window.Worker = class extends Worker { constructor(...all) { super(...all); workers.push(this); } };
+    const kill = async (model) => {
+      const pending = failure(model.predict("/dist/samples/astronaut.png"));
+      workers.at(-1).terminate();
+      await pending;
+    };
+"""
 SESSION = """
     const session = await tasklib.openSession(`/tiny/arithmetic${ending}`, { backend });
     const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
@@ -94,9 +103,7 @@ def test_a_mediapipe_task_that_is_lost(page, data, watch):
 
 @pytest.mark.core
 def test_a_worker_that_dies(page):
-    pending, results, closed = page.run("""
-        const workers = [];
-        window.Worker = class extends Worker { constructor(...all) { super(...all); workers.push(this); } };
+    pending, results, closed = page.run(f"""{WATCH_WORKERS}
         const [model, closed] = [await tasklib.load("object-detection", "BlazeFace"), await tasklib.load("image-segmentation", "Selfie")];
         const url = "/dist/samples/astronaut.png";
         const pending = [model.predict(url), closed.predict(url), tasklib.load("object-detection", "BlazeFace")].map(failure);
@@ -140,17 +147,6 @@ def test_aborts_at_any_stage_crowds_and_closing(page, context):
     assert all(re.match("no error|ModelError: .*closed", message) for message in closing), closing
     for result in [*results, page.run(FIND_FACE)]:
         goldens.check_astronaut_face(result)
-
-
-WATCH_WORKERS = """
-    const workers = [];
-    window.Worker = class extends Worker { constructor(...all) { super(...all); workers.push(this); } };
-    const kill = async (model) => {
-      const pending = failure(model.predict("/dist/samples/astronaut.png"));
-      workers.at(-1).terminate();
-      await pending;
-    };
-"""
 
 
 @pytest.mark.core

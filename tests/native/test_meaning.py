@@ -8,12 +8,8 @@ import pytest
 import tasklib
 from tasklib import InputError, ModelError
 from tasklib.cli import main
-
-DESKS = {
-    "billing": "I was charged the wrong amount, or I want a refund",
-    "delivery": ["My parcel is late.", "Where is my order?"],
-    "account": "I cannot log in or reset my password",
-}
+from tasklib.formats.onnx import quantizes_as_it_runs
+from tests.support.texts import DESKS
 
 
 @pytest.fixture

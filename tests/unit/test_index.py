@@ -62,7 +62,8 @@ async def test_classes_are_learnt_afresh_after_each_change(index):
     await index.add(["cats"], label="plural")
     classes = (await index.classify("cats")).classes
     assert (classes[0].class_name, sum(found.score for found in classes)) == ("plural", pytest.approx(1))
-    index.remove(label="plural"), index.remove(label="pet")
+    index.remove(label="plural")
+    index.remove(label="pet")
     with pytest.raises(InputError, match="two labels or more, and the index has only 'food'"):
         await index.classify("cats")
 

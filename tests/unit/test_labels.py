@@ -149,14 +149,7 @@ def test_every_name_comes_back_in_its_place(names, write, first, before, ending)
 
 @seeded
 @given(
-    st.text(
-        st.sampled_from(
-            [
-                *"01a ,;:-#[]{}'\"\\\n\t",
-            ]
-        ),
-        max_size=30,
-    ),
+    st.text(st.sampled_from("01a ,;:-#[]{}'\"\\\n\t"), max_size=30),
     st.sampled_from(["", "names:", "id,name\n", "item {"]),
 )
 def test_any_text_gives_labels_or_a_model_error(text, start):
