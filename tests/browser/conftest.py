@@ -6,6 +6,7 @@ import pytest_pyodide
 from pytest_pyodide.fixture import selenium_common
 
 from tests.support.pages import SCRIPT_TAG
+from tests.support.visitor import Visitor
 from tools.harness.browsers import chromium, firefox, flags, webkit
 from tools.harness.downloads import DIST, ROOT
 from tools.harness.loopback import DATA, serving
@@ -62,6 +63,12 @@ def warm_context(request):
 def warm_page(browser, site, publishers, warm_context):
     """The same, with Python in a worker and then in the page."""
     return _kept_open(browser, site, warm_context)
+
+
+@pytest.fixture
+def visitor(browser, site, publishers):
+    browser.driver.set_window_size(1280, 1000)
+    return Visitor(browser, f"{site.url}/dist/index.html")
 
 
 @pytest.fixture
