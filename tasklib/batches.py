@@ -30,7 +30,7 @@ async def run_batch(
     returns_errors: bool,
 ) -> list[R_co | InputError]:
     outcomes: dict[int, R_co | InputError] = {}
-    # Texts of like length need little padding.
+    # Texts of similar length need little padding.
     order = sorted(range(len(calls)), key=lambda place: _length(calls[place]) if pipeline.BATCH_SIZE > 1 else 0)
     for start in range(0, len(order), pipeline.BATCH_SIZE):
         places = order[start : start + pipeline.BATCH_SIZE]

@@ -305,7 +305,7 @@ class InstanceSegmentation:
 
 @index(Task.IMAGE_EMBEDDING)
 class ImageEmbedding:
-    """Which pictures show like things?"""
+    """Which pictures show similar things?"""
 
     class DinoV2:
         ONNX = Entry[EmbeddingResult](

@@ -175,7 +175,7 @@ class QuestionAndAnswer:
 
 @index(Task.TEXT_EMBEDDING)
 class TextEmbedding:
-    """Which texts mean the like?"""
+    """Which texts have a similar meaning?"""
 
     class MiniLM:
         ONNX = Entry[EmbeddingResult](

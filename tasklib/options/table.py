@@ -45,7 +45,7 @@ class _ResultOptions(TypedDict, total=False):
     allow_none: Annotated[Switch, "Give no class if no label fits, and no answer if the passage has none."]
     role: Annotated[Literal["query", "document"] | None, "Which prefix a text gets, for a model that has two."]
     language: Annotated[
-        str | None, kinds.NAME, 'The code of the language that is spoken, such as "fr". It is detected.'
+        str | None, kinds.NAME, 'The code of the language that is spoken, such as "fr". By default it is detected.'
     ]
     sample_rate: Annotated[Count, "The rate of samples that come without one."]
     tile_size: Annotated[Count, "The side of the largest tile, for a model with free sizes: 256."]

@@ -1,4 +1,4 @@
-"""Image embedding: a vector that lies near those of pictures that show like things."""
+"""Image embedding: a vector that lies near those of pictures that show similar things."""
 
 from collections.abc import Mapping
 

@@ -123,10 +123,10 @@ class ImageSegmenter(Pipeline[SegmentationResult]):
 
         height, width = mask.shape
         shown = range(len(labels)) if legend == "all" else np.flatnonzero(np.bincount(mask.ravel())).tolist()
-        colours = {labels[index]: colors[index] for index in shown}
+        by_label = {labels[index]: colors[index] for index in shown}
         painted, size = _painted(mask, colors), PictureSize(*placement.picture)
         return SegmentationResult(
-            width, height, colours, painted, mask, list(labels), planes or None, picture_size=size
+            width, height, by_label, painted, mask, list(labels), planes or None, picture_size=size
         )
 
     def _read(self, output: Array) -> tuple[Array | None, Array]:

@@ -1,4 +1,4 @@
-"""Text embedding: a vector that lies near those of texts with a like meaning."""
+"""Text embedding: a vector that lies near those of texts with a similar meaning."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

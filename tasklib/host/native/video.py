@@ -49,9 +49,8 @@ class VideoWriter:
         if self._container is None:
             self._container = self._av.open(str(self._path), "w")
             stream = self._container.add_stream("h264", rate=30)
-            stream.height, stream.width = (
-                max(2, side - side % 2) for side in pixels.shape[:2]
-            )  # Its colours need that.
+            # yuv420p has one colour for each square of four pixels, so the sides must be even.
+            stream.height, stream.width = (max(2, side - side % 2) for side in pixels.shape[:2])
             stream.pix_fmt = "yuv420p"
             stream.time_base = stream.codec_context.time_base = _TICK
         frame = self._av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels[..., :3]), format="rgb24")

@@ -110,10 +110,8 @@ async def _boxes_then_scores(
     for is_boxes in signs:
         if is_boxes(shapes[0]) != is_boxes(shapes[1]):
             return (0, 1) if is_boxes(shapes[0]) else (1, 0)
-    if box_format in (
-        "detr",
-        "sigmoid-detr",
-    ):  # With three classes, its logits have the shape of its boxes, but not their range.
+    if box_format in ("detr", "sigmoid-detr"):
+        # With three classes, its logits have the shape of its boxes, but not their range.
         first, second, *_ = map(are_probabilities, await anext(probe()))
         return (0, 1) if first and not second else (1, 0)
     return (0, 1) if box_format == "anchors" else (1, 0)

@@ -100,10 +100,9 @@ def _anchors(outputs: Sequence[Array], recipe: Recipe, frame: Array) -> Candidat
     if len(offsets) != len(anchors.boxes):
         raise ModelError(f"it gives {len(offsets)} boxes for {len(anchors.boxes)} anchors.")
     point_count, _ = recipe.boxes.point_shape or (0, 2)
-    points = offsets[:, 4 : 4 + 2 * point_count].reshape(len(offsets), point_count, 2) / np.array(
-        anchors.scale[:2], np.float32
-    )
-    offsets = offsets[:, anchors.order] / np.array(anchors.scale, np.float32)
+    scale = np.array(anchors.scale, np.float32)
+    points = offsets[:, 4 : 4 + 2 * point_count].reshape(len(offsets), point_count, 2) / scale[:2]
+    offsets = offsets[:, anchors.order] / scale
     centres, sizes = anchors.boxes[:, :2], anchors.boxes[:, 2:]
     scaled = np.exp(np.minimum(offsets[:, 2:], 20)) if anchors.log_sizes else offsets[:, 2:]
     found = _best_class(_around(centres + offsets[:, :2] * sizes, scaled * sizes) * frame, scores, recipe)

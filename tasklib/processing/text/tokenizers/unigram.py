@@ -1,4 +1,7 @@
-"""The Universal Sentence Encoder's tokenizer. It finds the likeliest way to cut a text into known pieces."""
+"""The Universal Sentence Encoder's tokenizer. It finds the likeliest way to cut a text into known pieces.
+
+It breaks ties and scores unknown characters otherwise than sentencepiece.py does, and the model was made for its way.
+"""
 
 import math
 import unicodedata
