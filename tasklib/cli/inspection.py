@@ -11,7 +11,7 @@ from tasklib.host.files import file_name
 from tasklib.host.interface import Fetch
 from tasklib.loading.engines import is_served
 from tasklib.loading.sources import Source, read_model
-from tasklib.recipe import Recipe
+from tasklib.recipe import Recipe, TextRecipe
 from tasklib.session import open_session
 from tasklib.tensors import Signature, format_tensor
 
@@ -51,9 +51,18 @@ def _recipe(recipe: Recipe) -> Iterator[tuple[str, str]]:
     if recipe.picture.mean and recipe.picture.std:
         yield "normalisation", f"mean {list(recipe.picture.mean)}, std {list(recipe.picture.std)}"
     if recipe.text.vocab:
-        kind = "WordPiece" if recipe.text.wordpiece else f"split at {recipe.text.delimiter}"
-        yield "tokenizer", f"{kind}, {len(recipe.text.vocab)} tokens"
+        yield "tokenizer", f"{_tokenizer_kind(recipe.text)}, {len(recipe.text.vocab)} tokens"
     if recipe.scores.calibration:
         yield "score calibration", f"{len(recipe.scores.calibration.sigmoids)} classes"
     if recipe.boxes.anchors:
         yield "anchors", str(len(recipe.boxes.anchors.boxes))
+
+
+def _tokenizer_kind(text: TextRecipe) -> str:
+    if text.piece_scores:
+        return "Unigram"
+    if text.stages:
+        return "BPE"
+    if text.wordpiece or "[CLS]" in (text.vocab or ()):
+        return "WordPiece"
+    return f"words split at {text.delimiter}" if text.delimiter else "words"

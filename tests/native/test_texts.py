@@ -5,10 +5,11 @@ import json
 import numpy as np
 import onnxruntime
 import pytest
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
 
 import tasklib
 from tasklib import InputError, ModelError
+from tasklib.cli.inspection import describe_file
 from tests.support import tiny_models
 from tests.support.answers import PASSAGES
 from tests.support.stand_ins import VOCAB
@@ -127,6 +128,14 @@ async def test_hub_names_and_folder_urls(counter, site, publishers, form):
     site.routes["/counter/"] = publishers.routes[f"huggingface.co/me/counter/resolve/{revision}/"] = counter()
     model = await tasklib.load("nl-classification", form if ":" in form else site.url + form)
     assert scores(await model.predict("open")) == {"in": logistic(1), "out": logistic(-1)}
+
+
+@pytest.mark.parametrize("kind", ["BPE", "Unigram", "WordPiece"])
+async def test_inspect_names_the_kind_of_tokenizer(counter, kind):
+    if kind != "WordPiece":
+        model = models.BPE({"a": 0}, []) if kind == "BPE" else models.Unigram([("a", -1.0)], 0)
+        Tokenizer(model).save(str(counter() / "tokenizer.json"))
+    assert any(line.startswith(f"  tokenizer: {kind}, ") for line in await describe_file(str(counter())))
 
 
 async def test_what_a_folder_lacks_is_named(counter, publishers):
