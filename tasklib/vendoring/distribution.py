@@ -18,7 +18,7 @@ _COMPILER = ("pyodide-build==0.39.2", "packaging==26.4", "platformdirs==4.16.0",
 _DEPENDS = {"tasklib": ["numpy", "flatbuffers"]}
 _NEVER_IMPORTED = re.compile(
     r"/tests/|^numpy/(f2py|_pyinstaller)/|/include/|/_examples/|\.(pyi|pxd|a)$"
-    r"|^tasklib/(vendoring/|conversion/|cli/|.*native)"
+    r"|^tasklib/(vendoring/|conversion/|checking/|cli/|.*native)"
 )
 
 
