@@ -85,7 +85,7 @@ class Model(Generic[R_co]):
             DownloadError: The server of a remote model could not be reached.
         """
         in_rgb, rest = self._colour_order(options)
-        return with_records(await self._predict(tuple(map(in_rgb, inputs)), rest))
+        return with_records(await self._predict(tuple(map(in_rgb, inputs)), self._options(rest)))
 
     @overload
     async def predict_batch(
@@ -193,8 +193,8 @@ class Model(Generic[R_co]):
         self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool
     ) -> AsyncGenerator[Frame[Any], None]:
         returns_errors = _returns_errors(on_error)
-        in_rgb, options = self._colour_order(options)
-        self._options(options)  # A bad option is not the fault of any input.
+        in_rgb, rest = self._colour_order(options)
+        options = self._options(rest)
         shots = await host.frames(inputs, copies=copies) if self._takes_a_picture else None
         if shots is None:
             _check_many(inputs, Iterable, AsyncIterable)
@@ -218,14 +218,15 @@ class Model(Generic[R_co]):
     async def _predict(
         self,
         call: Call,
-        given: Mapping[str, Any],
+        options: Mapping[str, Any],
         predict_frame: Callable[..., Awaitable[R_co]] | None = None,
         moment: Moment | None = None,
+        *,
+        is_long: bool = False,
     ) -> R_co:
-        """`predict_frame` is a stream's own way to predict, which remembers that stream's earlier frames."""
-        options = self._options(given)
+        """`options` have been checked. `predict_frame` is a stream's own way to predict, which remembers its frames."""
         check_call(self._pipeline, call)
-        with self._running():
+        with self._running(is_long=is_long):
             if predict_frame:
                 return await predict_frame(moment, *call, **options)
             return await self._pipeline.predict(*call, **options)
@@ -248,12 +249,14 @@ class Model(Generic[R_co]):
         return from_bgr if is_bgr else _as_it_is, {name: value for name, value in given.items() if name != "bgr"}
 
     def _options(self, given: Mapping[str, Any], *also_known: str) -> dict[str, Any]:
+        if not given:
+            return dict(self._defaults)
         known = dict.fromkeys([*self._defaults, *also_known])
         return self._defaults | check_options(given, known, "predict", PREDICT_OPTIONS)
 
     @contextmanager
-    def _running(self) -> Iterator[None]:
-        with blaming(self._engine.name), turns.call():
+    def _running(self, *, is_long: bool = False) -> Iterator[None]:
+        with blaming(self._engine.name), turns.call(is_long=is_long):
             self._engine.check_open()
             yield
 

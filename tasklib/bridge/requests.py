@@ -100,22 +100,22 @@ class Bridge:
     async def predict(self, request: Any) -> object:
         model = self._models[request.handle]
         [call] = _calls(request)
-        options = _options(request.options)
-        if request.isOneOfMany and "on_progress" not in model._defaults:  # The page counts its own pictures.
-            options.pop("on_progress", None)
-        model._options(options)
+        given, is_long = _options(request.options), request.isOneOfMany
+        if is_long and "on_progress" not in model._defaults:  # The page counts its own pictures.
+            given.pop("on_progress", None)
+        options = model._options(given)
         predict_frame = moment = None
-        if request.stream:
+        if number := request.stream:
             streams = self._streams.setdefault(request.handle, {})
-            if request.stream not in streams:
-                streams[request.stream] = model._pipeline.start_stream()
-            predict_frame = streams[request.stream]
+            if number not in streams:
+                streams[number] = model._pipeline.start_stream()
+            predict_frame = streams[number]
             moment = Moment(_none_for_null(request.time), request.follows)
         try:
-            with turns.call(is_long=request.isOneOfMany):
-                return _with_inputs(model, await model._predict(call, options, predict_frame, moment), call)
+            result = await model._predict(call, options, predict_frame, moment, is_long=is_long)
         except InputError as error:  # Unlike that of a bad option, this one may take an input's place.
             return error
+        return _with_inputs(model, result, call)
 
     async def predict_batch(self, request: Any) -> object:
         model, calls = self._models[request.handle], _calls(request)
