@@ -16,6 +16,8 @@ from tasklib.host import IN_BROWSER, host
 _GRACE_SECONDS = 2
 """For how long after its start a call is waited for. One whose download stalls holds nobody up for longer."""
 _EXPECTED_SECONDS = 0.1
+_BUSY_SECONDS = 0.04
+"""For how long a call may go on before it lets events in. A video's frame takes less, and so is spared that."""
 
 
 @dataclass(eq=False)
@@ -23,6 +25,7 @@ class _Call:
     is_long: bool
     has_stepped: bool = False
     start: float = field(default_factory=time.monotonic)
+    busy_since: float = field(default_factory=time.monotonic)
     out_of_the_way: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -57,7 +60,9 @@ async def before_step() -> None:
     this.has_stepped = True
     if not this.is_long:
         return
-    await host.let_events_in()
+    if time.monotonic() - this.busy_since > _BUSY_SECONDS:
+        await host.let_events_in()
+        this.busy_since = time.monotonic()
     for other in list(_short_calls):
         if (remaining := other.start + _GRACE_SECONDS - time.monotonic()) > 0:
             with suppress(TimeoutError):

@@ -110,7 +110,8 @@ async def open_picture(source: object) -> Picture:
         return PillowPicture(source)
     pictures = await import_glue("host/browser/sources.js")
     with translating(InputError):
-        return _CanvasPicture(await pictures.open(_drawable(source)))
+        opened = pictures.openNow(_drawable(source))  # Each wait costs turns of the browser's event loop.
+        return _CanvasPicture(await opened if isinstance(opened, asyncio.Future) else opened)
 
 
 async def open_sound(source: object, rate: int, longest: float) -> Sound:

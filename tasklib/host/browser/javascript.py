@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import Context
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,15 @@ from tasklib.content import Content, LazyBytes
 _PACKAGE = Path(__file__).resolve().parents[2]
 _from_entries = js.Object.fromEntries
 _modules: dict[str, Any] = {}
+_is_script_tag = False
 _RELATIVE_IMPORT = re.compile(r'^(?P<statement>(?:import|export) .* from )"(?P<path>\.[^"]+)"', re.MULTILINE)
 """It matches only an import that is written on one line."""
 
 
 def use_bundled(modules: Any) -> None:
     """Take the package's JavaScript modules from the script tag, which has them already and so needs no eval."""
+    global _is_script_tag
+    _is_script_tag = True
     _modules.update(modules.to_py(depth=1))
 
 
@@ -61,21 +65,41 @@ def to_array(file: Content) -> Any:
     return file.origin.subarray(*file.span) if isinstance(file, LazyBytes) else to_js(file)
 
 
+class _Outcome(asyncio.Future[Any]):
+    """A future that one task awaits."""
+
+    _waiter: tuple[Callable[..., object], Context | None] | None = None
+
+    def add_done_callback(self, wake: Callable[..., object], /, *, context: Context | None = None) -> None:
+        super().add_done_callback(wake, context=context)
+        self._waiter = (wake, context)
+
+    def set_result_and_wake(self, value: object) -> None:
+        """Run the task on at once, and not in a later turn of the browser's event loop."""
+        assert self._waiter
+        wake, context = self._waiter
+        self.remove_done_callback(wake)
+        self.set_result(value)
+        (context or Context()).run(wake, self)
+
+
 async def called_back(begin: Callable[[Any], object], discard: Callable[[Any], object]) -> Any:
     """Wait until JavaScript calls `done(error, value)`. If this is cancelled, `discard` frees the value.
 
     Awaiting a promise would lose that value, and costs several turns of the browser's event loop.
     """
-    outcome: asyncio.Future[Any] = asyncio.Future()
+    outcome = _Outcome()
 
     def done(error: Any, value: Any = None) -> None:
         if outcome.cancelled():
             if error is None:
                 discard(value)
-        elif error is None:
-            outcome.set_result(value)
-        else:
+        elif error is not None:
             outcome.set_exception(error)
+        elif _is_script_tag:
+            outcome.set_result_and_wake(value)
+        else:  # The user's own loop of calls would leave their page no turn.
+            outcome.set_result(value)
 
     begin(ffi.create_once_callable(done))
     try:

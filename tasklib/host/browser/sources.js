@@ -42,9 +42,6 @@ export function openNow(source) {
   throw new InputError(`Expected a picture, got ${kind}. Pass an img, video, canvas, ImageData, Blob or URL.`);
 }
 
-/** @param {unknown} source */
-export const open = async (source) => openNow(source);
-
 /**
  * Firefox fits an SVG into a rectangle of another shape, and does not stretch it. So there, what may be one is
  * first drawn at its own size. An element does not tell what it shows.
