@@ -22,6 +22,8 @@ from tasklib.tensors import Array
 Path = tuple[str | int, ...]
 
 _SCALARS = (str, float, int)
+_FEW_NUMBERS = 20
+"""So many cross faster as text, and more as an array."""
 
 
 class WithInputs(NamedTuple):
@@ -64,6 +66,8 @@ class _Encoder:
             self._set_aside(value, "array", path)
             return None
         if isinstance(value, dict):
+            if set(map(type, value.values())) == {float}:  # A face has 52 blendshapes.
+                return value
             return {key: self.plain(item, (*path, key), inputs) for key, item in value.items()}
         if isinstance(value, Columns):
             return self._columns(value, path)
@@ -104,11 +108,13 @@ class _Encoder:
     def _columns(self, table: Columns, path: Path) -> dict[str, object]:
         columns: dict[str, object] = {}
         for field, column in zip(described_fields(table.record_type), table.values, strict=True):
-            if isinstance(column, np.ndarray):  # Writing a float as text is slow.
+            if not isinstance(column, np.ndarray):
+                columns[field.key] = column
+            elif len(column) <= _FEW_NUMBERS:
+                columns[field.key] = column.tolist()
+            else:
                 columns[field.key] = None
                 self._set_aside(column.astype(np.float64), "array", (*path, field.key))
-            else:
-                columns[field.key] = column
         self.steps.append(("rows", path))
         return columns
 
