@@ -62,12 +62,11 @@ export class Picture {
     const context = whitened(scratchOf(toWidth, toHeight));
     const toPicture = new DOMMatrix([a, d, b, e, c, f]);
     const corners = [0, toWidth].flatMap((x) => [0, toHeight].map((y) => toPicture.transformPoint({ x, y })));
-    const reach = Math.max(...corners.flatMap(({ x, y }) => [-x, -y, x - this.width, y - this.height]));
     // Browsers disagree on which pixels a source rectangle counts in an img.
     const source = classOf(this.source) === "HTMLImageElement" ? this.#whole().canvas : this.source;
     context.setTransform(toPicture.inverse());
     try {
-      if (reach > 0) this.#drawBeyondEdges(context, source, reach + 1, Math.hypot(a, d));
+      this.#drawBeyondEdges(context, source, corners, Math.hypot(a, d));
       context.drawImage(source, 0, 0, this.width, this.height);
     } finally {
       context.resetTransform();
@@ -76,17 +75,14 @@ export class Picture {
   }
 
   /**
-   * Stretch the four edges and corners outwards. Each also reaches under its neighbours, so that no seam shows.
-   * @type {(context: OffscreenCanvasRenderingContext2D, source: CanvasImageSource, reach: number, overlap: number) => void}
+   * Stretch the edges outwards, as far as the corners. Each also reaches under its neighbours, so that no seam shows.
+   * @type {(context: OffscreenCanvasRenderingContext2D, source: CanvasImageSource, corners: DOMPoint[], overlap: number) => void}
    */
-  #drawBeyondEdges(context, source, reach, overlap) {
-    /** @type {(length: number) => number[][]} Along one axis: from where, how much, to where, and how far. */
-    const stretches = (length) => [
-      [0, 1, -reach, reach + overlap],
-      [length - 1, 1, length - overlap, reach + overlap],
-      [0, length, 0, length],
-    ];
-    const pieces = stretches(this.width).flatMap((x) => stretches(this.height).map((y) => [x, y]));
+  #drawBeyondEdges(context, source, corners, overlap) {
+    const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+    const pieces = stretches(this.width, xs, overlap).flatMap((x) =>
+      stretches(this.height, ys, overlap).map((y) => [x, y]),
+    );
     context.imageSmoothingEnabled = false; // Chromium would blend an edge with the pixels beside it.
     for (const [x, y] of pieces.slice(0, -1)) context.drawImage(source, x[0], y[0], x[1], y[1], x[2], y[2], x[3], y[3]);
     context.imageSmoothingEnabled = true;
@@ -121,7 +117,7 @@ export class Picture {
 
   /** Throw if the browser withholds the pixels. */
   checkReadable() {
-    pixelsOf(this.#draw(canvas(1, 1), [0, 0, 1, 1]));
+    pixelsOf(this.#draw(scratchOf(1, 1), [0, 0, 1, 1]));
   }
 
   /**
@@ -183,6 +179,19 @@ export class Picture {
     }
     return context;
   }
+}
+
+/**
+ * Along one axis, the pieces that cover some places: the edges that they pass, and last the picture itself.
+ * @type {(length: number, places: number[], overlap: number) => [from: number, much: number, to: number, far: number][]}
+ */
+function stretches(length, places, overlap) {
+  const [before, after] = [-Math.min(...places), Math.max(...places) - length];
+  /** @type {ReturnType<typeof stretches>} */
+  const pieces = [];
+  if (before > 0) pieces.push([0, 1, -before - 1, before + 1 + overlap]);
+  if (after > 0) pieces.push([length - 1, 1, length - overlap, after + 1 + overlap]);
+  return [...pieces, [0, length, 0, length]];
 }
 
 /** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} */
