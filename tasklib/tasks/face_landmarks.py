@@ -15,6 +15,7 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import face_points, landmarks
 from tasklib.processing.vision.crops import Crop, direction
 from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
+from tasklib.processing.vision.tracking import bounds
 from tasklib.results import LandmarkObject, LandmarkResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
@@ -29,9 +30,9 @@ def _first_crop(detection: Array) -> Crop:
 
 
 def _next_crop(points: Array) -> Crop:
-    start, end = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
+    left, top, right, bottom = bounds(points)
     angle = direction(points[face_points.RIGHT_EYE_OUTER], points[face_points.LEFT_EYE_OUTER])
-    return Crop.around((start + end) / 2, _MARGIN * max(end - start), angle)
+    return Crop((left + right) / 2, (top + bottom) / 2, max(_MARGIN * max(right - left, bottom - top), 1), angle)
 
 
 _FACE = Blueprint(

@@ -15,7 +15,7 @@ from tasklib.processing.activation import check_numbers, sigmoid
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.vision.crops import Crop
 from tasklib.processing.vision.pixels import PixelFeed, picture_input
-from tasklib.processing.vision.tracking import PointTracker, overlap
+from tasklib.processing.vision.tracking import PointTracker, bounds, overlap
 from tasklib.recipe import PictureRecipe
 from tasklib.results import BoundingBox, LandmarkObject
 from tasklib.tensors import Array
@@ -99,7 +99,9 @@ def _blacken_beyond(rows: Array, length: int, side: float) -> None:
 
 
 def box_around(points: Array, picture: Size) -> BoundingBox:
-    (left, top), (right, bottom) = np.clip([points[:, :2].min(axis=0), points[:, :2].max(axis=0)], 0, picture).tolist()
+    left, top, right, bottom = (
+        min(max(edge, 0.0), float(limit)) for edge, limit in zip(bounds(points), picture * 2, strict=True)
+    )
     return BoundingBox(left, top, right - left, bottom - top)
 
 

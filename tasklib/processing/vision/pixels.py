@@ -118,7 +118,8 @@ class PixelFeed:
         parts = [values] if self._is_scaled_alike else list(self._planes_of(values))
         for part, gain, bias in zip(parts, self._gains, self._biases, strict=False):
             part *= gain
-            part += bias
+            if bias:
+                part += bias
         if self._dtype.kind != "f":
             limits = np.iinfo(self._dtype)
             values = np.clip(np.rint(values), limits.min, limits.max)

@@ -34,6 +34,12 @@ def overlap(one: BoundingBox, other: BoundingBox) -> float:
     return across * down / (one.width * one.height + other.width * other.height - across * down)
 
 
+def bounds(points: Array) -> tuple[float, float, float, float]:
+    """Return the left, top, right and bottom of some points."""
+    axes = points.T[:2].copy()  # numpy is several times slower along a column.
+    return (*axes.min(axis=1).tolist(), *axes.max(axis=1).tolist())
+
+
 @dataclass
 class _Seen:
     class_name: str
@@ -84,8 +90,10 @@ class Smoother:
         self._raw = self._smoothed = first
         self._speed = np.zeros_like(first)
 
-    def smoothed(self, points: Array, seconds: float, size: float) -> Array:
-        """`seconds` have passed since the last points, and speeds are measured against the object's `size`."""
+    def smoothed(self, points: Array, seconds: float) -> Array:
+        """`seconds` have passed since the last points. Speeds are measured against the object's size."""
+        left, top, right, bottom = bounds(points)
+        size = (right - left + bottom - top) / 2 or 1
         speed = (points - self._raw) / np.float32(seconds * size)
         self._speed += _share(_CUTOFF_OF_SPEED, seconds) * (speed - self._speed)
         cutoff = _CUTOFF_AT_REST + _CUTOFF_FOR_SPEED * np.abs(self._speed)
@@ -123,8 +131,7 @@ class PointTracker:
                     continue
                 smoother = earlier.get((found.track_id, name))
                 if smoother:
-                    size = float(np.ptp(points[:, :2], axis=0).mean()) or 1
-                    changes[name] = smoother.smoothed(points, seconds, size)
+                    changes[name] = smoother.smoothed(points, seconds)
                 self._smoothers[found.track_id, name] = smoother or Smoother(points.copy())
             followed.append(replace(found, **changes) if changes else found)
         return followed
