@@ -81,6 +81,9 @@ class Signature:
     inputs: tuple[TensorSpec, ...]
     outputs: tuple[TensorSpec, ...]
 
+    def with_only(self, outputs: Sequence[int]) -> "Signature":
+        return Signature(self.inputs, tuple(self.outputs[index] for index in outputs))
+
     def __str__(self) -> str:
         return f"({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.outputs))})"
 

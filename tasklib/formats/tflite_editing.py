@@ -1,4 +1,7 @@
-"""Rewrites the shapes in a .tflite file. LiteRT.js takes every size from the file, and cannot report one."""
+"""Rewrites the shapes and the outputs of a .tflite file.
+
+LiteRT.js takes every size from the file, and cannot report one. Both engines run every operator that the file lists.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -53,6 +56,14 @@ def edited(graph: Graph, shapes: Mapping[int, Shape], *, outputs: bool = True, m
     return [editor.finish(new_outputs), graph.data]
 
 
+def pruned(graph: Graph, wanted: Sequence[int]) -> list[Content]:
+    """Return the pieces of a file that has only the outputs at these indices, and only the operators that they need."""
+    outputs = {graph.signature.outputs[index].name: graph.outputs[index] for index in wanted}
+    editor = _Editor(graph)
+    editor.keep_operators(graph.operators_behind(outputs.values()))
+    return [editor.finish(outputs), graph.data]
+
+
 def measure_of(output: str) -> str:
     """Return the name of the added output that gives the real shape of `output`."""
     return f"shape of {output}"
@@ -77,6 +88,9 @@ class _Editor:
             **self._writer.old_fields(old, Tensor.NAME, Tensor.QUANTIZATION),
         }
         self._tensors[index] = self._writer.table(fields)
+
+    def keep_operators(self, indices: Sequence[int]) -> None:
+        self._operators = [self._operators[index] for index in indices]
 
     def add_measures(self, outputs: Sequence[tuple[TensorSpec, int]]) -> dict[str, int]:
         """Add a tensor that holds the shape of each output, and return the indices of those tensors by name."""

@@ -1,6 +1,6 @@
 """Reads the graph of a .tflite file: its signature and its operators."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -93,6 +93,15 @@ class Graph:
             if tensor in operator.array(Operator.OUTPUTS, "<i4"):
                 yield kind
                 tensor = operator.array(Operator.INPUTS, "<i4")[0]
+
+    def operators_behind(self, tensors: Iterable[int]) -> list[int]:
+        """Return the indices of the operators that these tensors are computed by, in the order in which they run."""
+        needed, indices = set(tensors), []
+        for index, (_, operator) in reversed(list(enumerate(self._operators))):
+            if needed.intersection(operator.array(Operator.OUTPUTS, "<i4").tolist()):
+                needed.update(operator.array(Operator.INPUTS, "<i4").tolist())
+                indices.append(index)
+        return indices[::-1]
 
     def detection_order(self) -> tuple[int, ...] | None:
         """Return which outputs are the boxes, classes, scores and count of the detection operator."""

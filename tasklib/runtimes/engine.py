@@ -66,8 +66,8 @@ class Held:
 class Engine(ABC):
     """One model in one runtime. Calls may overlap; the engine takes them one at a time.
 
-    A subclass must define `_run` and `_release`. It overrides `_run_for` if it can skip outputs, and `_run_holding`
-    if its tensors lie outside Python.
+    A subclass must define `_run` and `_release`. It overrides `_run_for` if it can skip outputs, `_run_holding` if its
+    tensors lie outside Python, and `_open_shortcut` if it can load a part of its model.
     """
 
     def __init__(self, name: str, backend: str, signature: Signature) -> None:
@@ -76,6 +76,7 @@ class Engine(ABC):
         self.signature = signature
         self._closed = False
         self._claim = claims.current()
+        self._shortcuts: dict[tuple[int, ...], Engine] = {}
 
     @overload
     async def run(self, inputs: Sequence[Array | Held]) -> list[Array]: ...
@@ -112,9 +113,21 @@ class Engine(ABC):
         asked = [*wanted, *kept]
         if not asked or len(set(asked)) != len(asked) or not set(asked).issubset(indices):
             raise ValueError(f"Ask for some of the outputs {list(indices)}, each only once, not for {asked}.")
-        arrays, held = await self._run_holding(inputs, wanted, kept)
-        by_index = dict(zip(asked, [*arrays, *held], strict=True))
+        if not kept and (shortcut := self._shortcuts.get(tuple(wanted))):
+            outputs: Sequence[Array | Held] = await shortcut.run(inputs)
+        else:
+            arrays, held = await self._run_holding(inputs, wanted, kept)
+            outputs = [*arrays, *held]
+        by_index = dict(zip(asked, outputs, strict=True))
         return [by_index.get(index) for index in indices]
+
+    async def add_shortcut(self, wanted: Sequence[int]) -> None:
+        """Let runs that want just these outputs skip the layers that only the others need, if the runtime can.
+
+        That loads the model a second time, so it is for one that is small and keeps no state between runs.
+        """
+        if shortcut := await self._open_shortcut(wanted):
+            self._shortcuts[tuple(wanted)] = shortcut
 
     async def run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
         """Run the model, and leave each output where it is until its reader is called."""
@@ -134,6 +147,8 @@ class Engine(ABC):
         if not self._closed:
             self._closed, self._claim = True, None
             self._release()
+            for shortcut in self._shortcuts.values():
+                shortcut.close()
 
     @abstractmethod
     async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
@@ -153,6 +168,10 @@ class Engine(ABC):
 
     async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
         return [output.view for output in await self._run(inputs)]
+
+    async def _open_shortcut(self, wanted: Sequence[int]) -> "Engine | None":
+        """Return an engine that has only the outputs at these indices, in the same order."""
+        return None
 
     @abstractmethod
     def _release(self) -> None:

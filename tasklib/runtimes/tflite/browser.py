@@ -9,7 +9,7 @@ from tasklib.content import Content
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError, listed
 from tasklib.formats.model_file import ModelFile
-from tasklib.formats.tflite_editing import edited, measure_of
+from tasklib.formats.tflite_editing import edited, measure_of, pruned
 from tasklib.formats.tflite_graph import Graph
 from tasklib.results import respell
 from tasklib.runtimes.browser import drivers
@@ -42,15 +42,29 @@ async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     # LiteRT.js sizes its outputs from the file. With the detection operator's left empty,
     # it overruns them, which can corrupt it for every later model.
     pieces = edited(graph, graph.detection_shapes) if graph.detection_shapes else [model.data]
-    engine = await _open(driver, model.name, pieces, graph.signature)
+    opened = await driver.open(pieces, **respell(graph.signature))
     if all(spec.element_count is not None for spec in (*graph.signature.inputs, *graph.signature.outputs)):
-        return engine
-    engine.close()  # It has shown that the model loads on this backend.
+        return _FixedEngine(driver, model.name, graph, opened)
+    opened.close()  # It has shown that the model loads on this backend.
     return _ResizingEngine(driver, model.name, graph)
 
 
 async def _open(driver: drivers.Driver, name: str, pieces: Sequence[Content], signature: Signature) -> Engine:
     return BrowserEngine(name, driver.backend, await driver.open(pieces, **respell(signature)), signature)
+
+
+class _FixedEngine(BrowserEngine):
+    def __init__(self, driver: drivers.Driver, name: str, graph: Graph, opened: drivers.OpenModel) -> None:
+        super().__init__(name, driver.backend, opened, graph.signature)
+        self._driver = driver
+        self._graph = graph
+
+    async def _open_shortcut(self, wanted: Sequence[int]) -> Engine:
+        return await _open(self._driver, self.name, pruned(self._graph, wanted), self.signature.with_only(wanted))
+
+    def _release(self) -> None:
+        super()._release()
+        del self._graph  # It holds the whole file.
 
 
 class _ResizingEngine(Engine):

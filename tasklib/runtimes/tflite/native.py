@@ -10,6 +10,7 @@ from weakref import WeakSet
 from tasklib.enums import Runtime
 from tasklib.errors import ModelError
 from tasklib.formats.model_file import ModelFile
+from tasklib.formats.tflite_editing import pruned
 from tasklib.formats.tflite_graph import Graph
 from tasklib.runtimes.engine import Engine, EngineOptions, Reader, require_datatypes, thread_count
 from tasklib.runtimes.native import import_engine
@@ -52,6 +53,8 @@ class _UnreadOutput:
 class _TfliteEngine(Engine):
     def __init__(self, library: Any, model: ModelFile, threads: int) -> None:
         super().__init__(model.name, "cpu", model.signature)
+        self._library = library
+        self._threads = threads
         self._graph = Graph(model.data)
         self._lock = threading.RLock()
         self._is_brief = False
@@ -80,6 +83,11 @@ class _TfliteEngine(Engine):
         readers = outputs.copy()
         outputs.clear()
         return readers
+
+    async def _open_shortcut(self, wanted: Sequence[int]) -> Engine:
+        data = b"".join(map(bytes, pruned(self._graph, wanted)))
+        model = ModelFile(self.name, Runtime.TFLITE, data, self.signature.with_only(wanted))
+        return await asyncio.to_thread(_TfliteEngine, self._library, model, self._threads)
 
     def _invoke(self, interpreter: Any, inputs: Sequence[Array]) -> list[_UnreadOutput]:
         with self._lock:
