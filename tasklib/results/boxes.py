@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tasklib.errors import InputError
+from tasklib.tensors import Array
 
 
 @dataclass(frozen=True)
@@ -60,3 +61,10 @@ class BoundingBox:
         if left >= right or top >= bottom:
             raise InputError(f"The box has no pixels in this picture of {width}x{height}.")
         return left, top, right, bottom
+
+
+def trimmed(mask: Array) -> tuple[BoundingBox, Array]:
+    """Return the box around a mask's pixels that are set, and the part of the mask inside it."""
+    left, right = np.flatnonzero(mask.any(axis=0))[[0, -1]].tolist()
+    top, bottom = np.flatnonzero(mask.any(axis=1))[[0, -1]].tolist()
+    return BoundingBox(left, top, right + 1 - left, bottom + 1 - top), mask[top : bottom + 1, left : right + 1]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tasklib.results.base import Result, flat
-from tasklib.results.boxes import BoundingBox, PictureSize
+from tasklib.results.boxes import PictureSize, trimmed
 from tasklib.results.classes import is_background
 from tasklib.results.datasets import Annotating, Annotation
 from tasklib.results.marks import Numbers, Pixels, occasional
@@ -59,11 +59,7 @@ class SegmentationResult(Result, Annotating):
         classes = self.mask[np.ix_(rows, columns)]
         for index in np.flatnonzero(np.bincount(classes.ravel())).tolist():
             if not is_background(self.labels[index]):
-                mask = classes == index
-                left, right = np.flatnonzero(mask.any(axis=0))[[0, -1]].tolist()
-                top, bottom = np.flatnonzero(mask.any(axis=1))[[0, -1]].tolist()
-                box = BoundingBox(left, top, right + 1 - left, bottom + 1 - top)
-                yield Annotation(self.labels[index], index, 1.0, box, mask[top : bottom + 1, left : right + 1])
+                yield Annotation(self.labels[index], index, 1.0, *trimmed(classes == index))
 
     def _rows(self) -> Iterator[Row]:
         for share, label in sorted(((row["share"], row["class_name"]) for row in self.to_rows()), reverse=True):

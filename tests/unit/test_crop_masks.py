@@ -1,0 +1,36 @@
+"""A mask that was found in a turned crop, back in its picture."""
+
+import numpy as np
+import pytest
+from scipy import ndimage, special
+
+from tasklib.host.pictures import open_picture
+from tasklib.processing.vision.crop_masks import pixels_of
+from tasklib.processing.vision.crops import Crop
+from tasklib.processing.vision.landmarks import Subject
+
+WIDTH, HEIGHT, CELLS = 160, 120, 32
+
+
+@pytest.mark.parametrize("seed", range(40))
+async def test_it_covers_what_scipy_finds_in_the_whole_picture(seed):
+    """Some crops lie partly or wholly outside the picture, and some discs are cut by the crop's edge."""
+    random = np.random.default_rng(seed)
+    crop = Crop(*random.uniform([-40, -40, 20, -np.pi], [WIDTH + 40, HEIGHT + 40, 300, np.pi]))
+    row, column, radius = random.uniform([0, 0, 1], [CELLS, CELLS, CELLS / 2])
+    rows, columns = np.indices((CELLS, CELLS))
+    logits = 3 * (radius - np.hypot(rows - row, columns - column))
+
+    y, x = np.indices((HEIGHT, WIDTH))
+    places = (x - crop.x + 1j * (y - crop.y)) * np.exp(-1j * crop.angle) * CELLS / crop.side + CELLS / 2 * (1 + 1j)
+    shares = ndimage.map_coordinates(np.pad(special.expit(logits[1:-1, 1:-1]), 1), [places.imag, places.real], order=1)
+
+    covered = await pixels_of(Subject(None, crop, crop, logits), (WIDTH, HEIGHT), open_picture)
+    is_clear = abs(shares - 0.5) > 0.01  # The levels are whole numbers.
+    assert np.array_equal(covered[is_clear], shares[is_clear] > 0.5)
+
+
+async def test_a_mask_with_nothing_in_it_covers_nothing():
+    crop = Crop(80, 60, 100, 0)
+    covered = await pixels_of(Subject(None, crop, crop, np.full((CELLS, CELLS), -9.0)), (WIDTH, HEIGHT), open_picture)
+    assert (covered.shape, covered.any()) == ((HEIGHT, WIDTH), False)
