@@ -42,6 +42,14 @@ def test_a_bundle_a_mask_and_a_point_by_name(warm, data):
     assert (nose, message[:30]) == (pose["objects"][0]["points"][0], "InputError: No point is called")
 
 
+def test_a_pose_has_the_same_points_with_its_mask_and_without(warm, data):
+    plain, masked = warm.run("""
+        const [model, url] = [await tasklib.load("pose-landmarks"), "/data/landmarks/pose.jpg"];
+        return Promise.all([model.predict(url), model.predict(url, { mask: true })]).finally(() => model.close());
+    """)
+    assert plain["objects"] == masked["objects"] != []
+
+
 def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(warm, data):
     frames, closed = warm.run("""
         const model = await tasklib.load("pose-landmarks", { variant: "lite", smooth: false });
