@@ -26,6 +26,9 @@ def _pose(variant: str) -> Variant:
     return Variant([_pose_file(f"pose_landmark_{variant}.tflite")], {"variant": variant}, parts={"detector": detector})
 
 
+BLAZEPOSE = [_pose("full"), _pose("lite")]
+
+
 @index(Task.FACE_LANDMARKS)
 class FaceLandmarks:
     """The mesh of each face."""
@@ -64,9 +67,7 @@ class PoseLandmarks:
     """The joints of each body."""
 
     class BlazePose:
-        TFLite = Entry[LandmarkResult](
-            "BlazePose: 33 points on each body, and its mask", [_pose("full"), _pose("lite")], megabytes=9.4
-        )
+        TFLite = Entry[LandmarkResult]("BlazePose: 33 points on each body, and its mask", BLAZEPOSE, megabytes=9.4)
 
     class CustomModel:
         TFLite = TFJS = ONNX = Remote = Entry[LandmarkResult](OWN_MODEL)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tasklib.catalog.landmarks import BLAZEPOSE
 from tasklib.catalog.publishers import GOOGLE_STORAGE, OWN_MODEL, TF_HUB, TFJS_MODELS, mediapipe_variant, single_variant
 from tasklib.entry import Entry, Variant, index
 from tasklib.enums import Task
@@ -298,6 +299,11 @@ class SuperResolution:
 @index(Task.INSTANCE_SEGMENTATION)
 class InstanceSegmentation:
     """What is where in this picture, and which pixels belong to each object?"""
+
+    class BlazePose:
+        TFLite = Entry[InstanceSegmentationResult](
+            "BlazePose: only people who stand apart and face the camera", BLAZEPOSE, megabytes=9.4
+        )
 
     class CustomModel:
         TFLite = TFJS = ONNX = Remote = Entry[InstanceSegmentationResult](OWN_MODEL)

@@ -76,6 +76,7 @@ _SAMPLES: dict[str, Sample] = {
     Task.IMAGE_CLASSIFICATION: Sample("a cat", _best_is("classes", "tabby", " cat"), "chelsea.png"),
     Task.OBJECT_DETECTION: Sample("a person", _best_is("objects", "person"), "astronaut.png"),
     Task.IMAGE_SEGMENTATION: Sample("a person before a wall", _marks_the_astronaut, "astronaut.png"),
+    Task.INSTANCE_SEGMENTATION: Sample("a person", _best_is("objects", "person"), "astronaut.png"),
     Task.SUPER_RESOLUTION: Sample("the same face, larger", _shrinks_back, _SMALL_PHOTO, options={"refine": False}),
     Task.SENTIMENT_DETECTION: Sample(
         "praise", _says("positive"), texts=("This is the best, most wonderful film of the year. I loved it!",)

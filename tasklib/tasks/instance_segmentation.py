@@ -7,28 +7,43 @@ import numpy as np
 
 from tasklib.errors import InputError
 from tasklib.geometry import MAX_PIXELS, Sampling, Size
-from tasklib.host.pictures import opened_picture
+from tasklib.host.pictures import open_picture, opened_picture
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
+from tasklib.processing.scores import permitted
+from tasklib.processing.vision.blazepose import BlazePose
+from tasklib.processing.vision.crop_masks import pixels_of
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
 from tasklib.processing.vision.tracking import with_track_ids
+from tasklib.recipe import Recipe
 from tasklib.results import BoundingBox, InstanceSegmentationResult, Mask, PictureSize, SegmentedObject
+from tasklib.results.boxes import trimmed
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
 _NEEDS = "boxes, and the patterns that their masks are mixed from, as a YOLO -seg model gives them"
 _MOST_MASK_PIXELS = 5 * MAX_PIXELS
+_OF_BLAZEPOSE = Recipe(labels=("person",), defaults={"score_threshold": 0.5})
 
 
 class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
+    """It reads a YOLO -seg model, or the two networks of BlazePose, which know only people."""
+
     INPUTS = {"image": "picture"}
+    PARTS = ("landmarks", "detector")
+    OPTIONAL_PARTS = ("detector",)
     LOAD_OPTIONS = DETECTOR_OPTIONS
     DEFAULTS = DETECTOR_DEFAULTS
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)
+        self._blazepose = None
+        if "detector" in parts:
+            self.recipe = _OF_BLAZEPOSE | self.recipe
+            self._blazepose = BlazePose(self.main, parts["detector"], self.labels)
+            return
         if len(self.main.signature.outputs) < 2:
             raise wrong_task_error(self.main.signature, _NEEDS)
         self._detector = Detector(self.main, self.recipe)
@@ -36,6 +51,8 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
             raise wrong_task_error(self.main.signature, _NEEDS)
 
     async def prepare(self) -> None:
+        if self._blazepose:
+            return
         self.recipe = await self._detector.prepare()
         if len(self.recipe.boxes.output_order or ()) != 2:
             raise wrong_task_error(self.main.signature, _NEEDS)
@@ -43,10 +60,12 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
     def start_stream(self) -> Callable[..., Awaitable[InstanceSegmentationResult]]:
         return with_track_ids(self.predict)
 
-    def sampling(self, picture: Size) -> Sampling:
-        return self._detector.feed.sampling(picture)
+    def sampling(self, picture: Size) -> Sampling | None:
+        return None if self._blazepose else self._detector.feed.sampling(picture)
 
     async def predict(self, image: object, **choice: Any) -> InstanceSegmentationResult:
+        if self._blazepose:
+            return await self._by_blazepose(self._blazepose, image, choice)
         feed = self._detector.feed
         async with opened_picture(image) as picture:
             inputs, placement = feed.read(picture)
@@ -62,6 +81,23 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
             mask = _mask(check_numbers(patterns @ found.extras), found.box, placement)
             segmented.append(SegmentedObject(found.class_name, found.score, found.box, mask, class_index=found.index))
         return InstanceSegmentationResult(segmented, picture_size=PictureSize(*placement.picture))
+
+    async def _by_blazepose(
+        self, blazepose: BlazePose, image: object, choice: Mapping[str, Any]
+    ) -> InstanceSegmentationResult:
+        limits = {name: choice[name] for name in ("max_results", "score_threshold")}
+        is_wanted = permitted(self.labels, choice["allowlist"], choice["denylist"]).all()
+        async with opened_picture(image) as picture:
+            bodies = await blazepose.bodies(picture, None, mask=True, smooth=False, **limits) if is_wanted else []
+            size = picture.size
+        people = []
+        for body in bodies:
+            pixels = await pixels_of(body, size, open_picture)
+            if pixels.any():
+                box, inside = trimmed(pixels)
+                mask = Mask(inside.shape[1], inside.shape[0], inside.astype(np.uint8))
+                people.append(SegmentedObject(self.labels[0], body.found.score, box, mask, class_index=0))
+        return InstanceSegmentationResult(people, picture_size=PictureSize(*size))
 
 
 def _mask(logits: Array, box: BoundingBox, placement: Placement) -> Mask:

@@ -85,7 +85,8 @@ def _entry_called(name: str) -> Entry[Any]:
         known = [*Runtime, *(entry.name for entry in list_models())]
         raise InputError(f"{name!r} is no runtime or entry.{suggestion(name, known) or ' See: tasklib list.'}")
     first_in_task = {entry.task: entry.name for entry in reversed(named)}
-    if len(first_in_task) > 1:
+    has_same_files = named[0]._variants and all(entry._variants == named[0]._variants for entry in named)
+    if len(first_in_task) > 1 and not has_same_files:
         raise InputError(f"{name!r} is in several tasks. Write {listed(first_in_task.values(), 'or')}.")
     return named[0]
 

@@ -49,6 +49,7 @@ def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
         "Face landmarks": "face",
         "Hand landmarks": "(left|right)",
         "Pose landmarks": "person",
+        "Instance segmentation": "person",
     }.items():
         visitor.choose(title)
         assert re.search(rf"{found}\s+(9\d|100)\.", visitor.result()), title

@@ -37,9 +37,10 @@ def test_models_from_npm_and_the_hub(check, zero_shot):
     code, rows, printed = check(*from_npm, "ZeroShot")
     assert rows == [
         *([f"{name}.TFLite", "cdn.jsdelivr.net", "verified", "right"] for name in from_npm),
+        ["BlazePose.TFLite", "cdn.jsdelivr.net", "verified", "right"],  # It serves two tasks.
         ["ZeroShot.ONNX", "huggingface.co", "verified", "right"],
     ]
-    assert (code, printed.splitlines()[-1]) == (0, "6 of 6 entries gave the right answer.")
+    assert (code, printed.splitlines()[-1]) == (0, "7 of 7 entries gave the right answer.")
 
 
 def test_models_from_googles_storage(check, publishers, data):

@@ -75,6 +75,17 @@ async def test_a_poses_metres_visibility_and_mask(variant):
     landmarks.check_pose_extras((await model.predict(FOLDER / "pose.jpg")).to_dict())
 
 
+async def test_each_person_has_their_own_pixels():
+    model, photo = await tasklib.load("instance-segmentation"), np.asarray(Image.open(FOLDER / "pose.jpg"))
+    pair = np.hstack([photo[:, :800], photo[:, 200:]])
+    people = sorted((await model.predict(pair)).to_dict()["objects"], key=lambda it: it["boundingBox"]["originX"])
+    for person, left in zip(people, (0, 600), strict=True):
+        landmarks.check_person(person, left)
+    assert len((await model.predict(pair, max_results=1)).objects) == 1
+    assert (await model.predict(pair, denylist=["person"])).objects == []
+    assert (await model.predict(DIST / "samples/coffee.png")).objects == []
+
+
 @pytest.mark.parametrize("form", ["path", "bytes", "url", "compressed", "folder"])
 async def test_a_task_bundle(data, site, tmp_path, form):
     with ZipFile(data / BUNDLE) as stored, ZipFile(compressed := BytesIO(), "w", ZIP_DEFLATED) as archive:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tasklib import InputError
 from tasklib.cli import main
+from tasklib.vendoring.selection import select
 from tools.harness.downloads import BUILD
 
 pytestmark = pytest.mark.slow
@@ -59,3 +61,9 @@ def test_the_folder_keeps_its_mode(folder):
     folder.chmod(0o2750)
     assert main(["vendor", str(folder), "--cdn"]) == 0
     assert folder.stat().st_mode & 0o7777 == 0o2750
+
+
+def test_a_name_in_several_tasks_is_enough_where_they_share_its_files():
+    assert select(["BlazePose"]) == select(["PoseLandmarks.BlazePose.TFLite"])
+    with pytest.raises(InputError, match="'DistilBert' is in several tasks"):
+        select(["DistilBert"])

@@ -129,6 +129,7 @@ CHECKS = {
     "mesh": near_the_published_points("face"),
     "hands": near_the_published_points("hand"),
     "pose": near_the_published_points("pose"),
+    "person": (["/data/landmarks/pose.jpg"], lambda result: landmarks.check_person(*result["objects"])),
     "mobilenet": ([BURGER], check_mobilenet),
     "shufflenet": ([BURGER], check_shufflenet),
     "ssd": ([PETS], published(goldens.SSD)),

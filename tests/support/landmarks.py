@@ -65,9 +65,21 @@ def check_pose_extras(result):
     [body], expected = result["objects"], published("pose")
     assert np.abs(np.subtract(body["worldPoints"], expected["world"])).max() <= expected["world_tolerance_m"]
     assert min(body["visibility"][:25]) > 0.8
+    _check_pose_mask(np.array(result["mask"]["data"], bool))
+
+
+def check_person(found, left=0):
+    """An instance's mask, put back in pose.jpg, which starts at `left` in the picture."""
+    x, y, width, height = map(round, found["boundingBox"].values())
+    mask = np.zeros(Image.open(FOLDER / "pose.jpg").size[::-1], bool)
+    mask[y : y + height, x - left : x - left + width] = np.reshape(found["mask"]["data"], (height, width))
+    assert found["className"] == "person"
+    _check_pose_mask(mask.ravel())
+
+
+def _check_pose_mask(mask):
     person = np.asarray(Image.open(FOLDER / "pose_segmentation.png").convert("RGB"))[..., 2].ravel() > 127
-    mask = np.array(result["mask"]["data"], bool)
-    assert (mask & person).sum() / (mask | person).sum() >= expected["mask_min_iou"]
+    assert (mask & person).sum() / (mask | person).sum() >= published("pose")["mask_min_iou"]
 
 
 def check_bundle(result):

@@ -72,8 +72,6 @@ def models():
 def defaults():
     def row(task):
         entry = tasklib.list_models(task)[0]
-        if not entry._variants:
-            return [f"`{task}`", "None: bring a YOLO -seg model", ""]
         return [f"`{task}`", entry.description, f"{entry.megabytes:g}"]
 
     return table(["Task", "Default model", "MB"], map(row, tasklib.Task))

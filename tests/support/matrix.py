@@ -68,6 +68,7 @@ ROWS = [
         "kitten",
         too_slow=("webgpu",),
     ),
+    Row("instance-segmentation", "TFLite", "BlazePose", "person", too_slow=("webgpu",)),
     Row("face-landmarks", "TFLite", "FaceMesh", "mesh"),
     Row("hand-landmarks", "TFLite", "Hands", "hands", too_slow=("webgpu",)),
     Row("pose-landmarks", "TFLite", "BlazePose", "pose", too_slow=("webgpu",)),
