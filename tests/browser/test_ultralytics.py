@@ -17,7 +17,7 @@ SURE = 0.6
 REAL = {
     "yolo26n_int8": ("640.png", {}),
     "yolov8n-seg_256_int8": ("256.png", {}),
-    "yolov8n-pose_256_int8": (DATA / "landmarks/pose.jpg", {"labels": ["person"]}),  # It has no metadata.
+    "yolov8n-pose_256_int8": ("person.png", {"labels": ["person"]}),  # It has no metadata.
     "yolov8n-cls_int8": (DATA / "images/burger.jpg", {}),
 }
 
@@ -86,6 +86,17 @@ async def test_masks(on_both_hosts, exported, name):
             whole = Image.new("L", mask.shape[::-1])
             whole.paste(Image.fromarray(np.uint8(ours["mask"]["data"]).reshape(height, width)), (round(x), round(y)))
             assert (whole & mask).sum() / (whole | mask).sum() >= 0.85
+
+
+@pytest.mark.parametrize("name", ["yolov8n-pose_256_int8", "11-pose"])
+async def test_points(on_both_hosts, exported, name):
+    bodies = np.load(exported[0] / f"{name}.points.npy")[..., :2]
+    for result in await on_both_hosts("pose-landmarks", name):
+        size = list(result["pictureSize"].values())
+        ours = np.clip([found["points"] for found in result["objects"]], 0, [*size, 0])[..., :2]
+        assert len(ours) == len(bodies) > 0
+        for body in bodies:  # The package clips its points to the picture.
+            assert np.abs(ours - body).max(axis=(1, 2)).min() <= 0.02 * max(size)
 
 
 async def test_masks_are_drawn_alike_on_both_hosts(warm, data):

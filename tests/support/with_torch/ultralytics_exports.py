@@ -55,12 +55,12 @@ def marked_end_to_end(file):
     return copy
 
 
-def bare_pose(file):
+def bare_pose(file, photo):
     """This one takes bytes, which the package does not feed. So only its steps before and after are used."""
     from ai_edge_litert.interpreter import Interpreter
     from ultralytics.utils import nms, ops
 
-    pixels, network = np.array(Image.open(PERSON)), Interpreter(str(file))
+    pixels, network = np.array(Image.open(photo)), Interpreter(str(file))
     network.allocate_tensors()
     network.set_tensor(network.get_input_details()[0]["index"], LetterBox((256, 256))(image=pixels)[None])
     network.invoke()
@@ -128,7 +128,7 @@ found = {
     "yolo26n_int8": findings(
         "yolo26n_int8", marked_end_to_end(real / "yolo26n_int8.tflite"), scaled("640", CATS, (640, 320))
     ),
-    "yolov8n-pose_256_int8": bare_pose(real / "yolov8n-pose_256_int8.tflite"),
+    "yolov8n-pose_256_int8": bare_pose(real / "yolov8n-pose_256_int8.tflite", scaled("person", PERSON, (256, 170))),
     "yolov8n-cls_int8": findings("yolov8n-cls_int8", real / "yolov8n-cls_int8.tflite", data / "images/burger.jpg"),
     "yolov8n-seg_256_int8": findings(
         "yolov8n-seg_256_int8", real / "yolov8n-seg_256_int8.tflite", scaled("256", CATS, (256, 128))
