@@ -104,5 +104,5 @@ async def test_a_batch_of_mixed_lengths_is_hardly_padded():
     counts = np.random.default_rng(0).integers(1, 60, 200)
     results = await model.predict_batch(["good " * count for count in counts])
     assert [it.sentiment_labels["yes"].probabilities[1] for it in results] == pytest.approx((counts + 2) / 100)
-    assert sum(ids.size for ids, _ in engine.calls) < 1.1 * (counts + 2).sum()
+    assert sum(ids.size for ids, _ in engine.calls) < 1.05 * (counts + 2).sum()
     assert len(engine.calls) < len(counts) / 4

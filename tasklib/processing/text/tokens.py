@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -17,10 +18,8 @@ MAX_CHARACTERS = 500_000
 TEXTS_AT_ONCE = 64
 _USUAL_LENGTH = 512
 _BATCH_TOKENS = 2048  # Attention's memory grows with a batch, and a CPU gains nothing from larger ones.
-# Padding takes as long as real tokens do, while one more run costs only a few tokens' time. So a row joins a batch
-# only if its padding is within this share of the batch's width, or within this many tokens.
-_PADDING_SHARE = 0.1
-_PADDING_TOKENS = 3
+_PADDING_TOKENS = 8
+"""The most padding in one batch. It takes as long as real tokens do, and one more run takes as long as about six."""
 
 
 class Tokenizer(Protocol):
@@ -114,8 +113,10 @@ class TokenFeed:
         while at < len(order):
             width = self._fixed_length or len(rows[order[at]])
             count = max(1, _BATCH_TOKENS // max(width, 1)) if self._takes_batches else 1
-            shortest = 0 if self._fixed_length else width - max(_PADDING_SHARE * width, _PADDING_TOKENS)
-            group = [index for index in order[at : at + count] if len(rows[index]) >= shortest]
+            group = order[at : at + count]
+            if not self._fixed_length:
+                padding = accumulate(width - len(rows[index]) for index in group)
+                group = group[: sum(total <= _PADDING_TOKENS for total in padding)]
             yield group
             at += len(group)
 
