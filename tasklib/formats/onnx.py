@@ -78,6 +78,7 @@ _FIELDS_WITH_TENSORS: dict[type, dict[int, type]] = {
 """For each kind of message, the fields that can lead to a tensor, and the kind of message that each holds."""
 _IR_VERSION_KEY = 0x08
 _IR_VERSION_LIMIT = 32
+_FIRST_NODES_BYTES = 2**18
 
 
 class GraphNode(NamedTuple):
@@ -117,6 +118,11 @@ def read_onnx(name: str, data: Content) -> ModelFile:
         if b"location" in data:
             external_files = sorted({piece.file for piece in _external_data(model, ModelProto)})
         return ModelFile(name, Runtime.ONNX, data, signature, recipe, metadata, external_files=tuple(external_files))
+
+
+def quantizes_as_it_runs(data: Content) -> bool:
+    """Whether it rounds its activations to 8 bits, as int8 transformers do. The nodes come before the weights."""
+    return b"DynamicQuantizeLinear" in bytes(data[:_FIRST_NODES_BYTES])
 
 
 def with_external_data(model: ModelFile, files: Mapping[str, Content]) -> ModelFile:

@@ -82,3 +82,8 @@ def test_the_index_command(zero_shot, publishers, tmp_path, capsys):
     (tmp_path / "faq.index").write_text("my notes")
     assert run("add", "Hello") == (1, "tasklib: This is not a saved index. Pass the very bytes that `save` returned.\n")
     assert (tmp_path / "faq.index").read_text() == "my notes"
+
+
+def test_an_int8_transformer_is_told_from_a_float_one(zero_shot, tiny):
+    assert quantizes_as_it_runs((zero_shot / "onnx/model_quantized.onnx").read_bytes())
+    assert not quantizes_as_it_runs((tiny / "answerer.onnx").read_bytes())

@@ -1,5 +1,7 @@
 """Running one cell of the matrix of tasks, runtimes and backends. Each check is shared by several runtimes."""
 
+from functools import partial
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -69,11 +71,14 @@ def check_topic(result):
     assert result["classes"][0]["className"] == "films"
 
 
-def check_meaning(result):
+def check_meaning(result, gelu_approximation="0"):
     ids = np.array([Tokenizer.from_file(str(minilm() / "tokenizer.json")).encode(WASTE).ids])
     ids = ids[:, ids[0] != 0]  # The file asks for padding.
     feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-    mean = onnxruntime.InferenceSession(minilm() / "onnx/model_quantized.onnx").run(None, feed)[0][0].mean(axis=0)
+    settings = onnxruntime.SessionOptions()
+    settings.add_session_config_entry("optimization.enable_gelu_approximation", gelu_approximation)
+    session = onnxruntime.InferenceSession(minilm() / "onnx/model_quantized.onnx", settings)
+    mean = session.run(None, feed)[0][0].mean(axis=0)
     assert np.dot(result["embedding"], mean) / np.linalg.norm(mean) == pytest.approx(1, abs=0.01)
 
 
@@ -150,6 +155,8 @@ CHECKS = {
     "sharper": (["/face.png"], check_sharper),
     "pair": (["/pair.png"], check_pair),
 }
+ON_WASM = {"meaning": ([WASTE], partial(check_meaning, gelu_approximation="1"))}
+"""The oracle needs the backend's own setting, since the least difference makes an int8 model round otherwise."""
 
 
 def cells(rows, *, on_gpu):
@@ -164,7 +171,7 @@ def cells(rows, *, on_gpu):
 
 
 def check_cell(page, row, backend, server=""):
-    inputs, check = CHECKS[row.check]
+    inputs, check = (CHECKS | ON_WASM if backend == "wasm" else CHECKS)[row.check]
     used, result = page.run(
         """
         const loaded = await tasklib.load(task, model, options);

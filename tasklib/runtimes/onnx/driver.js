@@ -38,12 +38,13 @@ export async function start([library, glue], binary, backend, threads) {
   const health = new EngineHealth();
 
   return driverForPython(health, {
-    /** @param {{inputs: Spec[], outputs: Spec[], externalData: {path: string, data: Uint8Array}[]}} settings */
+    /** @param {{inputs: Spec[], outputs: Spec[], externalData: {path: string, data: Uint8Array}[], extra: object}} settings */
     async open(data, settings) {
       const onGpu = backend === "webgpu" ? settings.outputs.filter(({ datatype }) => datatype === "FP32") : [];
       const session = await ort.InferenceSession.create(data, {
         executionProviders: [backend],
         externalData: settings.externalData,
+        extra: structuredClone(settings.extra), // onnxruntime adds to it.
         preferredOutputLocation: Object.fromEntries(onGpu.map(({ name }) => [name, "gpu-buffer"])),
         logSeverityLevel: LOG_ONLY_ERRORS,
       });
