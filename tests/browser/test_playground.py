@@ -1,6 +1,7 @@
 """The playground, used as a person would."""
 
 import re
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -59,6 +60,21 @@ def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
     assert visitor.run(opacity) == [True, False]
     tasks = visitor.run("return Object.values((await import('./playground/demos.js')).DEMOS).map(({ task }) => task)")
     assert set(tasks) == {task.name for task in tasklib.Task}
+
+
+@pytest.mark.parametrize(
+    ("demo", "task", "file", "answer"),
+    [
+        ("classification", "image-classification", goldens.MOBILENET, r"Save\s+(tabby|\w+ cat)"),
+        ("sentiment", "sentiment-detection", goldens.REVIEWS, r"positive: yes"),
+        ("sounds", "audio-classification", sounds.YAMNET, r"wasm\s+Speech"),
+    ],
+)
+def test_a_default_from_googles_storage_opens_on_a_good_answer(visitor, publishers, data, demo, task, file, answer):
+    """That host cannot be reached, so a model of the same kind lies at the default's address."""
+    model = (data / file).read_bytes()
+    publishers.routes[tasklib.list_models(task)[0]._variants[0].sources[0].address.removeprefix("https://")] = model
+    assert re.search(answer, visitor.open(f'task={demo}&options={{"sha256": "{sha256(model).hexdigest()}"}}').result())
 
 
 def test_search_and_speech(visitor, zero_shot, speech):

@@ -55,7 +55,9 @@ export const DEMOS = {
     labels: "delivery, billing, technical fault, praise",
     text: "My parcel was due on Monday and still has not come.",
   }),
-  sentiment: text("Sentiment", "SENTIMENT_DETECTION", { text: "A warm, funny film that I would gladly see again." }),
+  sentiment: text("Sentiment", "SENTIMENT_DETECTION", {
+    text: "A wonderful, moving film with great acting. I loved it.",
+  }),
   questions: text("Question answering", "QUESTION_AND_ANSWER", { question: "What did the lamp burn?", text: PASSAGE }),
   search: text("Search", "TEXT_EMBEDDING", { question: "Can I get my money back?", lines: FAQ }, { index: "search" }),
   entities: text("Entities", "ENTITY_RECOGNITION", {
