@@ -1,6 +1,7 @@
 """`tasklib convert` on real checkpoints, and its results beside `transformers` on both hosts."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import tasklib
 from tests.support import goldens, matrix, references
 from tests.support.cells import cells, check_cell
+from tests.support.texts import DESKS
 from tools.harness import xquad
 from tools.harness.downloads import ROOT
 from tools.harness.exports import CHECKPOINTS, MINILM, as_tflite, convert_together, converted, hub_files, with_torch
@@ -16,6 +18,13 @@ from tools.harness.loopback import DATA
 pytestmark = pytest.mark.heavy
 
 REVIEWS = ["A joy from start to end.", "I wanted my money back.", "It is not bad at all!", "Dull, dull, dull."]
+TICKETS = {
+    "Mein Paket ist noch nicht angekommen.": "delivery",
+    "On m'a facturé deux fois, je veux un remboursement.": "billing",
+    "He olvidado mi contraseña.": "account",
+    "荷物がまだ届きません。": "delivery",
+    "Я не могу войти в свой аккаунт.": "account",
+}
 INPUTS = {
     "sst2": REVIEWS,
     "resnet": ["/data/images/burger.jpg", "/data/images/sparrow.png"],
@@ -27,6 +36,7 @@ INPUTS = {
         "Nothing here has a name.",
     ],
     "minilm": [*REVIEWS, "Ça va? 東京 is far. " * 10],
+    "multilingual": [*TICKETS, "Ça va? 東京 is far. " * 10],
 }
 FILLER = "The river runs past the old mill and on through the meadows. "
 FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who opened the vault?"
@@ -147,12 +157,95 @@ async def test_embeddings_agree_with_their_originals(originals, zero_shot):
         ("minilm", "text-embedding", float_minilm, {"file": "onnx/model.onnx", "pooling": "mean"}, 0.999),
         ("minilm", "text-embedding", zero_shot, {"pooling": "mean"}, 0.97),
         ("minilm", "text-embedding", converted("minilm"), {}, 0.98),
+        ("multilingual", "text-embedding", converted("multilingual"), {}, 0.99),
         ("dinov2", "image-embedding", converted("dinov2"), {}, 0.999),
     ]:
         model = await tasklib.load(task, folder, **options)
         results = await model.predict_batch([item.replace("/data", str(DATA)) for item in INPUTS[name]])
         for result, theirs in zip(results, originals[name], strict=True):
             assert result.embedding @ theirs / np.linalg.norm(theirs) > least, name
+
+
+async def test_the_browsers_approximate_gelu_costs_no_accuracy(warm, originals, zero_shot, publishers):
+    texts, model = INPUTS["minilm"], await tasklib.load("text-embedding")
+    script = """
+        const model = await tasklib.load("text-embedding");
+        const results = [];
+        for (const text of texts) results.push(await model.predict(text));
+        model.close();
+        return results;
+    """
+    approximate = [result["embedding"] for result in warm.run(script, texts=texts)]
+    exact = [(await model.predict(text)).embedding for text in texts]
+    theirs = originals["minilm"] / np.linalg.norm(originals["minilm"], axis=1, keepdims=True)
+    assert (approximate * theirs).sum(axis=1).mean() > (exact * theirs).sum(axis=1).mean() - 0.002
+
+
+async def test_the_multilingual_entries_on_our_own_export(warm, publishers):
+    [source] = tasklib.TextEmbedding.Multilingual.ONNX._variants[0].sources
+    publishers.routes[source.address.removeprefix("https://")] = converted("multilingual")
+    ours = {"file": "onnx/model_quantized.onnx"}
+    model = await tasklib.load("nl-classification", "MultilingualZeroShot", labels=DESKS, **ours)
+    assert [result.classes[0].class_name for result in await model.predict_batch(TICKETS)] == [*TICKETS.values()]
+    found = warm.run(
+        """
+        const embedder = await tasklib.load("text-embedding", "Multilingual", ours);
+        const index = new tasklib.Index(embedder);
+        for (const [label, meaning] of Object.entries(desks)) await index.add([meaning].flat(), { label });
+        const found = await Promise.all(tickets.map((ticket) => index.search(ticket)));
+        embedder.close();
+        return found.map(({ matches }) => matches[0].label);
+        """,
+        ours=ours,
+        desks=DESKS,
+        tickets=[*TICKETS],
+    )
+    assert found == [*TICKETS.values()]
+
+
+async def test_a_model_that_has_seen_unanswerable_questions_can_give_no_answer(warm):
+    pairs = [(question, FILLER + FACT) for question in (QUESTION, "Who built the mill?", "What is Peru's capital?")]
+    native = await (await tasklib.load("question-and-answer", converted("squad2"), allow_none=True)).predict_batch(
+        pairs
+    )
+    script = """
+        const model = await tasklib.load("question-and-answer", "/exports/squad2/", { allowNone: true });
+        return model.predictBatch(pairs).finally(() => model.close());
+    """
+    for results in ([result.to_dict() for result in native], warm.run(script, pairs=pairs)):
+        assert [[answer["text"] for answer in it["answers"][:1]] for it in results] == [
+            ["Marisol Quintero Vega"],
+            [],
+            [],
+        ]
+
+
+@pytest.mark.parametrize(
+    ("demo", "repository", "name", "answer"),
+    [
+        ("questions", "distilbert-base-cased-distilled-squad", "squad", [("whale oil", None)]),
+        (
+            "entities",
+            "bert-base-NER",
+            "ner",
+            [("Marie Curie", "PER"), ("Warsaw", "LOC"), ("University of Paris", "ORG")],
+        ),
+        ("teach", "dinov2-small", "dinov2", "person"),
+    ],
+)
+def test_the_playground_opens_on_a_good_answer_with_our_own_export(visitor, publishers, demo, repository, name, answer):
+    """The hub here lacks these defaults, so ours lie at their addresses."""
+    [network] = converted(name).glob("onnx/*.onnx")
+    folder = f"huggingface.co/Xenova/{repository}/resolve/main/"
+    publishers.routes |= {f"{folder}onnx/model_quantized.onnx": network, folder: converted(name)}
+    if "is a download of about" in visitor.open(f"task={demo}").result():
+        visitor.find("#problem button").click()
+    shown = visitor.result()
+    if demo == "teach":
+        assert re.search(rf"Save\s+{answer}", shown)
+    else:
+        marks = visitor.driver.find_elements("css selector", "mark")
+        assert [(mark.text, mark.get_attribute("data-kind")) for mark in marks] == answer
 
 
 def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):

@@ -18,6 +18,8 @@ CHECKPOINTS = {
     "ner": "dslim/bert-base-NER",
     "dinov2": "facebook/dinov2-small",
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "squad2": "deepset/tinyroberta-squad2",
     "whisper": "openai/whisper-tiny",
 }
 WHISPER = "Xenova/whisper-tiny.en"
