@@ -26,8 +26,7 @@ async def _on_cpython(passage: str) -> tuple[str, float, float]:
 
 
 def main() -> None:
-    words = " ".join(dict.fromkeys(passage for _, passage in xquad.questions(every=1)[0])).split()
-    passages = {count: " ".join(words[:count]) + _FACT for count in (2000, 20_000)}
+    passages = {count: xquad.passage(count) + _FACT for count in (2000, 20_000)}
     converted("squad")
     with browser(isolated=True) as call:
         in_browser = call("texts", "answers", pairs=[(_QUESTION, passage) for passage in passages.values()])

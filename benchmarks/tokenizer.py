@@ -12,8 +12,7 @@ _NAME = "FacebookAI/xlm-roberta-base"
 
 def main() -> None:
     hub_files(_NAME, "tokenizer.json")
-    words = " ".join(dict.fromkeys(passage for _, passage in xquad.questions(every=1)[0])).split()
-    settings = {"folder": f"/exports/hub/{_NAME}/", "text": " ".join(words[:2000])}
+    settings = {"folder": f"/exports/hub/{_NAME}/", "text": xquad.passage(2000)}
     runs: dict[str, list[list[float]]] = {"tasklib": [], "peer": []}
     with browser() as call:
         for _ in range(3):

@@ -22,6 +22,12 @@ def questions(every: int) -> tuple[list[tuple[str, str]], list[str]]:
     return pairs[::every], answers[::every]
 
 
+def passage(word_count: int) -> str:
+    """Return one long text, made of the first passages."""
+    passages = dict.fromkeys(text for _, text in questions(every=1)[0])
+    return " ".join(" ".join(passages).split()[:word_count])
+
+
 def f1(found: Sequence[str], wanted: Sequence[str]) -> float:
     """Return the mean F1 of the words in the answers, in percent."""
     total = 0.0
