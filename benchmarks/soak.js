@@ -1,7 +1,7 @@
 /** The page's half of soak.py. */
 
 import { probed } from "./probe.js";
-import { decoded } from "./timing.js";
+import { decoded, library } from "./timing.js";
 
 /** @param {{model: string, options: object, photo: string}} settings */
 export async function soak({ model: url, options, photo }) {
@@ -46,4 +46,26 @@ export async function soak({ model: url, options, photo }) {
     ];
   }
   return [await use(10), await use(50)];
+}
+
+/**
+ * Follow a pose through a clip that loops, and draw each frame.
+ * @param {{clip: string, frames: number}} settings
+ * @returns {Promise<number[]>} when each frame was done, in seconds
+ */
+export async function watch({ clip, frames }) {
+  const tasklib = await library("/dist/tasklib.mjs");
+  const model = await tasklib.load("pose-landmarks", { variant: "lite" });
+  const src = URL.createObjectURL(await (await fetch(clip)).blob());
+  const video = Object.assign(document.createElement("video"), { src, muted: true, loop: true });
+  const canvas = document.createElement("canvas");
+  const times = [];
+  video.playbackRate = 4; // The clip has five frames a second.
+  await video.play();
+  for await (const { result, picture } of model.watch(video)) {
+    if (!result.objects.length) throw new Error("It lost the person.");
+    tasklib.draw(canvas, result, picture);
+    if (times.push(Date.now() / 1000) === frames) break;
+  }
+  return times;
 }

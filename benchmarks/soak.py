@@ -1,5 +1,8 @@
-"""What is held after a warm-up, and again after 50 more loads and closes with 2,000 predictions among them."""
+"""What is held after a warm-up, and again after 2,000 more predictions: with 50 loads and closes, and of a video."""
 
+from statistics import median
+
+from benchmarks.memory import sampled
 from benchmarks.site import browser, case
 from benchmarks.tables import head, row
 
@@ -14,6 +17,12 @@ _MODELS: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def main() -> None:
+    _loads()
+    print()
+    _video()
+
+
+def _loads() -> None:
     head(
         "Runtime", "Python's heap, MB", "The engine's, MB", "TFJS tensors", "Proxies of Python", "Proxies of JavaScript"
     )
@@ -23,3 +32,12 @@ def main() -> None:
                 "soak", "soak", model=model, options=options | {"runtime": runtime}, photo=case("MobileNet")["photo"]
             )
         row(runtime, *(f"{first:.0f} to {last:.0f}" for first, last in zip(before, after, strict=True)))
+
+
+def _video() -> None:
+    head("Frames watched", "The page's memory, MB")
+    with browser() as call, sampled() as samples:
+        times = call("soak", "watch", clip="/data/landmarks/video/pose_squats.mp4", frames=2400)
+    for first, last in ((200, 400), (1200, 1400), (2200, 2400)):
+        sizes = [size for time, size in samples.items() if times[first] <= time <= times[last - 1]]
+        row(f"{first:,} to {last:,}", round(median(sizes)))

@@ -1,4 +1,4 @@
-/** The page's half of speech.py. */
+/** The page's half of speech.py and recordings.py. */
 
 import { transformersPipeline } from "./texts.js";
 import { inTurns, library } from "./timing.js";
@@ -27,4 +27,12 @@ export async function transcribe({ name, clip, word, contenders, rounds }) {
     calls[contender] = { call: async () => ((await run(samples)).includes(word) ? word : ""), expected: word };
   }
   return inTurns(calls, rounds, { warmUp: 1, turn: 1 });
+}
+
+/** @param {{name: string, url: string}} settings */
+export async function long({ name, url }) {
+  const model = await (await library("/dist/tasklib.mjs")).load("speech-recognition", `/exports/${name}/`);
+  const start = performance.now();
+  const { text } = await model.predict(url);
+  return [text, (performance.now() - start) / 1000];
 }

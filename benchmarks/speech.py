@@ -1,10 +1,8 @@
 """Whisper beside Transformers.js on the same files: the time for a clip of 11 seconds, and the peak of memory."""
 
-import re
-from contextlib import suppress
-from pathlib import Path
 from statistics import median
 
+from benchmarks.memory import peak_megabytes
 from benchmarks.site import browser
 from benchmarks.tables import head, row, spread
 from tools.harness.exports import WHISPER, whisper
@@ -25,15 +23,4 @@ def main() -> None:
     for contender in _CONTENDERS:
         with browser() as call:
             call("speech", "transcribe", contenders=[contender], rounds=2, **_CASE)
-            row(contender, round(_peak_megabytes()))
-
-
-def _peak_megabytes() -> float:
-    """The most that any renderer has had in memory, which includes its workers. Only Linux tells."""
-    peaks = [0]
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            is_renderer = b"--type=renderer" in (process / "cmdline").read_bytes()
-            if is_renderer and (peak := re.search(r"VmHWM:\s+(\d+)", (process / "status").read_text())):
-                peaks.append(int(peak[1]))
-    return max(peaks) / 1000
+            row(contender, round(peak_megabytes()))
