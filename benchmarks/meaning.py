@@ -23,7 +23,7 @@ def main() -> None:
     head("Page", "tasklib", "Transformers.js, 16 at a time", "One at a time", "Over the faster")
     for isolated in (False, True):
         with browser(isolated=isolated) as call:
-            ours, *theirs = call("texts", "embeddings", name=f"hub/{MINILM}", sentences=sentences).values()
+            ours, *theirs = call("texts", "embeddings", name=f"hub/{MINILM}", sentences=sentences)
         ratio = median(ours) / min(map(median, theirs))
         row("isolated" if isolated else "plain", *map(spread, (ours, *theirs)), ratio)
     print()

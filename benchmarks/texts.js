@@ -25,12 +25,10 @@ export async function embeddings({ name, sentences }) {
       await theirs(sentences.slice(start, start + size), { pooling: "mean", normalize: true });
     }
   };
-  const contenders = {
-    tasklib: { call: () => ours.predictBatch(sentences) },
-    batched: { call: inGroupsOf(16) },
-    single: { call: inGroupsOf(1) },
-  };
-  return inTurns(contenders, 4, { warmUp: 1, turn: 1 });
+  const close = { tasklib: { call: () => ours.predictBatch(sentences) }, single: { call: inGroupsOf(1) } };
+  const { tasklib: own, single } = await inTurns(close, 40, { warmUp: 1, turn: 1 });
+  const { batched } = await inTurns({ batched: { call: inGroupsOf(16) } }, 3, { warmUp: 0, turn: 1 });
+  return [own, batched, single];
 }
 
 /** @param {{name: string, inputs: string[], expected: string}} settings */
