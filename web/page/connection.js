@@ -34,44 +34,53 @@ export class Connection {
    */
   constructor(home, context) {
     const url = home.assets?.["python.mjs"] ?? `${home.here}python.mjs`;
-    const { port1, port2 } = new MessageChannel();
-    this.#port = port1;
-    port1.onmessage = ({ data }) => this.#receive(data);
-    const unreachable = (/** @type {{message?: string}} */ { message }) => {
-      const advice = "Serve the whole folder, as JavaScript and with CORS, and check the Content-Security-Policy.";
-      this.#fail(new errors.DownloadError(`Could not run ${url}${message ? ` (${message})` : ""}. ${advice}`));
+    this.#port =
+      context === "page" || !workersCanImport() ? this.#serveInPage(url, home) : this.#startWorker(url, home);
+    this.#port.onmessage = (/** @type {MessageEvent} */ { data }) => {
+      // A worker that is killed sends no event, but it does let go of its locks.
+      if (data.lock) navigator.locks.request(data.lock, () => this.#died("it was stopped"));
+      else if (data.failedImport) this.#unreachable(url, data.failedImport.message);
+      else this.#receive(data);
     };
-    if (context === "page" || !workersCanImport()) {
-      // A browser remembers a module that failed, unless its address differs.
-      const fresh = failedImports ? `${url}?${failedImports}` : url;
-      import(/* @vite-ignore */ /* webpackIgnore: true */ fresh).then(
-        ({ serve }) => serve(port2, home),
-        (error) => {
-          failedImports++;
-          unreachable(error);
-        },
-      );
-      return;
-    }
+  }
+
+  /** @type {(url: string, home: Home) => MessagePort} */
+  #serveInPage(url, home) {
+    const { port1, port2 } = new MessageChannel();
+    // A browser remembers a module that failed, unless its address differs.
+    const fresh = failedImports ? `${url}?${failedImports}` : url;
+    import(/* @vite-ignore */ /* webpackIgnore: true */ fresh).then(
+      ({ serve }) => serve(port2, home),
+      ({ message }) => {
+        failedImports++;
+        this.#unreachable(url, message);
+      },
+    );
+    return port1;
+  }
+
+  /**
+   * Messages go to the worker itself, since Chromium copies all that is transferred through a MessageChannel.
+   * @type {(url: string, home: Home) => Worker}
+   */
+  #startWorker(url, home) {
     // A worker's own script must be of the page's origin, which a blob is. What it imports need not be.
     // A file: page may start only a classic worker. Pyodide refuses those, and knows them by `importScripts`.
-    // A worker that is killed sends no event, but it does let go of its locks.
     const script = `importScripts = () => { throw new TypeError("importScripts is not available"); };
-      onmessage = ({ data, ports }) => {
-        const lock = "tasklib " + Math.random();
-        navigator.locks?.request(lock, () => new Promise(() => postMessage({ lock }))).catch(() => {});
-        import(${JSON.stringify(url)}).then(
-          ({ serve }) => serve(ports[0], data),
-          ({ message }) => postMessage({ message }),
-        );
-      };`;
-    const died = (/** @type {string} */ reason) =>
-      this.#fail(new errors.BackendError(`Python's worker died (${reason}). Call again, and it starts afresh.`));
+      const lock = "tasklib " + Math.random();
+      navigator.locks?.request(lock, () => new Promise(() => postMessage({ lock }))).catch(() => {});
+      const early = [];
+      onmessage = (event) => early.push(event);
+      import(${JSON.stringify(url)}).then(
+        ({ serve }) => {
+          serve(self, ${JSON.stringify(home)});
+          for (const event of early.splice(0)) onmessage(event);
+        },
+        ({ message }) => postMessage({ failedImport: { message } }),
+      );`;
     this.#worker = new Worker(URL.createObjectURL(scriptBlob(script)), { name: "tasklib" });
-    this.#worker.onerror = (event) => (event.message ? died(event.message) : unreachable(event));
-    this.#worker.onmessage = ({ data }) =>
-      data.lock ? navigator.locks.request(data.lock, () => died("it was stopped")) : unreachable(data);
-    this.#worker.postMessage(home, [port2]);
+    this.#worker.onerror = ({ message }) => (message ? this.#died(message) : this.#unreachable(url));
+    return this.#worker;
   }
 
   /**
@@ -110,6 +119,17 @@ export class Connection {
     else if (call) call.resolve(value);
     // A load that finished just as it was aborted has nobody left to close it.
     else if (value?.handle) this.call("close", { handle: value.handle }).catch(() => {});
+  }
+
+  /** @type {(url: string, reason?: string) => void} */
+  #unreachable(url, reason) {
+    const advice = "Serve the whole folder, as JavaScript and with CORS, and check the Content-Security-Policy.";
+    this.#fail(new errors.DownloadError(`Could not run ${url}${reason ? ` (${reason})` : ""}. ${advice}`));
+  }
+
+  /** @param {string} reason */
+  #died(reason) {
+    this.#fail(new errors.BackendError(`Python's worker died (${reason}). Call again, and it starts afresh.`));
   }
 
   /** @param {Error} failure */

@@ -15,7 +15,7 @@ import { packsFor, prefetch } from "./prefetch.js";
 const { interpreter, snapshot, numpy, modules, packages, lock, published, moved, hashes, pins } = manifest;
 
 /**
- * @param {MessagePort} port
+ * @param {MessagePort} port or the worker's own scope
  * @param {Home} home
  */
 export function serve(port, { here, assets }) {
