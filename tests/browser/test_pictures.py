@@ -70,10 +70,12 @@ def test_unusable_pictures_name_the_cause_and_leave_the_model_working(warm_page,
               const video = document.body.appendChild(document.createElement("video")); // WebKit collects a loose one.
               video.appendChild(broken("source")).onerror = () => resolve(document.body.removeChild(video));
             }});
+            const closed = new VideoFrame(await photo(url), {{ timestamp: 0 }});
+            closed.close();
             const messages = [];
             for (const source of [
               tainted, tainted, canvas, foreign, broken("img"), broken("video"), await failed(), document.createElement("video"),
-              new OffscreenCanvas(0, 5), new Blob(["text"]), "/excessive.png",
+              new OffscreenCanvas(0, 5), closed, new Blob(["text"]), "/excessive.png",
             ]) messages.push(await failure(model.predict(source)));
             return [messages, [await model.predict("/huge.jpg"), ...(await twice(await photo("/huge.jpg")))], await twice(await photo(url))];
             """,
@@ -82,7 +84,7 @@ def test_unusable_pictures_name_the_cause_and_leave_the_model_working(warm_page,
     patterns = [
         *["another origin.*crossorigin"] * 3,
         "CORS",
-        *["no pixels.*Check its source"] * 5,
+        *["no pixels.*Check its source"] * 6,
         "not a picture",
         "80,000,000",
     ]
@@ -194,6 +196,38 @@ def test_a_source_gives_the_same_on_its_first_call_and_later(warm_page, data):
     )
     assert [first for first, _ in pairs] == [later for _, later in pairs]
     assert swapped["classes"][0]["className"] == pairs[0][0]["classes"][0]["className"]
+
+
+@pytest.mark.core
+def test_a_picture_that_crosses_whole_is_upright_and_lies_over_white(warm_page, site, tiny):
+    """The first picture of a size goes to Python whole, so each source gets a model of its own."""
+    flag = Image.new("RGBA", (64, 32), (0, 0, 0, 0))
+    flag.paste("red", (0, 0, 32, 32))
+    site.routes["/flag.png"] = pictures.saved(flag, "PNG")
+    turned = Image.open(pictures.ASTRONAUT).crop((0, 0, 512, 400)).transpose(Image.Transpose[pictures.STORED[6]])
+    site.routes["/turned.jpg"] = goldens.with_orientation(turned, 6, "JPEG")
+    flags, faces = warm_page.run("""
+        async function firstResults(url, ...model) {
+          const bitmap = await createImageBitmap(await (await fetch(url)).blob());
+          const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
+          canvas.getContext("2d").drawImage(bitmap, 0, 0);
+          const results = [];
+          for (const source of [bitmap, canvas, new VideoFrame(canvas, { timestamp: 0 })]) {
+            results.push(await (await tasklib.load(...model)).predict(source));
+          }
+          return results;
+        }
+        const options = { labels: ["red", "green", "blue"], mean: 0, std: 255, activation: "none" };
+        return [
+          await firstResults("/flag.png", "image-classification", "/tiny/colours/", options),
+          await firstResults("/turned.jpg", "object-detection", "BlazeFace"),
+        ];
+    """)
+    for result in flags:
+        scores = {found["className"]: found["score"] for found in result["classes"]}
+        assert scores == pytest.approx({"red": 1, "green": 0.5, "blue": 0.5}, abs=0.03)
+    for result in faces:
+        goldens.check_astronaut_face(result)
 
 
 @pytest.mark.core

@@ -87,10 +87,9 @@ async function crossing(picture, sampling, transfer) {
     transfer.push(shrunk.buffer);
     return { width: picture.width, height: picture.height, shrunk, sampling: JSON.stringify(sampling) };
   }
-  picture.checkReadable();
-  const bitmap = await picture.bitmap();
-  transfer.push(bitmap);
-  return bitmap;
+  const whole = await picture.transferable();
+  transfer.push(whole);
+  return whole;
 }
 
 /**

@@ -82,7 +82,7 @@ export function serve(port, { here, assets }) {
   };
 }
 
-/** @param {{batch?: any[][]}} request whose bitmaps were sent for this call alone */
+/** @param {{batch?: any[][]}} request whose pictures were sent for this call alone */
 function closePictures({ batch }) {
   for (const input of batch?.[0] ?? []) input?.close?.();
 }

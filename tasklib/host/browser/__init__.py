@@ -110,7 +110,7 @@ async def open_picture(source: object) -> Picture:
         return PillowPicture(source)
     pictures = await import_glue("host/browser/sources.js")
     with translating(InputError):
-        opened = pictures.openNow(_drawable(source))  # Each wait costs turns of the browser's event loop.
+        opened = pictures.openForReading(_drawable(source))  # Each wait costs turns of the event loop.
         return _CanvasPicture(await opened if isinstance(opened, asyncio.Future) else opened)
 
 

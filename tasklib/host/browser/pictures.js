@@ -94,9 +94,13 @@ export class Picture {
   }
 
   /** A copy that can cross to a worker. */
-  bitmap() {
-    // Straight from an element, a bitmap ignores srcset, and fails on an SVG with no size or a camera's first frames.
+  transferable() {
     const isElement = ["HTMLImageElement", "HTMLVideoElement"].includes(classOf(this.source));
+    // Chromium copies a bitmap's pixels as it crosses, but shares those of a frame.
+    const frame = isElement ? undefined : this.#lazyCopy();
+    if (frame) return frame;
+    this.checkReadable();
+    // Straight from an element, a bitmap ignores srcset, and fails on an SVG with no size or a camera's first frames.
     return isElement ? this.rasterized() : createImageBitmap(this.source);
   }
 

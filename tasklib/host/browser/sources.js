@@ -43,6 +43,15 @@ export function openNow(source) {
 }
 
 /**
+ * Open a picture that will be drawn several times. A frame would be converted for each, so here that is done once.
+ * @param {any} source
+ */
+export function openForReading(source) {
+  if (classOf(source) !== "VideoFrame") return openNow(source);
+  return createImageBitmap(new Picture(source).source).then((bitmap) => new Picture(bitmap, () => bitmap.close()));
+}
+
+/**
  * Firefox fits an SVG into a rectangle of another shape, and does not stretch it. So there, what may be one is
  * first drawn at its own size. An element does not tell what it shows.
  * @param {HTMLImageElement} image
