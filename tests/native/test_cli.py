@@ -7,11 +7,12 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import tasklib
-from tests.support import goldens
+from tests.support import goldens, tiny_models
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST
 
@@ -60,6 +61,29 @@ def test_a_passage_on_standard_input(tiny):
     flags = ["--model", tiny / "answerer.onnx", "--vocab", tiny / "vocab.txt", "--json"]
     done = run("run", "question-and-answer", "a?", *flags, stdin=b"the\nopen\nshut\n")
     assert json.loads(done.stdout)["answers"][0]["text"] == "open\nshut"
+
+
+def test_entities_are_printed_and_given_as_json(tmp_path):
+    tags = ["O", "B-PER", "I-PER", "B-LOC"]
+    tag_of = {"[PAD]": "O", "[UNK]": "O", "[CLS]": "O", "[SEP]": "O", "Ada": "B-PER", "King": "I-PER", "Rome": "B-LOC"}
+    table = 20 * np.eye(len(tags))[[tags.index(tag) for tag in tag_of.values()]]
+    tensors = [
+        ("input_ids", "INT64", (1, -1), None),
+        ("table", "FP32", table.shape, table),
+        ("logits", "FP32", (1, -1, len(tags)), None),
+    ]
+    lookup = ("Gather", ["table", "input_ids"], ["logits"])
+    (tmp_path / "model.onnx").write_bytes(tiny_models.onnx(tensors, [lookup], ["input_ids"], ["logits"]))
+    config = {"model_type": "bert", "vocab_size": len(tag_of), "id2label": dict(enumerate(tags))}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    (tmp_path / "vocab.txt").write_text("\n".join(tag_of))
+
+    command = ["run", "entity-recognition", "Ada King saw Rome", "--model", tmp_path]
+    entities = json.loads(run(*command, "--json").stdout)["entities"]
+    found = [(it["className"], it["startIndex"], it["endIndex"]) for it in entities]
+    assert found == [("PER", 0, 8), ("LOC", 13, 17)]
+    _, person, place = run(*command).stdout.decode().splitlines()
+    assert (person.strip(), place.strip()) == ("100.0%  PER: Ada King", "100.0%  LOC: Rome")
 
 
 def test_a_terminal_gets_a_progress_bar(site, data):
