@@ -63,20 +63,26 @@ def test_a_passage_on_standard_input(tiny):
     assert json.loads(done.stdout)["answers"][0]["text"] == "open\nshut"
 
 
-def test_entities_are_printed_and_given_as_json(tmp_path):
-    tags = ["O", "B-PER", "I-PER", "B-LOC"]
-    tag_of = {"[PAD]": "O", "[UNK]": "O", "[CLS]": "O", "[SEP]": "O", "Ada": "B-PER", "King": "I-PER", "Rome": "B-LOC"}
-    table = 20 * np.eye(len(tags))[[tags.index(tag) for tag in tag_of.values()]]
+def write_lookup_model(folder, output, row_of):
+    """Write a model.onnx that gives each token its row, and the vocab.txt of those tokens."""
+    table = np.array(list(row_of.values()))
     tensors = [
         ("input_ids", "INT64", (1, -1), None),
         ("table", "FP32", table.shape, table),
-        ("logits", "FP32", (1, -1, len(tags)), None),
+        (output, "FP32", (1, -1, table.shape[1]), None),
     ]
-    lookup = ("Gather", ["table", "input_ids"], ["logits"])
-    (tmp_path / "model.onnx").write_bytes(tiny_models.onnx(tensors, [lookup], ["input_ids"], ["logits"]))
+    lookup = ("Gather", ["table", "input_ids"], [output])
+    (folder / "model.onnx").write_bytes(tiny_models.onnx(tensors, [lookup], ["input_ids"], [output]))
+    (folder / "vocab.txt").write_text("\n".join(row_of))
+
+
+def test_entities_are_printed_and_given_as_json(tmp_path):
+    tags = ["O", "B-PER", "I-PER", "B-LOC"]
+    tag_of = {"[PAD]": "O", "[UNK]": "O", "[CLS]": "O", "[SEP]": "O", "Ada": "B-PER", "King": "I-PER", "Rome": "B-LOC"}
+    logits_of = {token: [20 * (tag == its_tag) for tag in tags] for token, its_tag in tag_of.items()}
+    write_lookup_model(tmp_path, "logits", logits_of)
     config = {"model_type": "bert", "vocab_size": len(tag_of), "id2label": dict(enumerate(tags))}
     (tmp_path / "config.json").write_text(json.dumps(config))
-    (tmp_path / "vocab.txt").write_text("\n".join(tag_of))
 
     command = ["run", "entity-recognition", "Ada King saw Rome", "--model", tmp_path]
     entities = json.loads(run(*command, "--json").stdout)["entities"]
@@ -84,6 +90,25 @@ def test_entities_are_printed_and_given_as_json(tmp_path):
     assert found == [("PER", 0, 8), ("LOC", 13, 17)]
     _, person, place = run(*command).stdout.decode().splitlines()
     assert (person.strip(), place.strip()) == ("100.0%  PER: Ada King", "100.0%  LOC: Rome")
+
+
+def test_a_text_is_embedded(tmp_path):
+    vector_of = {"[PAD]": (0, 0), "[UNK]": (1, 1), "[CLS]": (0, 0), "[SEP]": (0, 0), "open": (3, 0), "shut": (0, 4)}
+    write_lookup_model(tmp_path, "last_hidden_state", vector_of)
+
+    flags = ["--model", tmp_path / "model.onnx", "--vocab", tmp_path / "vocab.txt", "--pooling", "mean", "--json"]
+    done = run("run", "text-embedding", "open shut", *flags)
+    assert json.loads(done.stdout)["embedding"] == pytest.approx([3 / 5, 4 / 5])
+
+
+def test_a_picture_is_embedded(tmp_path):
+    mean_colour = "g (float[1, 4, 4, 3] x) => (float[1, 3] y) { y = ReduceMean <axes = [1, 2], keepdims = 0> (x) }"
+    (tmp_path / "model.onnx").write_bytes(tiny_models.from_text(mean_colour))
+    Image.new("RGB", (8, 8), (150, 200, 0)).save(tmp_path / "green.png")
+
+    flags = ["--model", tmp_path / "model.onnx", "--mean", "0", "--std", "255", "--json"]
+    done = run("run", "image-embedding", tmp_path / "green.png", *flags)
+    assert json.loads(done.stdout)["embedding"] == pytest.approx([3 / 5, 4 / 5, 0])
 
 
 def test_a_terminal_gets_a_progress_bar(site, data):
