@@ -49,6 +49,8 @@ class Pooler:
 
 
 def of_length_one(vector: Array) -> Array:
+    if not vector.any():
+        raise ModelError("it gave a vector of zeros, which is like nothing. Check its weights and its `pooling`.")
     with np.errstate(all="ignore"):
         return check_numbers(vector / np.sqrt(vector @ vector)).astype(np.float32, copy=False)
 

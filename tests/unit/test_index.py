@@ -39,6 +39,11 @@ async def positions(index, query, **options):
     return [match.position for match in (await index.search(query, **options)).matches]
 
 
+async def test_an_embedder_that_gives_only_zeros_is_refused():
+    with pytest.raises(ModelError, match="a vector of zeros"):
+        await embedder(order=[0, 0])  # Only padding has a number in that place.
+
+
 async def test_a_search_gives_cosines_best_first(index):
     best, second = (await index.search("tea", max_results=2)).matches
     assert best == tasklib.Match(2, "food", pytest.approx(1), "é😀")
