@@ -9,7 +9,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
-    columns = list(dict.fromkeys(name for row in rows for name in row if name != "error"))
+    columns = list(dict.fromkeys(name for row in rows for name in row if name != "error")) or ["input"]
     writer = csv.DictWriter(text := StringIO(), [*columns, "error"])
     writer.writeheader()
     writer.writerows({name: _kept_as_text(value) for name, value in row.items()} for row in rows)

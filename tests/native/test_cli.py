@@ -57,6 +57,11 @@ def test_texts_on_standard_input(data):
     assert b"not UTF-8" in run("run", "nl-classification", stdin="é".encode("utf-16")).stderr
 
 
+def test_a_table_of_no_inputs_has_the_columns_that_every_table_has(data):
+    done = run("run", "nl-classification", "--model", data / goldens.REVIEWS, "--csv")
+    assert (done.returncode, done.stdout) == (0, b"input,error\r\n")
+
+
 def test_a_passage_on_standard_input(tiny):
     flags = ["--model", tiny / "answerer.onnx", "--vocab", tiny / "vocab.txt", "--json"]
     done = run("run", "question-and-answer", "a?", *flags, stdin=b"the\nopen\nshut\n")
