@@ -48,8 +48,11 @@ export function openNow(source) {
  */
 export function openForReading(source) {
   if (classOf(source) !== "VideoFrame") return openNow(source);
-  return createImageBitmap(new Picture(source).source).then((bitmap) => new Picture(bitmap, () => bitmap.close()));
+  return createImageBitmap(new Picture(source).source).then(owning);
 }
+
+/** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
+const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
 
 /**
  * Firefox fits an SVG into a rectangle of another shape, and does not stretch it. So there, what may be one is
@@ -61,8 +64,7 @@ function openImage(image) {
   if (!navigator.userAgent.includes("Firefox") || /\.(jpe?g|png|webp|avif)([?#]|$)/i.test(image.currentSrc))
     return picture;
   picture.checkReadable();
-  const bitmap = picture.rasterized();
-  return new Picture(bitmap, () => bitmap.close());
+  return owning(picture.rasterized());
 }
 
 /** @param {HTMLVideoElement} video */
@@ -159,7 +161,7 @@ async function decode(source) {
   const bitmap = await createImageBitmap(source, { colorSpaceConversion: "none" }).catch((cause) => {
     throw new InputError("It is not a picture, or not in a known format. Use JPEG or PNG.", { cause });
   });
-  return new Picture(bitmap, () => bitmap.close());
+  return owning(bitmap);
 }
 
 /** @type {(picture: Picture, orientation: number) => Picture} */
@@ -168,6 +170,5 @@ function upright({ source, width, height, close }, orientation) {
   context.setTransform(...UPRIGHT[orientation], context.canvas.width / 2, context.canvas.height / 2);
   context.drawImage(source, -width / 2, -height / 2);
   close();
-  const bitmap = context.canvas.transferToImageBitmap();
-  return new Picture(bitmap, () => bitmap.close());
+  return owning(context.canvas.transferToImageBitmap());
 }
