@@ -7,12 +7,12 @@ import numpy as np
 
 from tasklib.errors import InputError
 from tasklib.geometry import MAX_PIXELS, Sampling, Size
-from tasklib.host.pictures import open_picture, opened_picture
+from tasklib.host.pictures import opened_picture
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import permitted
 from tasklib.processing.vision.blazepose import BlazePose
-from tasklib.processing.vision.crop_masks import pixels_of
+from tasklib.processing.vision.crop_masks import covered_by
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
@@ -92,7 +92,7 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
             size = picture.size
         people = []
         for body in bodies:
-            pixels = await pixels_of(body, size, open_picture)
+            pixels = covered_by([body], size)
             if pixels.any():
                 box, inside = trimmed(pixels)
                 mask = Mask(inside.shape[1], inside.shape[0], inside.astype(np.uint8))

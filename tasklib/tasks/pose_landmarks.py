@@ -1,19 +1,19 @@
 """Pose landmarks: the joints of each body, from MediaPipe's BlazePose or from a YOLO -pose model."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from tasklib.errors import InputError
-from tasklib.geometry import Moment, Size
-from tasklib.host.pictures import open_picture, opened_picture
+from tasklib.geometry import Moment
+from tasklib.host.pictures import opened_picture
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import landmarks, skeletons
 from tasklib.processing.vision.blazepose import WITHOUT_MASK, BlazePose
-from tasklib.processing.vision.crop_masks import pixels_of
+from tasklib.processing.vision.crop_masks import covered_by
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, Detector
-from tasklib.processing.vision.landmarks import Memory, Subject
+from tasklib.processing.vision.landmarks import Memory
 from tasklib.processing.vision.placement import Placement
 from tasklib.recipe import Recipe
 from tasklib.results import LandmarkObject, LandmarkResult, Mask, PictureSize
@@ -68,7 +68,7 @@ class PoseLandmarker(Pipeline[LandmarkResult]):
         async with opened_picture(image) as picture:
             subjects = await self._blazepose.bodies(picture, stream, mask=mask, **options)
             size = picture.size
-        covered = await _covered_by(subjects, size) if mask else None
+        covered = Mask(*size, covered_by(subjects, size).view(np.uint8)) if mask else None
         bodies = [subject.found for subject in subjects]
         return LandmarkResult(bodies, names, edges.copy(), mask=covered, picture_size=PictureSize(*size))
 
@@ -98,13 +98,6 @@ class PoseLandmarker(Pipeline[LandmarkResult]):
         if not moment.follows:
             memory.tracker.forget()
         return memory.tracker.follow(bodies, moment.time, smooth=smooth)
-
-
-async def _covered_by(subjects: Sequence[Subject], size: Size) -> Mask:
-    covered = np.zeros(size[::-1], bool)
-    for subject in subjects:
-        covered |= await pixels_of(subject, size, open_picture)
-    return Mask(*size, covered.view(np.uint8))
 
 
 PIPELINE = PoseLandmarker

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import ndimage, special
 
-from tasklib.host.pictures import open_picture
-from tasklib.processing.vision.crop_masks import pixels_of
+from tasklib.processing.vision import crop_masks
+from tasklib.processing.vision.crop_masks import covered_by
 from tasklib.processing.vision.crops import Crop
 from tasklib.processing.vision.landmarks import Subject
 
@@ -13,8 +13,10 @@ WIDTH, HEIGHT, CELLS = 160, 120, 32
 
 
 @pytest.mark.parametrize("seed", range(40))
-async def test_it_covers_what_scipy_finds_in_the_whole_picture(seed):
+@pytest.mark.parametrize("pixels_at_once", [1, 1000, WIDTH * HEIGHT])
+def test_it_covers_what_scipy_finds_in_the_whole_picture(seed, pixels_at_once, monkeypatch):
     """Some crops lie partly or wholly outside the picture, and some discs are cut by the crop's edge."""
+    monkeypatch.setattr(crop_masks, "_PIXELS_AT_ONCE", pixels_at_once)
     random = np.random.default_rng(seed)
     crop = Crop(*random.uniform([-40, -40, 20, -np.pi], [WIDTH + 40, HEIGHT + 40, 300, np.pi]))
     row, column, radius = random.uniform([0, 0, 1], [CELLS, CELLS, CELLS / 2])
@@ -25,12 +27,21 @@ async def test_it_covers_what_scipy_finds_in_the_whole_picture(seed):
     places = (x - crop.x + 1j * (y - crop.y)) * np.exp(-1j * crop.angle) * CELLS / crop.side + CELLS / 2 * (1 + 1j)
     shares = ndimage.map_coordinates(np.pad(special.expit(logits[1:-1, 1:-1]), 1), [places.imag, places.real], order=1)
 
-    covered = await pixels_of(Subject(None, crop, crop, logits), (WIDTH, HEIGHT), open_picture)
-    is_clear = abs(shares - 0.5) > 0.01  # The levels are whole numbers.
+    covered = covered_by([Subject(None, crop, crop, logits)], (WIDTH, HEIGHT))
+    is_clear = abs(shares - 0.5) > 1e-4  # The places are float32.
     assert np.array_equal(covered[is_clear], shares[is_clear] > 0.5)
 
 
-async def test_a_mask_with_nothing_in_it_covers_nothing():
+def test_bodies_that_overlap_do_not_erase_each_other():
+    rows, columns = np.indices((CELLS, CELLS))
+    disc = 3 * (10 - np.hypot(rows - 16, columns - 16))
+    bodies = [Subject(None, crop, crop, disc) for crop in (Crop(60, 60, 100, 0), Crop(90, 70, 100, 1))]
+    one, other = (covered_by([body], (WIDTH, HEIGHT)) for body in bodies)
+    assert (one & other).any()
+    assert np.array_equal(covered_by(bodies, (WIDTH, HEIGHT)), one | other)
+
+
+def test_a_mask_with_nothing_in_it_covers_nothing():
     crop = Crop(80, 60, 100, 0)
-    covered = await pixels_of(Subject(None, crop, crop, np.full((CELLS, CELLS), -9.0)), (WIDTH, HEIGHT), open_picture)
+    covered = covered_by([Subject(None, crop, crop, np.full((CELLS, CELLS), -9.0))], (WIDTH, HEIGHT))
     assert (covered.shape, covered.any()) == ((HEIGHT, WIDTH), False)

@@ -52,7 +52,7 @@ class BlazePose:
     async def bodies(
         self, picture: Picture, stream: tuple[Memory, Moment] | None, *, mask: bool, **options: Any
     ) -> list[Subject]:
-        """The options are those of `Search`. With `mask`, each body can be given to `pixels_of`."""
+        """The options are those of `Search`. With `mask`, the bodies can be given to `covered_by`."""
         return await Search(self._finder, partial(self._look, mask), picture, **options).run(stream)
 
     async def _look(self, wants_mask: bool, picture: Picture, crop: Crop) -> Subject:
