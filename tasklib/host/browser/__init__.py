@@ -6,6 +6,7 @@ import sys
 from base64 import b64decode
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from pyodide.ffi import JsProxy, create_proxy
 
 from tasklib.errors import BackendError, DownloadError, InputError
 from tasklib.geometry import Affine, Moment, Picture, Region, Size, Smoothing
-from tasklib.host.browser.javascript import import_glue, lazy_bytes, to_js, translating
+from tasklib.host.browser.javascript import called_back, import_glue, lazy_bytes, to_js, translating
 from tasklib.host.interface import CachedFile, Download, Fetch, Response, Shot, Sound
 from tasklib.host.pins import with_pin
 from tasklib.results import camel_case
@@ -110,7 +111,9 @@ async def open_picture(source: object) -> Picture:
         return PillowPicture(source)
     pictures = await import_glue("host/browser/sources.js")
     with translating(InputError):
-        opened = pictures.openForReading(_drawable(source))  # Each wait costs turns of the event loop.
+        if isinstance(source, JsProxy) and hasattr(source, "codedWidth"):
+            return _CanvasPicture(await called_back(partial(pictures.openFrame, source), lambda it: it.close()))
+        opened = pictures.openNow(_drawable(source))  # Each wait costs turns of the event loop.
         return _CanvasPicture(await opened if isinstance(opened, asyncio.Future) else opened)
 
 

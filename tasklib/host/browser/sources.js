@@ -43,12 +43,15 @@ export function openNow(source) {
 }
 
 /**
- * Open a picture that will be drawn several times. A frame would be converted for each, so here that is done once.
- * @param {any} source
+ * Open a frame that will be drawn several times. It would be converted for each, so here that is done once.
+ * @param {VideoFrame} frame
+ * @param {(error: Error | undefined, picture?: Picture) => void} done as in `called_back` of javascript.py
  */
-export function openForReading(source) {
-  if (classOf(source) !== "VideoFrame") return openNow(source);
-  return createImageBitmap(new Picture(source).source).then(owning);
+export function openFrame(frame, done) {
+  const { source } = new Picture(frame); // This refuses one that is closed or too large.
+  createImageBitmap(source)
+    .then(owning)
+    .then((picture) => done(undefined, picture), done);
 }
 
 /** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
