@@ -27,10 +27,13 @@ async def opened_picture(source: object) -> AsyncIterator[Picture]:
     """Open a picture for the length of a block, which should only take its pixels: other pictures may be waiting."""
     content = await _content(source)
     is_file = isinstance(content, bytes) or hasattr(content, "arrayBuffer") or hasattr(content, "byteLength")
-    turn = _decoding.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(_AT_ONCE))
-    async with turn if is_file else nullcontext():
+    async with _turn_to_decode() if is_file else nullcontext():
         with closing(await _decoded(content, source)) as picture:
             yield picture
+
+
+def _turn_to_decode() -> asyncio.Semaphore:
+    return _decoding.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(_AT_ONCE))
 
 
 async def open_picture(source: object) -> Picture:
