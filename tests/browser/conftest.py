@@ -14,6 +14,9 @@ from tools.harness.loopback import DATA, serving
 FLAGS = (
     "--autoplay-policy=no-user-gesture-required",
     "--enable-unsafe-webgpu",
+    # Most pages are closed within seconds. By default, V8 spends a quarter of the tests' time on optimising their
+    # WebAssembly. With this budget it optimises only the functions that run for long, such as a network's kernels.
+    "--js-flags=--wasm-tiering-budget=1000000000",
     "--use-fake-device-for-media-stream",
     "--use-fake-ui-for-media-stream",
 )
