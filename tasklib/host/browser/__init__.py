@@ -109,12 +109,17 @@ async def open_picture(source: object) -> Picture:
         from tasklib.host.pillow import PillowPicture
 
         return PillowPicture(source)
-    pictures = await import_glue("host/browser/sources.js")
+    warping = await import_glue("host/browser/warping.js")
+    return _CanvasPicture(await _opened_in_js(source), warping)
+
+
+async def _opened_in_js(source: object) -> Any:
+    sources = await import_glue("host/browser/sources.js")
     with translating(InputError):
         if isinstance(source, JsProxy) and hasattr(source, "codedWidth"):
-            return _CanvasPicture(await called_back(partial(pictures.openFrame, source), lambda it: it.close()))
-        opened = pictures.openNow(_drawable(source))  # Each wait costs turns of the event loop.
-        return _CanvasPicture(await opened if isinstance(opened, asyncio.Future) else opened)
+            return await called_back(partial(sources.openFrame, source), discard=lambda picture: picture.close())
+        opened = sources.openNow(_drawable(source))  # Each wait costs turns of the event loop.
+        return await opened if isinstance(opened, asyncio.Future) else opened
 
 
 async def open_sound(source: object, rate: int, longest: float) -> Sound:
@@ -192,8 +197,9 @@ def _pixels(data: Any, size: Size) -> Array:
 
 
 class _CanvasPicture:
-    def __init__(self, picture: Any) -> None:
+    def __init__(self, picture: Any, warping: Any) -> None:
         self._picture = picture
+        self._warping = warping
         self.size: Size = (picture.width, picture.height)
 
     def resample(self, region: Region, size: Size, smoothing: Smoothing = "none") -> Array:
@@ -202,7 +208,7 @@ class _CanvasPicture:
 
     def warp(self, to_picture: Affine, size: Size) -> Array:
         with translating(InputError):
-            return _pixels(self._picture.warp(*to_picture, *size), size)
+            return _pixels(self._warping.warp(self._picture, *to_picture, *size), size)
 
     def rgba(self) -> Array:
         with translating(InputError):

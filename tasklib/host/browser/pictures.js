@@ -54,43 +54,14 @@ export class Picture {
     return pixelsOf(this.#draw(whitened(context), [left, top, width, height]));
   }
 
-  /**
-   * Make each pixel from the place that the matrix takes it to. Beyond the picture, its edge repeats.
-   * @param {[a: number, b: number, c: number, d: number, e: number, f: number, ...Size]} warping
-   */
-  warp(...[a, b, c, d, e, f, toWidth, toHeight]) {
-    const context = whitened(scratchOf(toWidth, toHeight));
-    const toPicture = new DOMMatrix([a, d, b, e, c, f]);
-    const corners = [0, toWidth].flatMap((x) => [0, toHeight].map((y) => toPicture.transformPoint({ x, y })));
-    // Browsers disagree on which pixels a source rectangle counts in an img.
-    const source = classOf(this.source) === "HTMLImageElement" ? this.#whole().canvas : this.source;
-    context.setTransform(toPicture.inverse());
-    try {
-      this.#drawBeyondEdges(context, source, corners, Math.hypot(a, d));
-      context.drawImage(source, 0, 0, this.width, this.height);
-    } finally {
-      context.resetTransform();
-    }
-    return pixelsOf(context);
-  }
-
-  /**
-   * Stretch the edges outwards, as far as the corners. Each also reaches under its neighbours, so that no seam shows.
-   * @type {(context: OffscreenCanvasRenderingContext2D, source: CanvasImageSource, corners: DOMPoint[], overlap: number) => void}
-   */
-  #drawBeyondEdges(context, source, corners, overlap) {
-    const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
-    const pieces = stretches(this.width, xs, overlap).flatMap((x) =>
-      stretches(this.height, ys, overlap).map((y) => [x, y]),
-    );
-    context.imageSmoothingEnabled = false; // Chromium would blend an edge with the pixels beside it.
-    for (const [x, y] of pieces.slice(0, -1)) context.drawImage(source, x[0], y[0], x[1], y[1], x[2], y[2], x[3], y[3]);
-    context.imageSmoothingEnabled = true;
+  /** A new canvas that shows it at its own size. */
+  whole() {
+    return this.#draw(canvas(this.width, this.height), [0, 0, this.width, this.height]);
   }
 
   /** Every pixel, with its transparency. */
   rgba() {
-    return pixelsOf(this.#whole());
+    return pixelsOf(this.whole());
   }
 
   /** A copy that can cross to a worker. */
@@ -105,7 +76,7 @@ export class Picture {
   }
 
   rasterized() {
-    return this.#whole().canvas.transferToImageBitmap();
+    return this.whole().canvas.transferToImageBitmap();
   }
 
   /** The picture as it is now, whatever its element shows later. */
@@ -164,10 +135,6 @@ export class Picture {
     }
   }
 
-  #whole() {
-    return this.#draw(canvas(this.width, this.height), [0, 0, this.width, this.height]);
-  }
-
   /**
    * Fill a canvas with a region. The whole source is drawn, and the canvas cuts the rest off, because
    * browsers disagree on which pixels a source rectangle counts under srcset and in an SVG.
@@ -185,39 +152,26 @@ export class Picture {
   }
 }
 
-/**
- * Along one axis, the pieces that cover some places: the edges that they pass, and last the picture itself.
- * @type {(length: number, places: number[], overlap: number) => [from: number, much: number, to: number, far: number][]}
- */
-function stretches(length, places, overlap) {
-  const [before, after] = [-Math.min(...places), Math.max(...places) - length];
-  /** @type {ReturnType<typeof stretches>} */
-  const pieces = [];
-  if (before > 0) pieces.push([0, 1, -before - 1, before + 1 + overlap]);
-  if (after > 0) pieces.push([length - 1, 1, length - overlap, after + 1 + overlap]);
-  return [...pieces, [0, length, 0, length]];
-}
-
 /** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} */
 export const canvas = (width, height) =>
   /** @type {any} */ (new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true }));
 
 /** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} A canvas that the next call reuses. */
-function scratchOf(width, height) {
+export function scratchOf(width, height) {
   if (scratch?.canvas.width !== width || scratch.canvas.height !== height) scratch = canvas(width, height);
   scratch.imageSmoothingEnabled = true;
   return scratch;
 }
 
 /** @param {OffscreenCanvasRenderingContext2D} context */
-function whitened(context) {
+export function whitened(context) {
   context.fillStyle = "white";
   context.fillRect(0, 0, context.canvas.width, context.canvas.height);
   return context;
 }
 
 /** @param {OffscreenCanvasRenderingContext2D} context */
-function pixelsOf(context) {
+export function pixelsOf(context) {
   try {
     return context.getImageData(0, 0, context.canvas.width, context.canvas.height).data;
   } catch (cause) {
