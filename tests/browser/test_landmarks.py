@@ -8,6 +8,7 @@ import tasklib
 from tests.support import landmarks
 from tests.support.pages import in_camel_case
 from tests.support.pictures import ASTRONAUT, saved
+from tests.support.videos import face_at, write_video
 
 
 @pytest.mark.core
@@ -48,6 +49,23 @@ def test_a_pose_has_the_same_points_with_its_mask_and_without(warm, data):
         return Promise.all([model.predict(url), model.predict(url, { mask: true })]).finally(() => model.close());
     """)
     assert plain["objects"] == masked["objects"] != []
+
+
+async def test_a_phones_videos_are_read_upright(warm, site, tmp_path):
+    """Each video has its face in another place. The expected points are CPython's, in the frames before encoding."""
+    upright = [face_at(place) for place in (0, 80, 160, 240, 320)]
+    for number, rotation in enumerate((0, 0, 90, 180, -90)):
+        path = write_video(tmp_path / f"{number}.mp4", [upright[number]] * 2, rotation)
+        site.routes[f"/{path.name}"] = path
+    results = warm.run("""
+        const model = await tasklib.load("face-landmarks");
+        const videos = [0, 1, 2, 3, 4].map((number) => Object.assign(document.createElement("video"), { src: `/${number}.mp4` }));
+        return model.predictBatch(videos).finally(() => model.close());
+    """)
+    expected = await (await tasklib.load("face-landmarks")).predict_batch(upright)
+    for result, wanted in zip(results, expected, strict=True):
+        [face] = result["objects"]
+        assert np.abs(face["points"] - wanted.objects[0].points)[:, :2].mean() < 1
 
 
 def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(warm, data):

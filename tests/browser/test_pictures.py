@@ -9,6 +9,7 @@ from PIL import Image
 
 from tasklib.host.pictures import open_picture
 from tests.support import faults, goldens, pictures, tiny_models
+from tools.harness.downloads import ROOT
 from tools.harness.loopback import serving
 
 FACES = """
@@ -228,6 +229,44 @@ def test_a_picture_that_crosses_whole_is_upright_and_lies_over_white(warm_page, 
         assert scores == pytest.approx({"red": 1, "green": 0.5, "blue": 0.5}, abs=0.03)
     for result in faces:
         goldens.check_astronaut_face(result)
+
+
+OPEN_YUV = """
+    const { openFrame } = await import("/host/sources.js");
+    function openYuv(left, right, layout) {
+      const planes = Uint8Array.of(left, left, right, right, left, left, right, right, 128, 128, 128, 128);
+      const frame = new VideoFrame(planes, { format: "I420", codedWidth: 4, codedHeight: 2, timestamp: 0, ...layout });
+      return new Promise((resolve, reject) => openFrame(frame, (error, it) => (it ? resolve(it) : reject(error))));
+    }
+    const [black, white] = [16, 235]; // In video's range.
+"""
+
+
+@pytest.mark.parametrize(
+    ("layout", "expected"),
+    [
+        ({}, [[0, 0, 255, 255], [0, 0, 255, 255]]),
+        ({"flip": True}, [[255, 255, 0, 0], [255, 255, 0, 0]]),
+        ({"rotation": 90}, [[0, 0], [0, 0], [255, 255], [255, 255]]),
+        ({"displayWidth": 8, "displayHeight": 4}, [[0, 0, 0, 64, 191, 255, 255, 255]] * 4),
+        ({"visibleRect": {"x": 2, "y": 0, "width": 2, "height": 2}}, [[255, 255], [255, 255]]),
+    ],
+)
+def test_a_yuv_frame_is_read_as_it_is_shown(page, site, layout, expected):
+    site.routes["/host/"] = ROOT / "tasklib/host/browser"
+    script = f"{OPEN_YUV} const picture = await openYuv(black, white, layout); return [picture.width, picture.rgba()]"
+    width, pixels = page.run(script, layout=layout)
+    assert np.reshape(pixels, (-1, width, 4))[..., 1] == pytest.approx(np.array(expected), abs=3)
+
+
+def test_frames_that_are_open_together_keep_their_own_pixels(page, site):
+    site.routes["/host/"] = ROOT / "tasklib/host/browser"
+    greens = page.run(f"""{OPEN_YUV}
+        (await openYuv(black, white)).close();
+        const pictures = [await openYuv(white, white), await openYuv(black, black)];
+        return pictures.map((picture) => picture.rgba()[1]);
+    """)
+    assert greens == pytest.approx([255, 0], abs=3)
 
 
 @pytest.mark.core

@@ -66,11 +66,13 @@ export class Picture {
 
   /** A copy that can cross to a worker. */
   transferable() {
-    const isElement = ["HTMLImageElement", "HTMLVideoElement"].includes(classOf(this.source));
+    const kind = classOf(this.source);
     // Chromium copies a bitmap's pixels as it crosses, but shares those of a frame.
-    const frame = isElement ? undefined : this.#lazyCopy();
-    if (frame) return frame;
+    const frame = kind === "HTMLImageElement" ? undefined : this.#lazyCopy();
+    if (frame?.displayWidth === this.width) return frame;
+    frame?.close(); // It lies on its side, in a browser whose frames know nothing of a video's rotation.
     this.checkReadable();
+    const isElement = ["HTMLImageElement", "HTMLVideoElement"].includes(kind);
     // Straight from an element, a bitmap ignores srcset, and fails on an SVG with no size or a camera's first frames.
     return isElement ? this.rasterized() : createImageBitmap(this.source);
   }

@@ -3,6 +3,7 @@
 import { InputError } from "./errors.js";
 import { withoutOrientation } from "./orientation.js";
 import { canvas, classOf, Picture } from "./pictures.js";
+import { inRgb } from "./yuv.js";
 
 const DRAWABLE = ["HTMLCanvasElement", "OffscreenCanvas", "ImageBitmap", "VideoFrame"];
 
@@ -48,10 +49,14 @@ export function openNow(source) {
  * @param {(error: Error | undefined, picture?: Picture) => void} done as in `called_back` of javascript.py
  */
 export function openFrame(frame, done) {
-  const { source } = new Picture(frame); // This refuses one that is closed or too large.
-  createImageBitmap(source)
-    .then(owning)
-    .then((picture) => done(undefined, picture), done);
+  converted(frame).then((picture) => done(undefined, picture), done);
+}
+
+/** @param {VideoFrame} frame */
+async function converted(frame) {
+  const { width, height } = new Picture(frame); // This refuses one that is closed or too large.
+  const isRgb = /RGB|BGR/.test(frame.format ?? ""); // A bitmap then shares its pixels.
+  return isRgb ? owning(await createImageBitmap(frame)) : inRgb(frame, width, height);
 }
 
 /** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
