@@ -5,10 +5,14 @@ import { decoded, inTurns, library } from "./timing.js";
 
 const ROUNDS = 60;
 
-/** @param {{kind: string, photo: string, threads: number, model?: string, network?: string, mask?: boolean}} settings */
-export async function measure({ kind, photo, threads, model, network, mask }) {
+/**
+ * @param {{kind: string, photo: string, threads: number, model?: string, network?: string, mask?: boolean,
+ *   yuv?: boolean}} settings
+ */
+export async function measure({ kind, photo, threads, model, network, mask, yuv }) {
   const image = await decoded(`/data/landmarks/${photo}`);
-  const frames = [0, 2, 4, 2].map((shift) => webcamFrame(image, shift));
+  const canvases = [0, 2, 4, 2].map((shift) => webcamFrame(image, shift));
+  const frames = canvases.map((context) => (yuv ? inYuv(context) : context.canvas.transferToImageBitmap()));
   let count = 0;
   const nextFrame = () => frames[count++ % frames.length];
   function* endless() {
@@ -33,9 +37,29 @@ export async function measure({ kind, photo, threads, model, network, mask }) {
   return inTurns({ ours, theirs: { call, expected: "1" } }, ROUNDS);
 }
 
-/** @type {(image: HTMLImageElement, shift: number) => ImageBitmap} */
+/** @type {(image: HTMLImageElement, shift: number) => OffscreenCanvasRenderingContext2D} */
 function webcamFrame(image, shift) {
   const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(640, 480).getContext("2d"));
   context.drawImage(image, shift, 0, 640, (640 * image.height) / image.width);
-  return context.canvas.transferToImageBitmap();
+  return context;
+}
+
+/**
+ * The picture as a camera delivers it: in BT.601, with one colour for each four pixels.
+ * @param {OffscreenCanvasRenderingContext2D} context
+ */
+function inYuv(context) {
+  const { width, height, data } = context.getImageData(0, 0, 640, 480);
+  const count = width * height;
+  const planes = new Uint8ClampedArray(1.5 * count);
+  for (let pixel = 0; pixel < count; pixel++) {
+    const [red, green, blue] = data.subarray(4 * pixel);
+    const block = (Math.floor(pixel / width) >> 1) * (width / 2) + ((pixel % width) >> 1);
+    planes[pixel] = 16 + 0.257 * red + 0.504 * green + 0.098 * blue;
+    planes[count + block] = 128 - 0.148 * red - 0.291 * green + 0.439 * blue;
+    planes[1.25 * count + block] = 128 + 0.439 * red - 0.368 * green - 0.071 * blue;
+  }
+  /** @type {VideoColorSpaceInit} */
+  const colorSpace = { matrix: "smpte170m", primaries: "smpte170m", transfer: "smpte170m", fullRange: false };
+  return new VideoFrame(planes, { format: "I420", codedWidth: width, codedHeight: height, timestamp: 0, colorSpace });
 }

@@ -8,10 +8,14 @@ from benchmarks.site import browser
 from benchmarks.tables import head, row, spread
 
 _NPM = "/dist/npm/@mediapipe"
+_FACE = {"kind": "face", "photo": "portrait.jpg", "model": "/data/models/face_landmarker.task"}
+_HAND = {"kind": "hand", "photo": "hands.jpg", "network": f"{_NPM}/hands@0.4.1675469240/hand_landmark_full.tflite"}
 _POSE = {"kind": "pose", "photo": "pose.jpg", "network": f"{_NPM}/pose@0.5.1675469404/pose_landmark_full.tflite"}
 _CASES: dict[str, Mapping[str, object]] = {
-    "face": {"kind": "face", "photo": "portrait.jpg", "model": "/data/models/face_landmarker.task"},
-    "hand": {"kind": "hand", "photo": "hands.jpg", "network": f"{_NPM}/hands@0.4.1675469240/hand_landmark_full.tflite"},
+    "face": _FACE,
+    "face in YUV": {**_FACE, "yuv": True},
+    "hand": _HAND,
+    "hand in YUV": {**_HAND, "yuv": True},
     "pose": _POSE,
     "pose with its mask": {**_POSE, "mask": True},
 }
