@@ -58,7 +58,7 @@ _NO_LIMIT = 2**30
 class Config(NamedTuple):
     recipe: Recipe
     model_type: str
-    reads_text: bool
+    has_vocab_size: bool
 
 
 def read_config(data: bytes) -> Config:
@@ -81,7 +81,7 @@ def read_config(data: bytes) -> Config:
         sound=SoundRecipe(band_count=config.get("num_mel_bins")),
         boxes=BoxRecipe(box_format=_BOX_FORMATS.get(model_type)),
     )
-    return Config(recipe, model_type, reads_text="vocab_size" in config)
+    return Config(recipe, model_type, has_vocab_size="vocab_size" in config)
 
 
 def read_tokenizer_settings(data: bytes, positions: int | None) -> Recipe:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from tasklib.enums import Task
-from tasklib.errors import InputError, blaming
+from tasklib.errors import DownloadError, InputError, blaming
 from tasklib.formats import hub_settings, sentence_transformers
 from tasklib.formats.hub_preprocessor import read_preprocessor
 from tasklib.formats.labels import parse_labels
@@ -19,6 +19,7 @@ from tasklib.host import files
 from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
 from tasklib.recipe import EmbeddingRecipe, Recipe
+from tasklib.tasks import pipeline_class
 
 T = TypeVar("T")
 
@@ -72,9 +73,29 @@ async def read_recipe(address: str, fetch: Fetch, task: Task | None) -> Recipe:
     config = await folder.read("config.json", hub_settings.read_config)
     if config is None:
         return Recipe(labels=await folder.read("labels.txt", parse_labels))
-    if not config.reads_text:
-        read = partial(read_preprocessor, model_type=config.model_type)
-        return config.recipe | (await folder.read("preprocessor_config.json", read) or Recipe())
+    has_tokenizer = _has_tokenizer(config, task)
+    try:
+        return await (_of_text_model(folder, config, task) if has_tokenizer else _of_picture_model(folder, config))
+    except DownloadError:
+        if has_tokenizer == config.has_vocab_size:
+            raise
+        return config.recipe  # The first release went by `vocab_size`, so a cache that it filled lacks these files.
+
+
+def _has_tokenizer(config: hub_settings.Config, task: Task | None) -> bool:
+    """The task knows best: BEiT has a `vocab_size` although it takes pictures, and a text model may lack one."""
+    kinds = pipeline_class(task).INPUTS.values() if task else ()
+    if "picture" in kinds:
+        return False
+    return "text" in kinds or config.has_vocab_size
+
+
+async def _of_picture_model(folder: _Folder, config: hub_settings.Config) -> Recipe:
+    read = partial(read_preprocessor, model_type=config.model_type)
+    return config.recipe | (await folder.read("preprocessor_config.json", read) or Recipe())
+
+
+async def _of_text_model(folder: _Folder, config: hub_settings.Config, task: Task | None) -> Recipe:
     if config.model_type == "whisper":
         tokenizer, settings = await together(
             folder.read("tokenizer.json", read_vocab),

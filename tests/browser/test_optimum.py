@@ -39,7 +39,7 @@ def on_both_hosts(warm, site, exported):
     return predict
 
 
-@pytest.mark.parametrize("name", ["resnet", "vit", "mobilevit"])
+@pytest.mark.parametrize("name", ["resnet", "vit", "beit", "mobilevit"])
 async def test_a_classifier(on_both_hosts, exported, name):
     for result in await on_both_hosts("image-classification", name):
         scores = {found["className"]: found["score"] for found in result["classes"]}

@@ -86,7 +86,7 @@ def test_entities_are_printed_and_given_as_json(tmp_path):
     tag_of = {"[PAD]": "O", "[UNK]": "O", "[CLS]": "O", "[SEP]": "O", "Ada": "B-PER", "King": "I-PER", "Rome": "B-LOC"}
     logits_of = {token: [20 * (tag == its_tag) for tag in tags] for token, its_tag in tag_of.items()}
     write_lookup_model(tmp_path, "logits", logits_of)
-    config = {"model_type": "bert", "vocab_size": len(tag_of), "id2label": dict(enumerate(tags))}
+    config = {"model_type": "bert", "id2label": dict(enumerate(tags))}  # It lacks the usual `vocab_size`.
     (tmp_path / "config.json").write_text(json.dumps(config))
 
     command = ["run", "entity-recognition", "Ada King saw Rome", "--model", tmp_path]

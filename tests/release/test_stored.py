@@ -11,6 +11,7 @@ from tasklib.cli import main
 from tests.support import goldens
 from tests.support.pages import BLANK, HELPERS
 from tests.support.pictures import ASTRONAUT
+from tests.support.stand_ins import red_classifier
 from tools.harness.browsers import chromium
 from tools.harness.downloads import BUILD, DIST, ROOT
 from tools.harness.exports import with_torch
@@ -126,6 +127,18 @@ async def test_cpythons_cache(data):
     assert [(it.class_name, it.score) for it in (await model.predict(ASTRONAUT)).classes] == [
         (found["className"], found["score"]) for found in json.loads(printed)["classes"]
     ]
+
+
+async def test_a_cached_picture_model_that_the_release_took_for_a_text_model():
+    """The release never asked for its preprocessor_config.json, so offline that is not to be had."""
+    config = {"model_type": "beit", "vocab_size": 8192, "id2label": {"0": "cat", "1": "dog"}}
+    flags = ["--mean", "0", "--std", "255", "--json"]
+    with serving({"/model.onnx": red_classifier("Identity"), "/config.json": json.dumps(config).encode()}) as site:
+        url = f"{site.url}/"
+        printed = run_released("-m", "tasklib", "run", "image-classification", ASTRONAUT, "--model", url, *flags)
+    model = await tasklib.load("image-classification", url, mean=0, std=255)
+    best, released = (await model.predict(ASTRONAUT)).classes[0], json.loads(printed)["classes"][0]
+    assert (best.class_name, best.score) == (released["className"], pytest.approx(released["score"]))
 
 
 def test_a_vendored_folder_works_and_can_be_written_again(open_with, released_folder, site, cache, tmp_path):

@@ -93,6 +93,12 @@ found = {
         hf.ViTConfig(image_size=64, initializer_range=0.2, **LAYERS, **LABELS),
         hf.ViTImageProcessor(size={"height": 64, "width": 64}),
     ),
+    "beit": classifier(  # Its config.json has a `vocab_size`, as a text model's does.
+        "beit",
+        hf.BeitForImageClassification,
+        hf.BeitConfig(image_size=64, initializer_range=0.2, **LAYERS, **LABELS),
+        hf.BeitImageProcessor(size=72, crop_size=64),
+    ),
     "mobilevit": classifier(
         "mobilevit",
         hf.MobileViTForImageClassification,
