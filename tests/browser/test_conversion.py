@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -42,17 +43,23 @@ FILLER = "The river runs past the old mill and on through the meadows. "
 FACT, QUESTION = "The vault was opened by Marisol Quintero Vega in 1987. ", "Who opened the vault?"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def exports():
-    convert_together(CHECKPOINTS)
-
-
 @pytest.fixture(scope="module")
 def originals(data):
     """What `transformers` finds in `INPUTS`. One process does all, since importing it takes longer than they do."""
     asked = {CHECKPOINTS[name]: [item.replace("/data", str(data)) for item in INPUTS[name]] for name in INPUTS}
     found = json.loads(with_torch("python", ROOT / "tests/support/with_torch/originals.py", json.dumps(asked)).stdout)
     return {name: found[CHECKPOINTS[name]] for name in INPUTS}
+
+
+def networks_of(name):
+    return sorted(path.name for path in (converted(name) / "onnx").iterdir())
+
+
+def export_for(row):
+    name = Path(row.model).stem
+    converted(name)
+    if row.runtime == "TFLite":
+        as_tflite(name)
 
 
 async def on_both_hosts(warm, task, name):
@@ -62,6 +69,22 @@ async def on_both_hosts(warm, task, name):
     native = await model.predict_batch([DATA / item[6:] if item.startswith("/data/") else item for item in inputs])
     script = "return (await tasklib.load(task, `/exports/${name}/`)).predictBatch(inputs)"
     return [result.to_dict() for result in native], warm.run(script, task=task, name=name, inputs=inputs)
+
+
+# These two come first, and convert for all that follow. As one test, they could outlast the limit for a hang.
+def test_models_of_text_are_converted_to_one_network():
+    names = ("squad", "squad2", "sst2", "ner", "minilm", "multilingual")
+    convert_together(names)
+    for name in names:
+        assert networks_of(name) in (["model_quantized.onnx"], ["model.onnx"])
+
+
+def test_models_of_pictures_stay_in_float_and_whisper_has_two_networks():
+    of_pictures = ("resnet", "detr", "dinov2")
+    convert_together([*of_pictures, "whisper"])
+    for name in of_pictures:
+        assert networks_of(name) == ["model.onnx"]
+    assert [network.partition("_")[0] for network in networks_of("whisper")] == ["decoder", "encoder"]
 
 
 @pytest.mark.parametrize(("task", "name"), [("nl-classification", "sst2"), ("image-classification", "resnet")])
@@ -128,12 +151,13 @@ def test_distilbert_on_tflite_in_the_browser(warm):
 
 @cells(matrix.CONVERTED_ROWS, on_gpu=False)
 def test_cell(warm_page, row, backend):
-    as_tflite("squad")
+    export_for(row)
     check_cell(warm_page, row, backend)
 
 
 @cells(matrix.CONVERTED_ROWS, on_gpu=True)
 def test_cell_on_the_gpu(warm, row, backend):
+    export_for(row)
     check_cell(warm, row, backend)
 
 
