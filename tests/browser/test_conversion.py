@@ -55,7 +55,7 @@ def networks_of(name):
     return sorted(path.name for path in (converted(name) / "onnx").iterdir())
 
 
-def export_for(row):
+def make_files_of(row):
     name = Path(row.model).stem
     converted(name)
     if row.runtime == "TFLite":
@@ -71,7 +71,8 @@ async def on_both_hosts(warm, task, name):
     return [result.to_dict() for result in native], warm.run(script, task=task, name=name, inputs=inputs)
 
 
-# These two come first, and convert for all that follow. As one test, they could outlast the limit for a hang.
+# These two tests come first, so that the later ones find every checkpoint converted. On a slow machine, one test
+# that converted them all would come near `faulthandler_timeout`.
 def test_models_of_text_are_converted_to_one_network():
     names = ("squad", "squad2", "sst2", "ner", "minilm", "multilingual")
     convert_together(names)
@@ -80,9 +81,9 @@ def test_models_of_text_are_converted_to_one_network():
 
 
 def test_models_of_pictures_stay_in_float_and_whisper_has_two_networks():
-    of_pictures = ("resnet", "detr", "dinov2")
-    convert_together([*of_pictures, "whisper"])
-    for name in of_pictures:
+    picture_models = ("resnet", "detr", "dinov2")
+    convert_together([*picture_models, "whisper"])
+    for name in picture_models:
         assert networks_of(name) == ["model.onnx"]
     assert [network.partition("_")[0] for network in networks_of("whisper")] == ["decoder", "encoder"]
 
@@ -151,13 +152,13 @@ def test_distilbert_on_tflite_in_the_browser(warm):
 
 @cells(matrix.CONVERTED_ROWS, on_gpu=False)
 def test_cell(warm_page, row, backend):
-    export_for(row)
+    make_files_of(row)
     check_cell(warm_page, row, backend)
 
 
 @cells(matrix.CONVERTED_ROWS, on_gpu=True)
 def test_cell_on_the_gpu(warm, row, backend):
-    export_for(row)
+    make_files_of(row)
     check_cell(warm, row, backend)
 
 
