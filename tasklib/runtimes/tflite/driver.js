@@ -2,7 +2,7 @@
 
 import { BackendError } from "../../host/browser/errors.js";
 import { importCommonJs, importModule, patch, scriptBlob } from "../../host/browser/scripts.js";
-import { ARRAYS, driverForPython } from "../browser/driver.js";
+import { ARRAYS, bytesOf, driverForPython } from "../browser/driver.js";
 import { EngineHealth } from "../browser/health.js";
 
 /** @import {Input, Output, Package, Spec, Start} from "../browser/driver.js" */
@@ -56,23 +56,34 @@ export async function start(scripts, binary, backend) {
       datatype,
       shape: tensor.type.layout.dimensions,
       download: tensor.accelerator === "wasm" ? undefined : download,
-      read() {
-        // A view, because `toTypedArray` would copy what Python is about to copy again.
-        const buffer = tensor.liteRtTensorBuffer;
-        const address = buffer.lock(wasm.LiteRtTensorBufferLockMode.READ);
-        buffer.unlock();
-        return wasm.HEAPU8.subarray(address, address + buffer.packedSize());
-      },
+      // `toTypedArray` would copy what Python is about to copy again.
+      read: () => inMemory(tensor, wasm.LiteRtTensorBufferLockMode.READ),
       tensor: () => tensor,
       release: () => tensor.delete(),
     };
   }
 
-  /** @type {(input: Input, datatype: string) => any} */
-  function copyIn({ values, shape }, datatype) {
-    const { buffer, byteOffset, length } = values(datatype);
+  /**
+   * Making a tensor takes longer than filling one, so the `earlier` one is used again if it fits, and else freed.
+   * @type {(input: Input, datatype: string, earlier: any) => any}
+   */
+  function copyIn({ values, shape }, datatype, earlier) {
+    const array = values(datatype);
+    if (earlier && String(earlier.type.layout.dimensions) === String(shape)) {
+      inMemory(earlier, wasm.LiteRtTensorBufferLockMode.WRITE).set(bytesOf(array));
+      return earlier;
+    }
     const TypedArray = EXTRA_ARRAYS[datatype] ?? ARRAYS[datatype];
-    return new litert.Tensor(new TypedArray(buffer, byteOffset, length), shape);
+    const tensor = new litert.Tensor(new TypedArray(array.buffer, array.byteOffset, array.length), shape);
+    earlier?.delete();
+    return tensor;
+  }
+
+  /** @type {(tensor: any, mode: unknown) => Uint8Array} A view of its bytes. */
+  function inMemory({ liteRtTensorBuffer: buffer }, mode) {
+    const address = buffer.lock(mode);
+    buffer.unlock();
+    return wasm.HEAPU8.subarray(address, address + buffer.packedSize());
   }
 
   const health = new EngineHealth();
@@ -89,25 +100,25 @@ export async function start(scripts, binary, backend) {
         const reason = "some of the model's operators need the CPU, and this browser lacks JSPI to mix the two";
         throw new BackendError(`TFLite cannot run on '${backend}': ${reason}. What works here: wasm.`);
       }
+      /** @type {any[]} For each input, the tensor that it was last copied into. */
+      const copies = settings.inputs.map(() => undefined);
       return {
         async run(inputs) {
           /** @type {Record<string, any>} */
           const tensors = {};
-          const copies = [];
-          try {
-            for (const [index, { name, datatype }] of settings.inputs.entries()) {
-              const input = inputs[index];
-              tensors[name] = input.tensor ?? copyIn(input, datatype);
-              if (!input.tensor) copies.push(tensors[name]);
-            }
-            /** @type {any} */
-            const results = await withLoggedReason(() => model.run(tensors));
-            return settings.outputs.map(({ name, datatype }) => toOutput(results[name], datatype));
-          } finally {
-            for (const tensor of copies) tensor.delete();
+          for (const [index, { name, datatype }] of settings.inputs.entries()) {
+            const input = inputs[index];
+            if (!input.tensor) copies[index] = copyIn(input, datatype, copies[index]);
+            tensors[name] = input.tensor ?? copies[index];
           }
+          /** @type {any} */
+          const results = await withLoggedReason(() => model.run(tensors));
+          return settings.outputs.map(({ name, datatype }) => toOutput(results[name], datatype));
         },
-        close: () => model.delete(),
+        close() {
+          for (const tensor of copies) tensor?.delete();
+          model.delete();
+        },
       };
     },
   });
