@@ -22,8 +22,8 @@ async function openFake() {
   }
   const driver = driverForPython(health, { open: async () => ({ run: runModel, close() {} }) });
   const model = await promisify(driver.open)(new Uint8Array(), {});
-  const run = (selection, ...lent) => promisify((done) => model.run(done, JSON.stringify(selection), ...lent))();
-  return { log, health, run };
+  const outputsOf = (selection, ...lent) => promisify((done) => model.run(done, JSON.stringify(selection), ...lent))();
+  return { log, health, outputsOf, run: async (...given) => (await outputsOf(...given)).all };
 }
 
 const KEEP_ALL = { wanted: [], kept: [0, 1, 2] };
@@ -33,6 +33,16 @@ test("only wanted outputs are downloaded, and those not asked for are freed", as
   const [wanted, kept] = await run({ wanted: [2], kept: [0] });
   assert.deepEqual(log, ["release b", "download c"]);
   assert.deepEqual([wanted.isOnGpu, kept.isOnGpu], [false, true]);
+});
+
+test("the wanted outputs are described, read and freed together, without the kept ones", async () => {
+  const { log, outputsOf } = await openFake();
+  const outputs = await outputsOf({ wanted: [2, 1], kept: [0] });
+  assert.equal(outputs.wantedJson, '[["UINT8",[1]],["UINT8",[1]]]');
+  assert.deepEqual(outputs.readWanted(1), Uint8Array.of(7));
+  outputs.releaseWanted();
+  await inTurn(() => {});
+  assert.deepEqual(log, ["download c", "download b", "release c", "release b"]);
 });
 
 test("a kept output is not freed before a waiting run has used it", async () => {

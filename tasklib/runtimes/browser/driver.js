@@ -166,6 +166,35 @@ class TrackedOutput {
   }
 }
 
+/** What a run gives. Each object that Python touches costs it a proxy, so the wanted outputs are reached from here. */
+class RunOutputs {
+  /**
+   * @param {TrackedOutput[]} wanted which are ready to read
+   * @param {TrackedOutput[]} kept
+   */
+  constructor(wanted, kept) {
+    this.wanted = wanted;
+    this.kept = kept;
+    this.wantedJson = JSON.stringify(wanted.map(({ datatype, shape }) => [datatype, Array.from(shape)]));
+  }
+
+  get all() {
+    return [...this.wanted, ...this.kept];
+  }
+
+  /** @param {number} index */
+  readWanted(index) {
+    return this.wanted[index].read();
+  }
+
+  /** They are freed once Python next waits, so that freeing them delays no answer. */
+  releaseWanted() {
+    inTurn(() => {
+      for (const output of this.wanted) output.release();
+    });
+  }
+}
+
 /** @type {(datatype: string, bytes: Uint8Array) => unknown} */
 function viewAs(datatype, { buffer, byteOffset, byteLength }) {
   const TypedArray = ARRAYS[datatype];
@@ -205,7 +234,6 @@ function modelForPython(model, health) {
   /**
    * @param {{wanted: number[], kept: number[]}} selection
    * @param {any[]} lent for each input, its shape as JSON and then its values
-   * @returns {Promise<TrackedOutput[]>} the wanted outputs, ready to read, and then the kept ones
    */
   async function run({ wanted, kept }, lent) {
     /** @type {Input[]} */
@@ -219,8 +247,10 @@ function modelForPython(model, health) {
     for (const [index, result] of results.entries()) {
       if (!asked.includes(index)) result?.release();
     }
-    const outputs = asked.map((index) => new TrackedOutput(/** @type {Output} */ (results[index]), health, onGpu));
-    await downloadAll(outputs.slice(0, wanted.length));
+    /** @param {number} index */
+    const tracked = (index) => new TrackedOutput(/** @type {Output} */ (results[index]), health, onGpu);
+    const outputs = new RunOutputs(wanted.map(tracked), kept.map(tracked));
+    await downloadAll(outputs.wanted);
     return outputs;
   }
 

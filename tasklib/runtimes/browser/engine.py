@@ -2,7 +2,8 @@
 
 import json
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,24 +26,24 @@ class BrowserEngine(Engine):
 
     async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
         with translating(ModelError, "it failed to run: "):
-            return [_take(output) for output in await self._run_in_js(inputs, self._want_all)]
+            return _take_wanted(await self._run_in_js(inputs, self._want_all))
 
     async def _run_holding(
         self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
     ) -> tuple[Sequence[Array], Sequence[Held]]:
         with translating(ModelError, "it failed to run: "):
-            outputs = list(await self._run_in_js(inputs, _selection(wanted, kept)))
-            held = [Held(output, tuple(output.shape), output.releaseInTurn) for output in outputs[len(wanted) :]]
-            return [_take(output) for output in outputs[: len(wanted)]], held
+            outputs = await self._run_in_js(inputs, _selection(wanted, kept))
+            held = [Held(output, tuple(output.shape), output.releaseInTurn) for output in outputs.kept] if kept else []
+            return _take_wanted(outputs), held
 
     async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
         # Reading from a GPU is asynchronous. Python can put that off only where JSPI lets it wait later.
         selection = self._keep_all if can_run_sync() else self._want_all
         with translating(ModelError, "it failed to run: "):
-            return [_UnreadOutput(output) for output in await self._run_in_js(inputs, selection)]
+            return [_UnreadOutput(output) for output in (await self._run_in_js(inputs, selection)).all]
 
     async def _run_in_js(self, inputs: Sequence[Array | Held], selection: str) -> Any:
-        """Return the wanted outputs and then the kept ones, each as a `TrackedOutput` of driver.js."""
+        """Return the `RunOutputs` of driver.js."""
         model = await self._model.ensure_loaded()
         arguments = _lend(inputs)
         return await called_back(lambda done: model.run(done, selection, *arguments), discard=_release_all)
@@ -65,7 +66,10 @@ class _UnreadOutput:
                     raise BackendError("This output is still on the GPU. Read it first in the async code that ran it.")
                 run_sync(self._output.download())
             self._release.detach()
-            return _take(self._output)
+            try:
+                return _copied(self._output.datatype, self._output.shape.to_py(), self._output.read)
+            finally:
+                self._output.release()
 
 
 def _selection(wanted: Sequence[int], kept: Sequence[int]) -> str:
@@ -93,20 +97,23 @@ def _lend(inputs: Sequence[Array | Held]) -> list[object]:
 
 
 def _release_all(outputs: Any) -> None:
-    for output in outputs:
+    for output in outputs.all:
         output.release()
 
 
-def _take(output: Any) -> Array:
-    """Copy an output into numpy and free it."""
+def _take_wanted(outputs: Any) -> list[Array]:
+    """Copy the wanted outputs into numpy and free them."""
     try:
-        datatype = output.datatype
-        shape = output.shape.to_py()
-        if datatype == "BYTES":
-            return strings(output.read(), shape)
-        array = np.empty(shape, DTYPES[datatype])
-        if array.size:
-            output.read().assign_to(array.reshape(-1).view(np.uint8))
-        return array
+        read, described = outputs.readWanted, json.loads(outputs.wantedJson)
+        return [_copied(datatype, shape, partial(read, index)) for index, (datatype, shape) in enumerate(described)]
     finally:
-        output.release()
+        outputs.releaseWanted()
+
+
+def _copied(datatype: str, shape: list[int], read: Callable[[], Any]) -> Array:
+    if datatype == "BYTES":
+        return strings(read(), shape)
+    array = np.empty(shape, DTYPES[datatype])
+    if array.size:
+        read().assign_to(array.ravel().view(np.uint8))
+    return array
