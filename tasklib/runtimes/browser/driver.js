@@ -260,14 +260,11 @@ function modelForPython(model, health) {
 
     /** @type {(done: Done, selectionJson: string, ...lent: any[]) => void} */
     run(done, selectionJson, ...lent) {
-      const running = inTurn(async () => {
-        try {
-          return await run(JSON.parse(selectionJson), lent);
-        } finally {
-          for (const item of lent) item.destroy?.(); // Only Python's proxies have this method.
-        }
-      });
+      const running = inTurn(() => run(JSON.parse(selectionJson), lent));
       report(running, done);
+      inTurn(() => {
+        for (const item of lent) item.destroy?.(); // Only Python's proxies have this method.
+      });
     },
 
     close() {
