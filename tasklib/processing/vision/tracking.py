@@ -60,8 +60,8 @@ class Identities:
         """No later object gets an earlier one's number."""
         self._known.clear()
 
-    def numbered(self, objects: Sequence[Any]) -> list[Any]:
-        """Return one frame's objects, each with its `track_id`."""
+    def track_ids(self, objects: Sequence[Any]) -> list[int]:
+        """Return the number of each of one frame's objects."""
         self._frame += 1
         self._known = {key: it for key, it in self._known.items() if self._frame - it.frame <= _REMEMBERED_FRAMES}
         pairs = [
@@ -75,12 +75,12 @@ class Identities:
             if shared >= _LEAST_OVERLAP and index not in numbers and number not in numbers.values():
                 numbers[index] = number
 
-        tracked = []
+        track_ids = []
         for index, found in enumerate(objects):
             number = numbers.get(index) or next(self._numbers)
             self._known[number] = _Seen(found.class_name, found.bounding_box, self._frame)
-            tracked.append(replace(found, track_id=number))
-        return tracked
+            track_ids.append(number)
+        return track_ids
 
 
 class Smoother:
@@ -124,16 +124,16 @@ class PointTracker:
         seconds, self._time = seconds if seconds > 0 else USUAL_FRAME_SECONDS, time
         earlier, self._smoothers = self._smoothers, {}
         followed = []
-        for found in self._identities.numbered(objects):
+        for found, track_id in zip(objects, self._identities.track_ids(objects), strict=True):
             changes = {}
             for name in ("points", "world_points") if smooth else ():
                 if (points := getattr(found, name)) is None:
                     continue
-                smoother = earlier.get((found.track_id, name))
+                smoother = earlier.get((track_id, name))
                 if smoother:
                     changes[name] = smoother.smoothed(points, seconds)
-                self._smoothers[found.track_id, name] = smoother or Smoother(points.copy())
-            followed.append(replace(found, **changes) if changes else found)
+                self._smoothers[track_id, name] = smoother or Smoother(points.copy())
+            followed.append(replace(found, track_id=track_id, **changes))
         return followed
 
 
@@ -145,6 +145,7 @@ def with_track_ids(predict: Callable[..., Awaitable[Any]]) -> Callable[..., Awai
         result = await predict(image, **options)
         if not moment.follows:
             identities.forget()
-        return replace(result, objects=identities.numbered(result.objects))
+        numbered = zip(result.objects, identities.track_ids(result.objects), strict=True)
+        return replace(result, objects=[replace(found, track_id=track_id) for found, track_id in numbered])
 
     return predict_frame
