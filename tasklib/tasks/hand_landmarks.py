@@ -28,7 +28,7 @@ _LINES = ((0, 1, 2, 3, 4), (0, 5, 9, 13, 17, 0), (5, 6, 7, 8), (9, 10, 11, 12), 
 _EDGES = np.array([edge for line in _LINES for edge in pairwise(line)], np.int32)
 _STEADY_POINTS = np.array([0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18])
 """The palm and the lower joints, which move little as the fingers bend."""
-_DEPTH_SCALE = np.array([1, 1, 1 / 0.4], np.float32)
+_DEPTH_SCALE = 1 / 0.4
 _UPWARDS = math.pi / 2
 
 
@@ -86,7 +86,7 @@ class HandLandmarker(Pipeline[LandmarkResult]):
 
     async def _look(self, picture: Picture, crop: Crop) -> Subject:
         numbers, presence, rightness, metres = map(check_numbers, await self._reader.run(picture, crop, range(4)))
-        points = crop.points_in_picture(numbers.reshape(-1, 3) * _DEPTH_SCALE, self._reader.size)
+        points = crop.points_in_picture(numbers.reshape(-1, 3), self._reader.size, _DEPTH_SCALE)
         side = int(rightness.item() > 0.5)
         hand = LandmarkObject(
             self.labels[side],

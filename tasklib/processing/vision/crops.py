@@ -39,10 +39,13 @@ class Crop:
         middle = size / 2 + 0.5
         return cos, -sin, self.x + 0.5 - middle * (cos - sin), sin, cos, self.y + 0.5 - middle * (sin + cos)
 
-    def points_in_picture(self, points: Array, size: int) -> Array:
+    def points_in_picture(self, points: Array, size: int, depth_scale: float = 1) -> Array:
         """Map rows of x, y and z from such an input to the picture."""
-        centred = (points - np.array([size / 2, size / 2, 0], np.float32)) * np.float32(self.side / size)
-        return np.asarray(turned(centred, self.angle) + np.array([self.x, self.y, 0], np.float32))
+        a, b, c, d, e, f = self.to_picture(size)
+        # A point has a pixel's centre at its index, and the affine has it half a pixel further on.
+        origin = [c + (a + b - 1) / 2, f + (d + e - 1) / 2, 0]
+        rows = np.array([[a, d, 0], [b, e, 0], [0, 0, self.side / size * depth_scale], origin], np.float32)
+        return np.asarray(points @ rows[:3] + rows[3])
 
 
 def turned(points: Array, angle: float) -> Array:
