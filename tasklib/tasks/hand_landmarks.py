@@ -1,5 +1,6 @@
 """Hand landmarks: the joints of each hand, and whether it is a left or a right one."""
 
+import cmath
 import math
 from collections.abc import Awaitable, Callable, Mapping
 from itertools import pairwise
@@ -26,31 +27,32 @@ _NAMES = (
 )
 _LINES = ((0, 1, 2, 3, 4), (0, 5, 9, 13, 17, 0), (5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (17, 18, 19, 20))
 _EDGES = np.array([edge for line in _LINES for edge in pairwise(line)], np.int32)
-_STEADY_POINTS = np.array([0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18])
+_STEADY_POINTS = (0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18)
 """The palm and the lower joints, which move little as the fingers bend."""
 _DEPTH_SCALE = 1 / 0.4
 _UPWARDS = math.pi / 2
-
-
-def _towards_the_fingers(centre: Array, angle: float, distance: float) -> Array:
-    return np.array([centre[0] + distance * math.sin(angle), centre[1] - distance * math.cos(angle)])
 
 
 def _first_crop(palm: Array) -> Crop:
     start, end, wrist, _, middle_knuckle, *_ = palm
     angle = direction(wrist, middle_knuckle) + _UPWARDS
     width, height = end - start
-    return Crop.around(_towards_the_fingers((start + end) / 2, angle, 0.5 * height), 2.6 * max(width, height), angle)
+    towards_the_fingers = np.array([math.sin(angle), -math.cos(angle)])
+    return Crop.around((start + end) / 2 + 0.5 * height * towards_the_fingers, 2.6 * max(width, height), angle)
 
 
 def _next_crop(points: Array) -> Crop:
-    knuckles = ((points[5] + points[13]) / 2 + points[9]) / 2
-    angle = direction(points[0], knuckles) + _UPWARDS
-    upright = turned(points[_STEADY_POINTS], -angle)
-    start, end = upright.min(axis=0), upright.max(axis=0)
-    width, height, _ = end - start
-    centre = turned((start + end) / 2, angle)
-    return Crop.around(_towards_the_fingers(centre, angle, 0.1 * height), 2 * max(width, height), angle)
+    """Each place is a complex number, x + yj. For so few points that is faster than numpy."""
+    places = [complex(x, y) for x, y, _ in points.tolist()]
+    knuckles = ((places[5] + places[13]) / 2 + places[9]) / 2
+    angle = cmath.phase(knuckles - places[0]) + _UPWARDS
+    turn = cmath.rect(1, angle)  # Multiplying by it turns a place by the angle, and dividing turns it back.
+    upright = [places[index] / turn for index in _STEADY_POINTS]
+    xs, ys = [place.real for place in upright], [place.imag for place in upright]
+    left, top = min(xs), min(ys)
+    width, height = max(xs) - left, max(ys) - top
+    centre = complex(left + 0.5 * width, top + 0.4 * height) * turn  # A little towards the fingers.
+    return Crop.around(np.array([centre.real, centre.imag]), 2 * max(width, height), angle)
 
 
 _HAND = Blueprint("hand", grids=((24, 2), (12, 6)), detector_scaling=(0, 255), first_crop=_first_crop)

@@ -36,8 +36,8 @@ def overlap(one: BoundingBox, other: BoundingBox) -> float:
 
 def bounds(points: Array) -> tuple[float, float, float, float]:
     """Return the left, top, right and bottom of some points."""
-    axes = points.T[:2].copy()  # numpy is several times slower along a column.
-    return (*axes.min(axis=1).tolist(), *axes.max(axis=1).tolist())
+    xs, ys = points.T[:2].tolist()  # On so few numbers, starting numpy's reductions takes longer.
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 @dataclass
