@@ -63,10 +63,3 @@ def inverse(affine: Affine) -> Affine:
     a, b, c, d, e, f = affine
     area = a * e - b * d
     return e / area, -b / area, (b * f - c * e) / area, -d / area, a / area, (c * d - a * f) / area
-
-
-def starting_at(affine: Affine, origin: tuple[int, int]) -> Affine:
-    """Return the same mapping for places that are measured from `origin`."""
-    a, b, c, d, e, f = affine
-    x, y = origin
-    return a, b, a * x + b * y + c, d, e, d * x + e * y + f
