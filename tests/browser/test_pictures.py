@@ -232,7 +232,7 @@ def test_a_picture_that_crosses_whole_is_upright_and_lies_over_white(warm_page, 
 
 
 OPEN_YUV = """
-    const { openFrame } = await import("/host/sources.js");
+    const { openFrame } = await import("/host/video-frame.js");
     function openYuv(left, right, layout) {
       const planes = Uint8Array.of(left, left, right, right, left, left, right, right, 128, 128, 128, 128);
       const frame = new VideoFrame(planes, { format: "I420", codedWidth: 4, codedHeight: 2, timestamp: 0, ...layout });

@@ -5,6 +5,7 @@ import * as features from "../../tasklib/host/browser/features.js";
 import * as network from "../../tasklib/host/browser/network.js";
 import * as scripts from "../../tasklib/host/browser/scripts.js";
 import * as sources from "../../tasklib/host/browser/sources.js";
+import * as videoFrame from "../../tasklib/host/browser/video-frame.js";
 import * as warping from "../../tasklib/host/browser/warping.js";
 import * as starting from "../../tasklib/runtimes/browser/starting.js";
 import * as mediapipe from "../../tasklib/runtimes/mediapipe/driver.js";
@@ -19,6 +20,7 @@ export const glue = {
   "host/browser/network.js": network,
   "host/browser/scripts.js": scripts,
   "host/browser/sources.js": sources,
+  "host/browser/video-frame.js": videoFrame,
   "host/browser/warping.js": warping,
   "runtimes/browser/starting.js": starting,
   "runtimes/mediapipe/driver.js": mediapipe,

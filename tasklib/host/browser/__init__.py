@@ -103,7 +103,7 @@ async def _frames(source: object, copies: bool) -> AsyncGenerator[Shot, None]:
 
 
 async def open_picture(source: object) -> Picture:
-    if isinstance(source, JsProxy) and hasattr(source, "shrunk"):
+    if hasattr(source, "shrunk"):
         return _ShrunkPicture(source)
     if (pillow := sys.modules.get("PIL.Image")) and isinstance(source, pillow.Image):
         from tasklib.host.pillow import PillowPicture
@@ -114,10 +114,12 @@ async def open_picture(source: object) -> Picture:
 
 
 async def _opened_in_js(source: object) -> Any:
+    if hasattr(source, "codedWidth"):
+        video_frame = await import_glue("host/browser/video-frame.js")
+        with translating(InputError):
+            return await called_back(partial(video_frame.openFrame, source), discard=lambda picture: picture.close())
     sources = await import_glue("host/browser/sources.js")
     with translating(InputError):
-        if isinstance(source, JsProxy) and hasattr(source, "codedWidth"):
-            return await called_back(partial(sources.openFrame, source), discard=lambda picture: picture.close())
         opened = sources.openNow(_drawable(source))  # Each wait costs turns of the event loop.
         return await opened if isinstance(opened, asyncio.Future) else opened
 

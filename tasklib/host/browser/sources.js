@@ -3,7 +3,6 @@
 import { InputError } from "./errors.js";
 import { withoutOrientation } from "./orientation.js";
 import { canvas, classOf, Picture } from "./pictures.js";
-import { inRgb } from "./yuv.js";
 
 const DRAWABLE = ["HTMLCanvasElement", "OffscreenCanvas", "ImageBitmap", "VideoFrame"];
 
@@ -43,24 +42,8 @@ export function openNow(source) {
   throw new InputError(`Expected a picture, got ${kind}. Pass an img, video, canvas, ImageData, Blob or URL.`);
 }
 
-/**
- * Open a frame that will be drawn several times. It would be converted for each, so here that is done once.
- * @param {VideoFrame} frame
- * @param {(error: Error | undefined, picture?: Picture) => void} done as in `called_back` of javascript.py
- */
-export function openFrame(frame, done) {
-  converted(frame).then((picture) => done(undefined, picture), done);
-}
-
-/** @param {VideoFrame} frame */
-async function converted(frame) {
-  const { width, height } = new Picture(frame); // This refuses one that is closed or too large.
-  const isRgb = /RGB|BGR/.test(frame.format ?? ""); // A bitmap then shares its pixels.
-  return isRgb ? owning(await createImageBitmap(frame)) : inRgb(frame, width, height);
-}
-
 /** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
-const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
+export const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
 
 /**
  * Firefox fits an SVG into a rectangle of another shape, and does not stretch it. So there, what may be one is
