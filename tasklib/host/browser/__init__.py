@@ -193,9 +193,10 @@ def _drawable(source: object) -> Any:
 
 
 def _pixels(data: Any, size: Size) -> Array:
-    pixels = np.empty((size[1], size[0], 4), np.uint8)
-    data.assign_to(pixels.ravel())
-    return pixels
+    """Copy RGB or RGBA."""
+    values = np.empty(len(data), np.uint8)
+    data.assign_to(values)
+    return values.reshape(size[1], size[0], -1)
 
 
 class _CanvasPicture:

@@ -43,7 +43,7 @@ export function openNow(source) {
 }
 
 /** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
-export const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
+const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
 
 /**
  * Firefox fits an SVG into a rectangle of another shape, and does not stretch it. So there, what may be one is

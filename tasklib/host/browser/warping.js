@@ -1,15 +1,30 @@
 /** Cutting a turned crop out of a picture. Only Python asks for that, so the script tag does without this file. */
 
 import { classOf, pixelsOf, scratchOf, whitened } from "./pictures.js";
-
-/** @import {Picture, Size} from "./pictures.js" */
+import { sampled } from "./sampling.js";
+import { FramePicture } from "./video-frame.js";
 
 /**
- * Make each pixel from the place that the matrix takes it to. Beyond the picture, its edge repeats.
- * @param {Picture} picture
- * @param {[a: number, b: number, c: number, d: number, e: number, f: number, ...Size]} warping
+ * @import {Picture, Size} from "./pictures.js"
+ * @import {Affine} from "./sampling.js"
  */
-export function warp(picture, ...[a, b, c, d, e, f, toWidth, toHeight]) {
+
+/**
+ * Make each pixel, in RGB or RGBA, from the place that the matrix takes it to. Beyond the picture, its edge repeats.
+ * @param {Picture} picture
+ * @param {[...Affine, ...Size]} warping
+ */
+export function warp(picture, ...[a, b, c, d, e, f, width, height]) {
+  if (picture instanceof FramePicture) {
+    const rgb = picture.pixels && sampled(picture.pixels, [a, b, c, d, e, f], [width, height]);
+    if (rgb) return rgb;
+    picture.prepareToDraw();
+  }
+  return drawn(picture, [a, b, c, d, e, f], [width, height]);
+}
+
+/** @type {(picture: Picture, affine: Affine, size: Size) => Uint8ClampedArray} */
+function drawn(picture, [a, b, c, d, e, f], [toWidth, toHeight]) {
   const context = whitened(scratchOf(toWidth, toHeight));
   const toPicture = new DOMMatrix([a, d, b, e, c, f]);
   const corners = [0, toWidth].flatMap((x) => [0, toHeight].map((y) => toPicture.transformPoint({ x, y })));
