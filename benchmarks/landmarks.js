@@ -40,6 +40,7 @@ export async function measure({ kind, photo, threads, model, network, mask, yuv 
 /** @type {(image: HTMLImageElement, shift: number) => OffscreenCanvasRenderingContext2D} */
 function webcamFrame(image, shift) {
   const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(640, 480).getContext("2d"));
+  context.fillRect(0, 0, 640, 480); // A camera's frame has no transparent pixels.
   context.drawImage(image, shift, 0, 640, (640 * image.height) / image.width);
   return context;
 }
