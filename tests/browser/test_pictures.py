@@ -9,6 +9,7 @@ from PIL import Image
 
 from tasklib.host.pictures import open_picture
 from tests.support import faults, goldens, pictures, tiny_models
+from tests.support.pages import COLOURS
 from tools.harness.downloads import ROOT
 from tools.harness.loopback import serving
 
@@ -140,17 +141,6 @@ def test_python_takes_paths_bytes_and_arrays_and_draws(python, site):
     for result in results:
         goldens.check_astronaut_face(result)
     assert painted == [[True, True], [False, True]]
-
-
-COLOURS = """
-    const options = { labels: ["red", "green", "blue"], mean: 0, std: 255, activation: "none" };
-    const model = await tasklib.load("image-classification", "/tiny/colours/", options);
-    const colours = async (source) => {
-      const { classes } = await model.predict(source);
-      return options.labels.map((name) => classes.find((found) => found.className === name).score);
-    };
-    const thrice = async (source) => [await colours(source), await colours(source), await colours(source)];
-"""
 
 
 def thrice(colour):

@@ -20,6 +20,17 @@ FIND_FACE = """
 LITERT = "/dist/npm/@litertjs/core@2.5.3"
 FACE_MODEL = "/dist/npm/@mediapipe/face_detection@0.4.1646425229/face_detection_short_range.tflite"
 
+COLOURS = """
+    const options = { labels: ["red", "green", "blue"], mean: 0, std: 255, activation: "none" };
+    const model = await tasklib.load("image-classification", "/tiny/colours/", options);
+    const colours = async (source) => {
+      const { classes } = await model.predict(source);
+      return options.labels.map((name) => classes.find((found) => found.className === name).score);
+    };
+    const thrice = async (source) => [await colours(source), await colours(source), await colours(source)];
+"""
+"""Needs the `tiny` fixture. Its model gives a picture's mean red, green and blue."""
+
 WAIT = "while (!document.body?.innerText.includes(text)) await new Promise((resolve) => setTimeout(resolve, 50))"
 
 PYTHON_IN_PAGE = """
