@@ -3,11 +3,18 @@
 import { InputError } from "./errors.js";
 import { Picture } from "./pictures.js";
 
-/** @typedef {{picture: any, time: number | null, follows: boolean}} Shot `follows` is false after a seek */
+/**
+ * @typedef {{picture: any, time: number | null, follows: boolean}} Shot
+ * `follows` is false at first, and after a seek.
+ */
+
+/** How long a loaded frame waits for the browser to announce it, before it is taken anyway. */
+const CALLBACK_MILLISECONDS = 250;
 
 /**
- * Yields whenever the video shows a frame that has not been yielded. Frames that pass while the caller
- * is busy are dropped. It waits through pauses and seeks, and ends with the video, its tracks or the signal.
+ * Yields whenever the video shows a new frame. Frames that pass while the caller is busy are dropped, and one that
+ * the browser announces late may come twice. It waits through pauses and seeks, and ends with the video, its tracks
+ * or the signal.
  * @param {HTMLVideoElement | MediaStream} source
  * @param {AbortSignal} [signal]
  * @param {boolean} [copies] whether each picture is a bitmap, which lasts until the next, and not the video itself
@@ -20,17 +27,31 @@ export async function* frames(source, signal, copies) {
   let hasNewFrame = video.readyState >= video.HAVE_CURRENT_DATA;
   let wake = () => {};
   let frameRequest = 0;
-  let follows = true;
-  video.addEventListener("seeking", () => (follows = false), { signal: listening.signal });
-  const onFrame = () => {
-    frameRequest = video.requestVideoFrameCallback(onFrame);
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let fallbackTimer;
+  let follows = false;
+  /** @type {(events: string[], listener: () => void) => void} */
+  const on = (events, listener) => {
+    for (const event of events) video.addEventListener(event, listener, { signal: listening.signal });
+  };
+  const noteFrame = () => {
+    clearTimeout(fallbackTimer);
     hasNewFrame = true;
     wake();
   };
+  const onFrame = () => {
+    frameRequest = video.requestVideoFrameCallback(onFrame);
+    noteFrame();
+  };
   frameRequest = video.requestVideoFrameCallback(onFrame);
-  for (const event of ["ended", "error", "seeked", "loadeddata"]) {
-    video.addEventListener(event, () => wake(), { signal: listening.signal });
-  }
+  // No callback comes for a frame that was on its way when we asked, and a paused video shows no other.
+  on(["loadeddata", "seeked"], () => {
+    clearTimeout(fallbackTimer);
+    const wasAnnounced = hasNewFrame || follows; // If `follows` is true, the frame has been yielded already.
+    if (!wasAnnounced) fallbackTimer = setTimeout(noteFrame, CALLBACK_MILLISECONDS);
+  });
+  on(["seeking"], () => (follows = false));
+  on(["ended", "error", "seeked", "loadeddata"], () => wake());
   signal?.addEventListener("abort", () => wake(), { signal: listening.signal });
   // A track that the page stops itself sends no event.
   const polling = setInterval(() => wake(), 250);
@@ -60,6 +81,7 @@ export async function* frames(source, signal, copies) {
   } finally {
     listening.abort();
     clearInterval(polling);
+    clearTimeout(fallbackTimer);
     video.cancelVideoFrameCallback(frameRequest);
     if (isStream) video.srcObject = null;
   }

@@ -1,0 +1,59 @@
+"""A video element that stands still, is still loading, changes its source or has none that works."""
+
+import numpy as np
+import pytest
+
+from tests.support.pages import COLOURS
+from tests.support.videos import write_video
+
+pytestmark = pytest.mark.core
+
+RED, BLUE = (pytest.approx(colour, abs=0.1) for colour in ([1, 0, 0], [0, 0, 1]))
+VIDEOS = f"""{COLOURS}
+    const src = URL.createObjectURL(await (await fetch("/clip.webm")).blob());
+    const videoWith = (properties) => Object.assign(document.createElement("video"), {{ muted: true, ...properties }});
+    async function firstWatched(video) {{
+      for await (const {{ picture }} of model.watch(video, {{ signal: AbortSignal.timeout(20_000) }})) {{
+        return await colours(picture);
+      }}
+    }}
+"""
+
+
+@pytest.fixture(autouse=True)
+def clip(site, tiny, tmp_path):
+    """A second of red, then one of blue."""
+    frames = [np.full((48, 64, 3), colour, np.uint8) for colour in [(255, 0, 0)] * 10 + [(0, 0, 255)] * 10]
+    site.routes["/clip.webm"] = write_video(tmp_path / "clip.webm", frames)
+
+
+def test_a_paused_video_gives_its_frame_once_even_if_the_browser_does_not_call_back(warm):
+    found = warm.run(f"""{VIDEOS}
+        const [video, found, stop] = [videoWith({{ src }}), [], new AbortController()];
+        const request = video.requestVideoFrameCallback.bind(video);
+        video.requestVideoFrameCallback = () => request(() => {{}});
+        setTimeout(() => stop.abort(), 20_000);
+        for await (const {{ picture }} of model.watch(video, {{ signal: stop.signal }})) {{
+          found.push(await colours(picture));
+          if (found.length === 1) video.currentTime = 1.5;
+          else setTimeout(() => stop.abort(), 700);
+        }}
+        return found;
+    """)
+    assert found == [RED, BLUE]
+
+
+def test_a_stream_may_begin_while_its_video_loads_or_seeks(warm):
+    found = warm.run(f"""{VIDEOS}
+        const found = [];
+        for (const delay of [0, 1, 2, 4, 8]) {{
+          const video = videoWith({{ src, preload: "auto" }});
+          await new Promise((resolve) => setTimeout(resolve, delay));
+          found.push(await firstWatched(video));
+          video.currentTime = 1.5;
+          await new Promise((resolve) => setTimeout(resolve, delay));
+          found.push(await firstWatched(video));
+        }}
+        return found;
+    """)
+    assert found == [RED, BLUE] * 5
