@@ -57,3 +57,12 @@ def test_a_stream_may_begin_while_its_video_loads_or_seeks(warm):
         return found;
     """)
     assert found == [RED, BLUE] * 5
+
+
+def test_watch_waits_for_a_first_frame_that_is_not_decoded_yet(warm):
+    found = warm.run(f"""{VIDEOS}
+        const video = videoWith({{ src, preload: "metadata" }});
+        await new Promise((resolve) => (video.onloadeddata = resolve));
+        return firstWatched(video);
+    """)
+    assert found == RED

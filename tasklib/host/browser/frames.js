@@ -1,7 +1,7 @@
 /** The frames of a video or a camera, for `stream` and `watch`. */
 
 import { InputError } from "./errors.js";
-import { Picture } from "./pictures.js";
+import { openNow } from "./sources.js";
 
 /**
  * @typedef {{picture: any, time: number | null, follows: boolean}} Shot
@@ -62,7 +62,7 @@ export async function* frames(source, signal, copies) {
       if (video.error) throw new InputError(`The video cannot be played: ${video.error.message}. Check its source.`);
       if (hasNewFrame && !video.seeking && video.readyState >= video.HAVE_CURRENT_DATA) {
         hasNewFrame = false;
-        const copy = copies ? new Picture(video).rasterized() : undefined;
+        const copy = copies ? (await openNow(video)).rasterized() : undefined;
         const shot = { picture: copy ?? video, time: video.currentTime, follows };
         follows = true;
         try {
