@@ -33,7 +33,7 @@ class Moment(NamedTuple):
     time: float | None = None
     """In seconds, if the stream has a clock."""
     follows: bool = True
-    """False after a seek."""
+    """False where a video starts, and after a seek or a change of source."""
 
 
 def check_size(width: int, height: int) -> None:

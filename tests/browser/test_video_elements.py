@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support.pages import COLOURS
-from tests.support.videos import write_video
+from tests.support.videos import face_at, write_video
 
 pytestmark = pytest.mark.core
 
@@ -66,3 +66,17 @@ def test_watch_waits_for_a_first_frame_that_is_not_decoded_yet(warm):
         return firstWatched(video);
     """)
     assert found == RED
+
+
+def test_objects_in_another_source_get_new_track_ids(warm, site, tmp_path):
+    site.routes["/face.webm"] = write_video(tmp_path / "face.webm", [face_at(160)] * 3)
+    ids = warm.run("""
+        const model = await tasklib.load("object-detection", "BlazeFace");
+        const [video, ids] = [Object.assign(document.createElement("video"), { src: "/face.webm" }), []];
+        for await (const { objects } of model.stream(video, { signal: AbortSignal.timeout(20_000) })) {
+          if (ids.push(objects[0].trackId) === 2) break;
+          video.src = "/face.webm?another";
+        }
+        return ids;
+    """)
+    assert len(set(ids)) == 2

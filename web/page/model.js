@@ -16,7 +16,7 @@ import { checkOptions } from "./options.js";
  * @property {boolean} [isOneOfMany] whether it is part of a long job, which lets short calls pass
  * @property {number} [stream] the stream whose earlier frames the task remembers
  * @property {number | null} [time] the frame's, in seconds
- * @property {boolean} [follows] false for the first frame after a seek
+ * @property {boolean} [follows] false for a video's first frame, and for the first after a seek or a change of source
  */
 
 export class Model {

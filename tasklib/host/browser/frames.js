@@ -5,7 +5,7 @@ import { openNow } from "./sources.js";
 
 /**
  * @typedef {{picture: any, time: number | null, follows: boolean}} Shot
- * `follows` is false at first, and after a seek.
+ * `follows` is false at first, and after a seek or a change of source.
  */
 
 /** How long a loaded frame waits for the browser to announce it, before it is taken anyway. */
@@ -50,7 +50,7 @@ export async function* frames(source, signal, copies) {
     const wasAnnounced = hasNewFrame || follows; // If `follows` is true, the frame has been yielded already.
     if (!wasAnnounced) fallbackTimer = setTimeout(noteFrame, CALLBACK_MILLISECONDS);
   });
-  on(["seeking"], () => (follows = false));
+  on(["seeking", "emptied"], () => (follows = false));
   on(["ended", "error", "seeked", "loadeddata"], () => wake());
   signal?.addEventListener("abort", () => wake(), { signal: listening.signal });
   // A track that the page stops itself sends no event.
