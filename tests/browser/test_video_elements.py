@@ -80,3 +80,26 @@ def test_objects_in_another_source_get_new_track_ids(warm, site, tmp_path):
         return ids;
     """)
     assert len(set(ids)) == 2
+
+
+@pytest.mark.parametrize("read", ["colours", "firstWatched"])
+def test_sources_are_tried_in_turn_and_it_is_an_error_if_none_works(warm, read):
+    found, messages = warm.run(f"""{VIDEOS}
+        // WebKit collects a loose video.
+        const videoOf = (innerHTML) => document.body.appendChild(videoWith({{ innerHTML }}));
+        const [absent, unknown] = ['<source src="/absent">', '<source src="/clip.webm" type="video/unknown">'];
+        const [found, messages] = [[await {read}(videoOf(`${{absent}}${{unknown}}<source src="${{src}}">`))], []];
+        for (const sources of [absent, unknown]) {{
+          const video = videoOf(sources);
+          messages.push(await failure({read}(video)), await failure({read}(video)));
+          video.firstChild.outerHTML = `<source src="${{src}}">`;
+          video.load();
+          found.push(await {read}(video));
+          video.src = src;
+          found.push(await {read}(video));
+        }}
+        for (const video of document.querySelectorAll("video")) video.remove();
+        return [found, messages];
+    """)
+    assert found == [RED] * 5
+    assert [(message[:10], message[-17:]) for message in messages] == [("InputError", "Check its source.")] * 4

@@ -1,7 +1,7 @@
 /** The frames of a video or a camera, for `stream` and `watch`. */
 
 import { InputError } from "./errors.js";
-import { openNow } from "./sources.js";
+import { hasNoSourceLeft, openNow } from "./sources.js";
 
 /**
  * @typedef {{picture: any, time: number | null, follows: boolean}} Shot
@@ -59,6 +59,7 @@ export async function* frames(source, signal, copies) {
   try {
     if (isStream && source.active) video.play().catch(() => {});
     while (!signal?.aborted && !hasStreamEnded()) {
+      if (await hasNoSourceLeft(video)) throw new InputError("The video has nothing that plays. Check its source.");
       if (video.error) throw new InputError(`The video cannot be played: ${video.error.message}. Check its source.`);
       if (hasNewFrame && !video.seeking && video.readyState >= video.HAVE_CURRENT_DATA) {
         hasNewFrame = false;

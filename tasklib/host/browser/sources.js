@@ -31,16 +31,15 @@ export function openNow(source) {
   if (kind === "HTMLImageElement") {
     return source.complete ? openImage(source) : arrival(source, "load").then(() => openImage(source));
   }
-  if (kind === "HTMLVideoElement" && source.readyState < source.HAVE_CURRENT_DATA && isLoading(source)) {
-    return arrival(source, "loadeddata").then(() => openVideo(source));
-  }
-  if (kind === "HTMLVideoElement") return openVideo(source);
+  if (kind === "HTMLVideoElement") return isLoading(source) ? openLoadingVideo(source) : openVideo(source);
   if (DRAWABLE.includes(kind)) return new Picture(source);
   if (kind === "ImageData") return decode(source);
   if (source instanceof Blob) return openFile(source);
   if (kind === "ArrayBuffer" || ArrayBuffer.isView(source)) return openFile(new Blob([source]));
   throw new InputError(`Expected a picture, got ${kind}. Pass an img, video, canvas, ImageData, Blob or URL.`);
 }
+
+const waitBriefly = () => new Promise((resolve) => setTimeout(resolve, 5));
 
 /** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
 const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
@@ -60,23 +59,41 @@ function openImage(image) {
 
 /** @param {HTMLVideoElement} video */
 function isLoading(video) {
-  if (video.error) return false;
+  if (video.error || video.readyState >= video.HAVE_CURRENT_DATA) return false;
   if (video.srcObject) return /** @type {MediaStream} */ (video.srcObject).active !== false;
-  // One whose sources have all failed has no error of its own, and says no more.
-  if (video.networkState === video.NETWORK_NO_SOURCE && video.currentSrc) return false;
   const hasSource = video.src || video.querySelector("source");
   return hasSource && (video.preload !== "none" || !video.paused);
 }
 
 /**
- * @param {HTMLImageElement | HTMLVideoElement} element
- * @param {string} loaded the event that says so
+ * Whether all of a video's source elements have failed, in which case it has no error of its own. A video that is
+ * about to try them is in the same state for a moment, so the state is read twice.
+ * @param {HTMLVideoElement} video
  */
-async function arrival(element, loaded) {
+export async function hasNoSourceLeft(video) {
+  const hasNone = () => video.networkState === video.NETWORK_NO_SOURCE && !video.src && !!video.querySelector("source");
+  if (hasNone()) await waitBriefly();
+  return hasNone();
+}
+
+/** @param {HTMLVideoElement} video */
+async function openLoadingVideo(video) {
+  // `arrival` also ends when one source fails, and the video then goes on to its next.
+  while (!(await hasNoSourceLeft(video)) && isLoading(video)) {
+    await arrival(video, "loadeddata", "seeked", "canplay");
+  }
+  return openVideo(video);
+}
+
+/**
+ * @param {HTMLImageElement | HTMLVideoElement} element
+ * @param {string[]} loaded the events that say so
+ */
+async function arrival(element, ...loaded) {
   if ("loading" in element) element.loading = "eager"; // A lazy one may never start.
   const waiting = new AbortController();
   await new Promise((resolve) => {
-    for (const event of [loaded, "seeked", "error"]) {
+    for (const event of [...loaded, "error"]) {
       element.addEventListener(event, resolve, { signal: waiting.signal, capture: true });
     }
   });
@@ -114,7 +131,7 @@ async function firstFrame(video, picture) {
     if (hasFrame(video)) checks++;
     if (video.error || performance.now() > deadline)
       throw new InputError("The video shows no frame yet. Play it first.");
-    await new Promise((resolve) => setTimeout(resolve, 5));
+    await waitBriefly();
   }
 }
 
