@@ -7,22 +7,11 @@ from typing import Any
 from benchmarks.link import as_sent
 from benchmarks.site import PEERS, browser, case
 from benchmarks.tables import head, row, spread
-from tools.harness.downloads import DIST, npm_package
+from tools.harness.downloads import DIST, first_visit_files, npm_package
 from tools.harness.release import released_build
 
 _CONTENDERS = ("tasklib", "release", "mediapipe")
 _MEGABITS = 50
-_FIRST_FILES = (
-    "tasklib.js",
-    "python.mjs",
-    "pyodide/pyodide*.mjs",
-    "pyodide/*.wasm",
-    "pyodide/tasks-snapshot.pack",
-    "pyodide/tasks-picture.pack",
-    "npm/@litertjs/*/dist/index.js",
-    "npm/@litertjs/*/wasm/litert_wasm_internal.js",
-    "npm/@litertjs/*/wasm/litert_wasm_internal.wasm",
-)
 
 Visits = dict[str, list[dict[str, Any]]]
 """For each contender, what start.js measured in each round."""
@@ -44,7 +33,7 @@ def main() -> None:
     for phase in sorted(first["tasklib"][0]["phases"], key=lambda phase: _reached(first, phase)):
         row(phase, _reached(first, phase), _reached(second, phase))
 
-    size = sum(len(as_sent(path)) for pattern in _FIRST_FILES for path in DIST.glob(pattern))
+    size = sum(len(as_sent(path)) for path in first_visit_files(DIST))
     print(f"\nGzipped, without the model: {size / 1e6:.2f} MB.", end=" ")
     print(f"The script tag: {len(as_sent(DIST / 'tasklib.js')) / 1e3:.1f} KB.")
 
@@ -62,9 +51,8 @@ def _measure(rounds: int, visits: int, megabits: float | None = None) -> list[Vi
 
 def _compress_beforehand() -> None:
     for folder in (DIST, released_build()):
-        for pattern in _FIRST_FILES:
-            for path in folder.glob(pattern):
-                as_sent(path)
+        for path in first_visit_files(folder):
+            as_sent(path)
     for path in npm_package(PEERS["mediapipe"]).rglob("vision_wasm_internal.*"):
         as_sent(path)
 

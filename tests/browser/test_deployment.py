@@ -12,7 +12,7 @@ import pytest
 from tasklib.cli import main
 from tests.support import goldens
 from tests.support.pages import BLANK, FIND_FACE, HELPERS
-from tools.harness.downloads import BUILD, DIST, ROOT
+from tools.harness.downloads import BUILD, DIST, ROOT, first_visit_files
 from tools.harness.loopback import jsdelivr_routes, serving
 
 POLICY = re.search("Content-Security-Policy: (.*)", (ROOT / "docs/deployment.md").read_text())[1]
@@ -104,7 +104,7 @@ def test_the_bytes_before_a_first_result(page, site):
     fetched = [
         DIST / path.removeprefix("/dist/") for path in site.requests if re.match(r"/dist/.*(?<!tflite)(?<!png)$", path)
     ]
-    assert len(fetched) > 9
+    assert sorted(fetched) == sorted(first_visit_files(DIST))  # The benchmark's figure is the sum of these.
     assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in fetched) <= 10_700_000
 
 
