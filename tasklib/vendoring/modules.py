@@ -1,4 +1,4 @@
-"""The Python modules behind the script tag: only those that tasks use, as bytecode without docstrings."""
+"""The Python modules behind the script tag: only those that tasks use, as bytecode."""
 
 import re
 from pathlib import Path
@@ -38,11 +38,12 @@ def _unzipped(path: Path) -> dict[str, bytes]:
 
 
 def _as_bytecode(name: str, files: Files) -> Files:
-    compiler = Path(__file__).with_name("bytecode.mjs")
+    script = Path(__file__).with_name("bytecode.mjs")
+    compiler = Path(__file__).with_name("bytecode.py")
 
     def compile_into(folder: Path) -> None:
         write_folder(folder, files)
-        npm.run("node", compiler, tools.pyodide(), folder)
+        npm.run("node", script, tools.pyodide(), folder)
 
-    inputs = [tools.PYODIDE.encode(), compiler.read_bytes(), *names_and_contents(files)]
+    inputs = [tools.PYODIDE.encode(), script.read_bytes(), compiler.read_bytes(), *names_and_contents(files)]
     return read_folder(made_once(f"{name}-bytecode", inputs, compile_into))
