@@ -2,12 +2,14 @@
 
 import gzip
 import hashlib
+import inspect
 import json
 import re
 import time
 
 import pytest
 
+from tasklib.formats.labels import parse_labels
 from tasklib.host.pins import pins
 from tests.support import goldens
 from tests.support.faults import stall
@@ -92,6 +94,21 @@ def test_the_snapshot_holds_nothing_of_the_machine_that_made_it():
     assert [text for text in (str(ROOT), "/tmp/tmp", "snapshot.mjs") if text.encode() in content] == []
 
 
+def in_python(page, code):
+    return page.run(f"{PYTHON_IN_PAGE} return python.runPython(code);", code=code)
+
+
+def test_a_function_loses_its_annotations_but_keeps_its_lines(page):
+    lines, first = inspect.getsourcelines(parse_labels)
+    assert " -> " in lines[0]
+    found = in_python(
+        page,
+        "from tasklib.formats.labels import parse_labels as parse;"
+        "repr((parse.__annotate__, parse.__code__.co_filename, parse.__code__.co_firstlineno))",
+    )
+    assert found == repr((None, "tasklib/formats/labels.py", first))
+
+
 def test_a_module_that_is_left_out_says_so(page):
     message = page.run(f"""{PYTHON_IN_PAGE}
         return failure((async () => python.runPython("import numpy; numpy.linalg.norm([3, 4])"))());
@@ -100,9 +117,15 @@ def test_a_module_that_is_left_out_says_so(page):
 
 
 def test_a_traceback_can_be_printed(page):
-    printed = page.run(f"""{PYTHON_IN_PAGE}
-        return python.runPython("import traceback\\ntry: import numpy; numpy.ones(2).reshap\\nexcept Exception: text = traceback.format_exc()\\ntext");
-    """)
+    code = """
+import numpy, traceback
+try:
+    numpy.ones(2).reshap
+except Exception:
+    text = traceback.format_exc()
+text
+"""
+    printed = in_python(page, code)
     assert "AttributeError" in printed
 
 
