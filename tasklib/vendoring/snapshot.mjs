@@ -103,7 +103,8 @@ function onLinked(module, layout) {
 const pyodide = await loadPyodide({
   _makeSnapshot: true,
   _sysExecutable: "python",
-  env: { ...ENVIRONMENT },
+  // With a random hash seed, the snapshot's size would differ by kilobytes from one build to the next.
+  env: { ...ENVIRONMENT, PYTHONHASHSEED: "0" },
   stdLibURL: `${input}/stdlib.zip`,
   createPyodideModule: linkingNumpy(createModule, numpy, { onLinked }),
   fsInit(/** @type {any} */ fs, /** @type {{sitePackages: string}} */ { sitePackages }) {

@@ -109,6 +109,10 @@ def test_a_function_loses_its_annotations_but_keeps_its_lines(page):
     assert found == repr((None, "tasklib/formats/labels.py", first))
 
 
+def test_every_build_has_the_same_hash_seed(page):
+    assert in_python(page, "import sys; sys.flags.hash_randomization") == 0
+
+
 def test_a_module_that_is_left_out_says_so(page):
     message = page.run(f"""{PYTHON_IN_PAGE}
         return failure((async () => python.runPython("import numpy; numpy.linalg.norm([3, 4])"))());
