@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-# The hub's client reads these as it is imported. The second would have it ask a service to rewrite a checkpoint.
+# Libraries read these as they are imported. Without the last, the hub's client asks a service to rewrite a checkpoint.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 

@@ -1,6 +1,7 @@
 """ONNX on CPython, through onnxruntime."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ _LOG_ONLY_FATAL = 4
 
 
 async def prepare(options: EngineOptions) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Without this, it reports to Microsoft from its import on.
     return await import_engine(Runtime.ONNX, options, "onnxruntime", package="onnxruntime")
 
 
@@ -30,7 +32,7 @@ class _OnnxEngine(Engine):
 
     def __init__(self, library: Any, model: ModelFile, threads: int) -> None:
         super().__init__(model.name, "cpu", model.signature)
-        library.disable_telemetry_events()
+        library.disable_telemetry_events()  # For Windows, and for a caller who imported it first.
         settings = library.SessionOptions()
         settings.intra_op_num_threads = threads
         settings.log_severity_level = _LOG_ONLY_FATAL  # It also raises every error that it would print.
