@@ -11,7 +11,7 @@ from tasklib.tasks.pipeline import Pipeline, R_co
 
 
 class Listener(Generic[R_co]):
-    """It yields each result with the time, in seconds, at which its piece of the sound begins."""
+    """It yields each result with the time, in seconds, at which its first segment begins."""
 
     def __init__(
         self, pipeline: Pipeline[R_co], options: Mapping[str, Any], running: Callable[[], AbstractContextManager[None]]
@@ -43,6 +43,6 @@ class Listener(Generic[R_co]):
     async def _results(self, pieces: Iterable[Piece]) -> AsyncGenerator[tuple[R_co, float], None]:
         for piece in pieces:
             with self._running():
-                result = await self._hearing.predict(piece, **self._options)
+                result: Any = await self._hearing.predict(piece, **self._options)
             if result is not None:
-                yield result, piece.start / self._rate
+                yield result, result.segments[0].start

@@ -92,6 +92,8 @@ class SpeechTokens:
     transcribe: int | None
     languages: Mapping[str, int]
     """By code. A model for English alone has none."""
+    alignment_heads: tuple[tuple[int, int], ...] = ()
+    """The layer and head of each cross-attention that follows the words in time."""
 
 
 @dataclass(frozen=True)

@@ -42,16 +42,18 @@ class _Decoder(torch.nn.Module):  # type: ignore[misc]
         own, heard = cache[: len(cache) // 2], cache[len(cache) // 2 :]
         place = torch.full((1,), own[0].shape[2], dtype=torch.long)
         state = self.decoder.embed_tokens(token) + self.decoder.embed_positions.weight[place]
-        present = []
+        present, attentions = [], []
         for index, layer in enumerate(self.decoder.layers):
             pair = slice(2 * index, 2 * index + 2)
             normed = layer.self_attn_layer_norm(state)
             new = _keys_and_values(layer.self_attn, normed)
             present += [torch.cat(parts, dim=2) for parts in zip(own[pair], new, strict=True)]
-            state = state + _attend(layer.self_attn, normed, *present[pair])
-            state = state + _attend(layer.encoder_attn, layer.encoder_attn_layer_norm(state), *heard[pair])
+            state = state + _attend(layer.self_attn, normed, *present[pair])[0]
+            change, weights = _attend(layer.encoder_attn, layer.encoder_attn_layer_norm(state), *heard[pair])
+            state = state + change
+            attentions.append(weights)
             state = state + layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(state))))
-        return [self.head(self.decoder.layer_norm(state)), *present]
+        return [self.head(self.decoder.layer_norm(state)), *present, *attentions]
 
 
 def _in_heads(attention: Any, vectors: Any) -> Any:
@@ -62,11 +64,11 @@ def _keys_and_values(attention: Any, vectors: Any) -> list[Any]:
     return [_in_heads(attention, project(vectors)) for project in (attention.k_proj, attention.v_proj)]
 
 
-def _attend(attention: Any, state: Any, keys: Any, values: Any) -> Any:
+def _attend(attention: Any, state: Any, keys: Any, values: Any) -> tuple[Any, Any]:
     query = _in_heads(attention, attention.q_proj(state) * attention.scaling)
     # This way round, it is the one query that is turned, and not all the keys.
     weights = (keys @ query.transpose(2, 3)).transpose(2, 3).softmax(-1)
-    return attention.out_proj((weights @ values).reshape(1, 1, -1))
+    return attention.out_proj((weights @ values).reshape(1, 1, -1)), weights
 
 
 def to_onnx(checkpoint: Checkpoint, folder: Path) -> list[Path]:
@@ -87,7 +89,9 @@ def to_onnx(checkpoint: Checkpoint, folder: Path) -> list[Path]:
     sizes = [{2: torch.export.Dim.DYNAMIC} if name in own else {} for name in inputs]
     paths = [folder / "encoder_model.onnx", folder / "decoder_model.onnx"]
     export.write(encoder, {"input_features": features}, [{}], names("present", "encoder"), paths[0])
-    export.write(_Decoder(checkpoint.model), inputs, sizes, ["logits", *names("present", "decoder")], paths[1])
+    attentions = [f"cross_attentions.{layer}" for layer in range(config.decoder_layers)]  # They tell each word's time.
+    outputs = ["logits", *names("present", "decoder"), *attentions]
+    export.write(_Decoder(checkpoint.model), inputs, sizes, outputs, paths[1])
     return paths
 
 
@@ -106,7 +110,7 @@ async def deviation(checkpoint: Checkpoint, folder: Path) -> float:
     with torch.no_grad():
         wanted = checkpoint.model(features, decoder_input_ids=torch.tensor([tokens])).logits[0].softmax(-1).numpy()
     async with await tasklib.load(Task.SPEECH_RECOGNITION, folder) as model:
-        decoding = Decoding(*model._pipeline.parts.values())
+        decoding = Decoding(model._pipeline.main, model._pipeline.parts["decoder"])
         await decoding.hear(log_mel(samples, features.shape[1]))
         found = [softmax(await decoding.step(token)) for token in tokens]
     return float(np.abs(np.array(found) - wanted).max())

@@ -110,6 +110,7 @@ def read_generation_settings(data: bytes) -> Recipe:
         suppressed=tuple(map(int, settings.get("suppress_tokens") or ())),
         transcribe=int(settings["task_to_id"]["transcribe"]) if languages else None,
         languages={token.strip("<|>"): int(token_id) for token, token_id in languages.items()},
+        alignment_heads=tuple((int(layer), int(head)) for layer, head in settings.get("alignment_heads") or ()),
     )
     return Recipe(sound=SoundRecipe(speech=tokens))
 

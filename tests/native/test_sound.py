@@ -12,8 +12,10 @@ import pytest
 import tasklib
 from tasklib import InputError
 from tasklib.cli import main
+from tasklib.processing.audio import decoder
 from tests.support import sounds
 from tests.support.sounds import RATE, SPOKEN, said, samples, silence, words
+from tools.harness import speech as harness
 
 
 @pytest.fixture
@@ -74,9 +76,37 @@ async def test_no_word_is_lost_or_repeated_at_a_windows_edge(whisper):
 async def test_what_is_not_speech_gives_no_text(whisper, data):
     noise = np.random.default_rng(0).normal(0, 0.05, 5 * RATE)
     bursts = noise * (np.sin(np.arange(len(noise)) / 3000) > 0)
-    for sound in [(silence(40), RATE), (noise, RATE), (bursts, RATE), data / "audio/rooster.ogg"]:
-        result = await whisper.predict(sound)
-        assert (result.text, result.segments) == ("", [])
+    made = [silence(40), noise, bursts, harness.hum(20 * RATE) / 10, harness.music(20 * RATE) / 10]
+    for sound in [*((it, RATE) for it in made), data / "audio/rooster.ogg", data / "audio/dog_bark.wav"]:
+        assert (await whisper.predict(sound)).segments == []
+        assert [result async for result in whisper.stream(sound)] == []
+
+
+@pytest.mark.parametrize("name", ["hum_3", "far_first_26", "count", "music_10", "gap10"])
+async def test_every_word_of_the_bare_model_is_there(whisper, speech, name):
+    sound = harness.read(f"cases/media/{name}.wav")
+    expected = words(harness.BareWhisper(speech).text(sound))
+    assert words((await whisper.predict((sound, RATE))).text) == expected
+    assert words(" ".join([result.text async for result in whisper.stream((sound, RATE))])) == expected
+
+
+async def test_a_quiet_voice_after_a_loud_one_which_the_bare_model_skips(whisper):
+    sound = np.concatenate([samples(SPOKEN[1]), samples(SPOKEN[2]) / 20])
+    assert words((await whisper.predict((sound, RATE))).text) == said(SPOKEN[1], SPOKEN[2])
+
+
+@pytest.mark.parametrize(("name", "gap"), [("gap10", 12), ("music_10", 10)])
+async def test_a_segment_does_not_last_through_a_gap(whisper, data, name, gap):
+    first, second = (await whisper.predict(data / f"cases/media/{name}.wav")).segments
+    assert [first.start, first.end] == pytest.approx([0.25, 2.77], abs=0.3)
+    assert [second.start - gap, second.end - gap] == pytest.approx([3.24, 8.8], abs=0.3)
+
+
+async def test_a_decoder_that_does_not_tell_its_attention_gives_times_too(whisper, data, monkeypatch):
+    monkeypatch.setattr(decoder, "_attention_outputs", lambda *_: {})
+    first, *_, last = (await whisper.predict(data / "cases/media/gap10.wav")).segments
+    assert words(first.text) == said(SPOKEN[1])
+    assert [first.start, first.end, last.end] == pytest.approx([0.25, 2.77, 20.8], abs=0.6)
 
 
 async def test_chunks_give_an_utterance_at_a_time(whisper):

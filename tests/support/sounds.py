@@ -2,15 +2,14 @@
 
 import json
 import re
-import wave
 
 import av
 import numpy as np
 import pytest
 
 from tools.harness.loopback import DATA
+from tools.harness.speech import RATE, read
 
-RATE = 16_000
 SPOKEN = ["austen_0870.wav", "austen_0880.wav", "austen_0920.wav", "jfk.wav"]
 YAMNET = "models/yamnet.tflite"
 FORMATS = {
@@ -24,8 +23,7 @@ FORMATS = {
 
 
 def samples(name):
-    with wave.open(str(DATA / "audio" / name)) as file:
-        return np.frombuffer(file.readframes(file.getnframes()), "<i2").astype(np.float32) / 2**15
+    return read(f"audio/{name}")
 
 
 def silence(seconds):

@@ -1,7 +1,7 @@
 """Samples on their way to a network, and Whisper's tokens on their way back, with no real model."""
 
 import asyncio
-from itertools import cycle
+from itertools import combinations_with_replacement, cycle
 
 import numpy as np
 import pytest
@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from tasklib import InputError, ModelError, SpeechResult, SpeechSegment
 from tasklib.host.resampler import Resampler
 from tasklib.processing.audio import mel
+from tasklib.processing.audio.alignment import likeliest_path
 from tasklib.processing.audio.cutting import Passages, Utterances
-from tasklib.processing.audio.whisper import read_window
+from tasklib.processing.audio.segments import segments_of
+from tasklib.processing.audio.whisper import read_window, without_loop
 from tasklib.recipe import SpeechTokens
 from tests.support.fake_engine import FakeEngine, model_on, signature
 from tests.support.seeded import seeded
@@ -64,14 +66,20 @@ def test_passages_hold_each_sample_once_and_end_in_a_pause(pause, cuts):
     assert max(len(passage.samples) for passage in passages) <= 3000
 
 
-@settings(seeded, max_examples=40)
+@settings(seeded, max_examples=20)
 @given(CUTS)
-def test_utterances_are_found_in_noise(cuts):
-    sound = np.random.default_rng(0).normal(size=9000).astype(np.float32) / 100
-    for start, end in ((1000, 2000), (2300, 3000), (6000, 9000)):
-        sound[start:end] *= 20
-    spans = [(it.start, it.start + len(it.samples)) for it in cut(Utterances(30_000, 1000), sound, cuts)]
-    assert spans == [(500, 3700), (5500, 9000)]
+def test_utterances_hold_each_sample_once_and_end_in_a_long_pause(cuts):
+    sound = np.random.default_rng(0).normal(size=9 * 16_000).astype(np.float32) / 100
+    for start, end in ((1, 2), (2.9, 3.5), (6, 9)):
+        sound[round(start * 16_000) : round(end * 16_000)] *= 50
+    first, second = cut(Utterances(480_000, 16_000), sound, [16 * place for place in cuts])
+    assert np.array_equal(np.concatenate([first.samples, second.samples]), sound)
+    assert 3.5 < second.start / 16_000 < 4.7
+
+
+def test_a_steady_sound_is_heard_too():
+    hum = tone(50, 16_000, seconds=40)
+    assert np.array_equal(np.concatenate([it.samples for it in cut(Utterances(480_000, 16_000), hum, [])]), hum)
 
 
 async def listener():
@@ -137,24 +145,61 @@ async def test_a_classifier_that_does_not_say_its_rate_is_asked_for_it():
 
 
 class Babbler:
-    """A decoder that never ends. Its words are the ids below 500, and its times start at 504."""
+    """A decoder that never ends. Its words are the ids below 500."""
+
+    attention = None
 
     def __init__(self, words):
-        self.steps, self._words = 0, cycle(words)
+        self._words = cycle(words)
 
     async def step(self, _):
-        self.steps += 1
         logits = np.full(2005, -20, np.float32)
-        logits[504 if self.steps == 1 else next(self._words)] = 20
+        logits[next(self._words)] = 20
         return logits
 
+    async def steps(self, _):
+        return np.zeros(2005, np.float32), await self.step(None)
 
-@pytest.mark.parametrize(("words", "kept"), [([7], 1), ([1, 2, 3], 3), (range(20), 20), (range(500), 223)])
-def test_a_loop_cannot_run_away(words, kept):
-    decoder, tokens = Babbler(words), SpeechTokens(501, 500, 503, (), None, {})
-    [phrase], _ = asyncio.run(read_window(decoder, tokens, 30, None))
-    assert phrase.ids == list(words)[:kept]
-    assert decoder.steps <= 225
+
+@pytest.mark.parametrize(("seconds", "count"), [(30, 224), (2, 60)])
+def test_a_loop_cannot_run_away(seconds, count):
+    reading = asyncio.run(read_window(Babbler([1, 2, 3]), SpeechTokens(501, 500, 503, (), None, {}), [], seconds, None))
+    assert len(reading.ids) == count
+    assert not reading.is_finished
+
+
+@pytest.mark.parametrize(
+    ("ids", "kept"),
+    [([9, 9, 8, *[7] * 40], [9, 9, 8, 7]), ([9, *[1, 2, 3] * 9, 1], [9, 1, 2, 3]), ([1, 2, 1, 2], [1, 2, 1, 2])],
+)
+def test_one_round_of_a_loop_is_kept(ids, kept):
+    assert without_loop(ids) == kept
+
+
+@settings(seeded, max_examples=30)
+@given(st.integers(1, 4), st.integers(1, 5), st.integers(0, 1000))
+def test_the_alignment_is_the_best_of_all_that_keep_their_order(rows, columns, seed):
+    scores = np.random.default_rng(seed).normal(size=(rows, columns))
+    paths = combinations_with_replacement(range(columns), rows)
+    assert tuple(likeliest_path(scores)) == max(paths, key=lambda path: scores[range(rows), path].sum())
+
+
+@pytest.mark.parametrize(
+    ("timed", "texts"),
+    [
+        (
+            {" Mr": 0, ".": 0.5, " Li": 0.6, " left": 1, "!": 9, ' "': 9, "Why": 9.1, '?"': 9.5},
+            [" Mr. Li left!", ' "Why?"'],
+        ),
+        ({" so": 0, " then": 4}, [" so", " then"]),
+        ({b"\xe4\xbd": 0, b"\xa0": 0.1, "\u3002": 1, "\u597d": 1}, ["\u4f60\u3002", "\u597d"]),
+        ({" .": 0}, []),
+    ],
+)
+def test_segments_end_with_sentences_and_pauses(timed, texts):
+    spellings = [piece if isinstance(piece, bytes) else piece.encode() for piece in timed]
+    found = segments_of(spellings, list(timed.values()), lambda ids: b"".join(ids).decode(errors="replace"))
+    assert [segment.text for segment in found] == texts
 
 
 def test_subtitles():

@@ -1,4 +1,7 @@
-"""Cutting a sound that comes in chunks into the pieces that a network hears, whatever the sizes of those chunks."""
+"""Cutting a sound that comes in chunks into the pieces that a network hears, whatever the sizes of those chunks.
+
+Every sample lies in exactly one piece.
+"""
 
 from collections import deque
 from collections.abc import AsyncGenerator, Iterator
@@ -7,15 +10,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tasklib.processing.audio.loudness import AUDIBLE, FRAMES_PER_SECOND, OVER_NOISE, levels, quietest
 from tasklib.tensors import Array
-
-_FRAMES_PER_SECOND = 50
-_AUDIBLE = 3e-4
-"""About 70 dB under full scale."""
-_OVER_NOISE = 2.5
-_UNDER_PEAK = 0.03
-_PAUSE_SECONDS = 0.3
-"""The stretch over which a cut looks for quiet. It is longer than the stop inside a word."""
 
 
 class Piece(NamedTuple):
@@ -78,79 +74,55 @@ class Passages(Windows):
         return quietest(self._pending, self._length * 2 // 3, self._length, self._rate)
 
 
-class Utterances:
-    """Pieces that begin shortly before something is said, and end with a pause."""
+class Utterances(Passages):
+    """Passages that end early, at a pause after something loud, so that its words need not wait."""
 
-    _LEAD_SECONDS = 0.5
-    _ENDING_SECONDS = 0.7
+    _ENDING_SECONDS = 1.2
+    """Speakers pause for up to a second inside a sentence, and Whisper mishears the parts of one."""
+    _ENDING_IN_NOISE_SECONDS = 2.2
+    """Noise hides the soft starts and ends of words, so a pause seems longer."""
+    _CLEAR = 10
+    """How much louder than the noise a clear voice is."""
     _SHORTEST_SECONDS = 0.1
     _NOISE_SECONDS = 5
     """The quietest frame of this long is taken for the room's noise."""
+    _UNDER_VOICE = 0.1
+    """Under this share of the voice's usual level is a pause too, if the room is so quiet that a breath stands out."""
 
-    def __init__(self, longest: int, rate: int) -> None:
-        self._longest, self._rate = longest, rate
-        self._framer = Windows(rate // _FRAMES_PER_SECOND)
-        self._recent: deque[float] = deque(maxlen=self._NOISE_SECONDS * _FRAMES_PER_SECOND)
-        self._frames: list[Piece] = []
-        self._loud_count = self._quiet_count = 0
-        self._peak = 0.0
+    def __init__(self, length: int, rate: int) -> None:
+        super().__init__(length, rate)
+        self._framer = Windows(rate // FRAMES_PER_SECOND)
+        self._recent: deque[float] = deque(maxlen=self._NOISE_SECONDS * FRAMES_PER_SECOND)
+        self._loud: deque[float] = deque(maxlen=FRAMES_PER_SECOND)
+        self._quiet_count = 0
 
     def add(self, samples: Array) -> Iterator[Piece]:
         for frame in self._framer.add(samples):
-            self._note(frame)
-            if not self._loud_count:
-                del self._frames[: -round(self._LEAD_SECONDS * _FRAMES_PER_SECOND)]
-            elif self._quiet_count >= self._ENDING_SECONDS * _FRAMES_PER_SECOND:
-                yield from self._end()
-            elif len(self._frames) * len(frame.samples) >= self._longest:
-                start, joined = self._joined()
-                count = quietest(joined, len(joined) * 2 // 3, len(joined), self._rate) // len(frame.samples)
-                del self._frames[:count]
-                yield Piece(start, joined[: count * len(frame.samples)])
+            yield from super().add(frame.samples)
+            if self._ends_with(float(levels(frame.samples, self._rate)[0])):
+                # What seems a pause may hold the start of a far quieter voice.
+                end = len(self._pending)
+                start = max(0, end - round(self._ENDING_SECONDS * self._rate))
+                yield self._take(quietest(self._pending, start, end, self._rate))
 
     def finish(self) -> Iterator[Piece]:
-        self._frames += self._framer.finish()
-        yield from self._end()
+        for frame in self._framer.finish():
+            yield from super().add(frame.samples)
+        yield from super().finish()
 
-    def _note(self, frame: Piece) -> None:
-        level = float(frame.samples.std())
-        self._frames.append(frame)
+    def _ends_with(self, level: float) -> bool:
+        """Take the level of the next frame."""
         self._recent.append(level)
-        if level > max(_AUDIBLE, _OVER_NOISE * min(self._recent), _UNDER_PEAK * self._peak):
-            self._loud_count, self._quiet_count, self._peak = self._loud_count + 1, 0, max(self._peak, level)
-        else:
-            self._quiet_count += 1
-
-    def _end(self) -> Iterator[Piece]:
-        said = [self._joined()] if self._loud_count >= self._SHORTEST_SECONDS * _FRAMES_PER_SECOND else []
-        self._frames, self._loud_count, self._peak = [], 0, 0.0
-        yield from said
-
-    def _joined(self) -> Piece:
-        return Piece(self._frames[0].start, np.concatenate([frame.samples for frame in self._frames]))
-
-
-def quietest(samples: Array, first: int, last: int, rate: int) -> int:
-    """Return the middle of the quietest stretch between two places."""
-    frame, width = rate // _FRAMES_PER_SECOND, round(_PAUSE_SECONDS * _FRAMES_PER_SECOND)
-    levels = _levels(samples[first:last], rate)
-    if len(levels) < width:
-        return (first + last) // 2
-    sums = np.convolve(levels, np.ones(width), "valid")
-    latest = len(sums) - 1 - int(sums[::-1].argmin())
-    return first + (latest + width // 2) * frame
-
-
-def loud_times(samples: Array, rate: int) -> Array:
-    """Return the times, in seconds, of the frames that stand out from the background. Silence and hum have none."""
-    levels = _levels(samples, rate)
-    if not len(levels):
-        return levels
-    noise = np.sort(levels)[len(levels) // 50]
-    is_loud = levels > max(_AUDIBLE, _OVER_NOISE * noise, _UNDER_PEAK * levels.max())
-    return (np.flatnonzero(is_loud) + 0.5) / _FRAMES_PER_SECOND
-
-
-def _levels(samples: Array, rate: int) -> Array:
-    frame = rate // _FRAMES_PER_SECOND
-    return np.asarray(samples[: len(samples) // frame * frame].reshape(-1, frame).std(axis=1))
+        noise, voice = min(self._recent), sorted(self._loud)[len(self._loud) // 2] if self._loud else 0
+        is_speaking = len(self._loud) == self._loud.maxlen  # A bang is over sooner.
+        if level > max(AUDIBLE, OVER_NOISE * noise, self._UNDER_VOICE * voice if is_speaking else 0):
+            self._loud.append(level)
+            self._quiet_count = 0
+            return False
+        self._quiet_count += 1
+        ending = self._ENDING_SECONDS if voice > self._CLEAR * noise else self._ENDING_IN_NOISE_SECONDS
+        if self._quiet_count < ending * FRAMES_PER_SECOND:
+            return False
+        was_long_enough = len(self._loud) >= self._SHORTEST_SECONDS * FRAMES_PER_SECOND
+        self._loud.clear()
+        return was_long_enough

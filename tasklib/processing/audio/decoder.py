@@ -1,5 +1,6 @@
 """Running an encoder once and its decoder a token at a time, with all that passes between runs left in the engine."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,43 +37,75 @@ def _feeding(network: HoldingNetwork, inputs: list[str]) -> dict[str, int]:
 
 
 class Decoding:
-    """The state of reading one window."""
+    """The state of reading one window. `heads` are the layers and heads whose cross-attention is wanted."""
 
-    def __init__(self, encoder: HoldingNetwork, decoder: HoldingNetwork) -> None:
+    def __init__(self, encoder: HoldingNetwork, decoder: HoldingNetwork, heads: Sequence[tuple[int, int]] = ()) -> None:
+        self.attention: Array | None = None
+        """Where in the window the last step listened, for each 20 ms, if the decoder tells that."""
         self._encoder, self._decoder = encoder, decoder
         self._specs = {spec.name: spec for spec in decoder.signature.inputs}
-        self._carried = _feeding(decoder, list(self._specs))
-        self._held: dict[str, Any] = {}
-        self._has_stepped = False
+        self._heads = _attention_outputs(decoder, heads)
+        self._sound: dict[str, Any] = {}
+        self._cache: dict[str, Any] = {}
+        self.rewind()
 
     async def hear(self, spectrogram: Array) -> None:
         feeding = _feeding(self._encoder, list(self._specs))
         features = spectrogram[np.newaxis].astype(DTYPES[self._encoder.signature.inputs[0].datatype])
         _, held = await self._encoder.run_holding([features], [], list(feeding.values()))
-        self._held = dict(zip(feeding, held, strict=True))
+        self._sound = dict(zip(feeding, held, strict=True))
+
+    def rewind(self) -> None:
+        """Forget the tokens so far, to read the same sound again."""
+        for output in self._cache.values():
+            output.release()
+        self._cache = {}
+        self._carried = _feeding(self._decoder, list(self._specs))
+
+    async def steps(self, ids: Sequence[int]) -> Sequence[Array]:
+        """Return the logits after each token. Optimum's decoder takes all of its first tokens at once."""
+        if not self._cache and (self._specs[_TOKEN].shape or ())[1:] == (-1,):
+            return list(await self._run(ids))
+        return [await self.step(token) for token in ids]
 
     async def step(self, token: int) -> Array:
         """Return the logits of the token that follows."""
-        inputs = [self._held.get(name) or self._plain(name, token) for name in self._specs]
-        [logits], held = await self._decoder.run_holding(inputs, [0], list(self._carried.values()))
-        for name, output in zip(self._carried, held, strict=True):
-            if name in self._held:
-                self._held[name].release()
-            self._held[name] = output
-        if not self._has_stepped:  # What it made of the sound stays the same, and is empty in later steps.
-            self._carried = {name: index for name, index in self._carried.items() if ".encoder." not in name}
-            self._has_stepped = True
-        return check_numbers(logits[0, -1].astype(np.float32, copy=False))
+        return np.asarray((await self._run([token]))[-1])
 
-    def _plain(self, name: str, token: int) -> Array:
+    async def _run(self, ids: Sequence[int]) -> Array:
+        inputs = [self._cache.get(name) or self._sound.get(name) or self._plain(name, ids) for name in self._specs]
+        wanted, kept = [0, *self._heads], list(self._carried.values())
+        (logits, *layers), held = await self._decoder.run_holding(inputs, wanted, kept)
+        for name, output in zip(self._carried, held, strict=True):
+            if name in self._cache:
+                self._cache[name].release()
+            self._cache[name] = output
+        # What it made of the sound stays the same, and is empty in later steps.
+        self._carried = {name: index for name, index in self._carried.items() if ".encoder." not in name}
+        if layers:
+            rows = [layer[0, heads, -1] for layer, heads in zip(layers, self._heads.values(), strict=True)]
+            self.attention = np.concatenate(rows).mean(axis=0, dtype=np.float32)
+        return check_numbers(logits[0].astype(np.float32, copy=False))
+
+    def _plain(self, name: str, ids: Sequence[int]) -> Array:
         spec = self._specs[name]
         if name == _TOKEN:
-            return np.array([[token]], DTYPES[spec.datatype])
+            return np.array([ids], DTYPES[spec.datatype])
         if name == _HAS_CACHE:
-            return np.array([self._has_stepped])
+            return np.array([bool(self._cache)])
         _, heads, _, width = spec.shape or ()
         return np.zeros((1, heads, 0, width), DTYPES[spec.datatype])
 
     def close(self) -> None:
-        for output in self._held.values():
+        for output in (*self._sound.values(), *self._cache.values()):
             output.release()
+
+
+def _attention_outputs(decoder: HoldingNetwork, heads: Sequence[tuple[int, int]]) -> dict[int, list[int]]:
+    """Return the heads to read of each output, by its index."""
+    indices = {spec.name: index for index, spec in enumerate(decoder.signature.outputs)}
+    outputs: dict[int, list[int]] = {}
+    for layer, head in heads:
+        if index := indices.get(f"cross_attentions.{layer}"):
+            outputs.setdefault(index, []).append(head)
+    return outputs

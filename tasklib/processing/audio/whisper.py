@@ -1,4 +1,4 @@
-"""Choosing Whisper's tokens: greedily, with a time before and after each phrase, and never for long."""
+"""Choosing Whisper's tokens: greedily, and without timestamps, with which it skips and mishears more."""
 
 from dataclasses import dataclass, field
 
@@ -9,102 +9,95 @@ from tasklib.processing.audio.decoder import Decoding
 from tasklib.recipe import SpeechTokens
 from tasklib.tensors import Array
 
-_TICK_SECONDS = 0.02
 _MOST_TOKENS = 224
 """It was trained on no more for one window."""
 _TOKENS_PER_SECOND = 20
 """Nobody speaks faster, in any script."""
 _SLACK_SECONDS = 1
-_LOOP_REPEATS = 5
-_LOOP_TOKENS = 24
-_NO_SPEECH = 0.25
-"""The tiny model gives that token under 0.1 for speech in noise, and over 0.3 for barking, crowing and beeps."""
-_FEW_TOKENS = 6
+NO_SPEECH = 0.6
+"""OpenAI's `no_speech_threshold`."""
+_LEAST_LOG_PROBABILITY = -1
+"""OpenAI's `logprob_threshold`."""
+_ODDS_AGAINST_WORD = 6
+"""For one word in loud music, no speech is up to 4.5 times as likely as that word. For music alone it is 9 or more."""
+_OPENING_TOKENS = 8
+"""How many tokens show whether a doubted window holds a sentence after all."""
+_LEAST_DIFFERENT_TOKENS = 6
 
 
 @dataclass
-class Phrase:
-    start: float
-    end: float | None = None
-    """It has none if it was broken off."""
+class Reading:
+    """What is said in one window."""
+
+    language: str | None = None
+    prompt: list[int] = field(default_factory=list)
+    """The tokens that set the language and the task."""
     ids: list[int] = field(default_factory=list)
+    attention: list[Array] = field(default_factory=list)
+    """Where it listened for each id, if the decoder tells that."""
+    is_finished: bool = True
+    """False if it ran out of tokens, in a loop or in very dense speech."""
 
 
 async def read_window(
-    decoding: Decoding, tokens: SpeechTokens, seconds: float, language: str | None
-) -> tuple[list[Phrase], str | None]:
-    """Return what is said in a window that the encoder has heard, and its language. With none, that is detected."""
-    logits = await decoding.step(tokens.start)
-    seems_silent = softmax(logits)[tokens.no_timestamps - 1] > _NO_SPEECH
+    decoding: Decoding,
+    tokens: SpeechTokens,
+    captions: list[int],
+    seconds: float,
+    language: str | None,
+    no_speech_threshold: float = NO_SPEECH,
+) -> Reading:
+    """Read a window that the encoder has heard. With no language, that is detected.
+
+    `captions` are the tokens that would open a caption such as [Music], and that are never chosen.
+    """
+    reading = Reading(prompt=[tokens.start])
     if tokens.languages and tokens.transcribe:
-        language = language or max(tokens.languages, key=lambda code: logits[tokens.languages[code]])
-        await decoding.step(tokens.languages[language])
-        logits = await decoding.step(tokens.transcribe)
+        first = await decoding.step(tokens.start)
+        reading.language = language or max(tokens.languages, key=lambda code: first[tokens.languages[code]])
+        reading.prompt += [tokens.languages[reading.language], tokens.transcribe]
+        *_, logits = await decoding.steps([*reading.prompt[1:], tokens.no_timestamps])
+    else:
+        first, logits = await decoding.steps([tokens.start, tokens.no_timestamps])
+    suppressed = np.array([token for token in tokens.suppressed if token < tokens.end], int)
+    # Whisper says that nobody speaks with a token of its own, but for barking or music often with a caption.
+    speech = 1 - softmax(first)[tokens.no_timestamps - 1]
+    first_token = speech * softmax(logits)
+    no_speech, word = 1 - speech + first_token[captions].sum(), np.delete(first_token, suppressed).max()
+    is_doubted = no_speech > min(no_speech_threshold, _ODDS_AGAINST_WORD * word)
 
-    transcript, confidences = _Transcript(tokens, seconds), []
+    probabilities: list[float] = []
     for _ in range(min(_MOST_TOKENS, round((seconds + _SLACK_SECONDS) * _TOKENS_PER_SECOND))):
-        token = transcript.choose(logits)
-        if seems_silent and token < tokens.end:
-            confidences.append(float(np.log(softmax(logits)[token])))
-        if token == tokens.end or not transcript.add(token):
-            break
+        allowed = logits[: tokens.end + 1].copy()
+        allowed[suppressed] = -np.inf
+        token = int(allowed.argmax())
+        if is_doubted:
+            probabilities.append(softmax(logits)[token])
+            if token == tokens.end or len(probabilities) == _OPENING_TOKENS:
+                if not _is_a_sentence([*reading.ids, token], probabilities):
+                    return Reading()
+                is_doubted = False
+        if token == tokens.end:
+            return reading
+        reading.ids.append(token)
+        if decoding.attention is not None:
+            reading.attention.append(decoding.attention)
         logits = await decoding.step(token)
-    phrases = [phrase for phrase in transcript.phrases if phrase.ids]
-    return [] if confidences and _is_made_up(phrases, confidences) else phrases, language
+    reading.is_finished = False
+    return reading
 
 
-def _is_made_up(phrases: list[Phrase], log_probabilities: list[float]) -> bool:
-    """Judge the words of a window that seemed to hold none. Whole sentences get the benefit of more doubt."""
-    is_short = sum(len(phrase.ids) for phrase in phrases) <= _FEW_TOKENS
-    return bool(np.mean(log_probabilities) < (-0.5 if is_short else -1))
+def _is_a_sentence(ids: list[int], probabilities: list[float]) -> bool:
+    """What it makes up for a noise is improbable, or is a word or two, perhaps over and over."""
+    return len(set(ids)) >= _LEAST_DIFFERENT_TOKENS and np.log(probabilities).mean() > _LEAST_LOG_PROBABILITY
 
 
-class _Transcript:
-    """The ids run from words, through `end` and the other special tokens, to a timestamp for each tick."""
-
-    def __init__(self, tokens: SpeechTokens, seconds: float) -> None:
-        self.phrases: list[Phrase] = []
-        self._tokens, self._seconds = tokens, seconds
-        self._first_time = tokens.no_timestamps + 1
-        self._suppressed = np.array([token for token in tokens.suppressed if token < tokens.end], int)
-        self._earliest = 0
-        """The first tick that may follow."""
-
-    def choose(self, logits: Array) -> int:
-        end, first = self._tokens.end, self._first_time + self._earliest
-        times = logits[first:]
-        if not len(times):
-            return end
-        time, any_time = first + int(times.argmax()), np.logaddexp.reduce(times)
-        if not self.phrases:
-            return time
-        if self.phrases[-1].end is not None:
-            return time if any_time > logits[end] else end
-        words = logits[: end + 1].copy()
-        words[self._suppressed] = -np.inf
-        word = int(words.argmax())
-        # The chance that a phrase ends is spread over many ticks, so their sum is what competes with a word.
-        return time if self.phrases[-1].ids and any_time > words[word] else word
-
-    def add(self, token: int) -> bool:
-        """Return whether it is worth going on."""
-        if token < self._first_time:
-            return _add_unless_looping(self.phrases[-1].ids, token)
-        tick = token - self._first_time
-        if self.phrases and self.phrases[-1].end is None:
-            self.phrases[-1].end, self._earliest = tick * _TICK_SECONDS, tick
-        else:
-            self.phrases.append(Phrase(tick * _TICK_SECONDS))
-            self._earliest = tick + 1
-        return tick * _TICK_SECONDS < self._seconds  # What follows is padding.
-
-
-def _add_unless_looping(ids: list[int], token: int) -> bool:
-    """If the ids end in the same few over and over, one round of them is kept."""
-    ids.append(token)
-    for period in range(1, len(ids) // _LOOP_REPEATS + 1):
-        span = max(_LOOP_REPEATS, -(-_LOOP_TOKENS // period)) * period
-        if span <= len(ids) and ids[-span:-period] == ids[period - span :]:
-            del ids[period - span :]
-            return False
-    return True
+def without_loop(ids: list[int]) -> list[int]:
+    """Keep one round of the loop in which an unfinished reading ends."""
+    for period in range(1, len(ids) // 3 + 1):
+        if ids[-3 * period : -period] == ids[-2 * period :]:
+            end = len(ids)
+            while end >= 2 * period and ids[end - 2 * period : end - period] == ids[end - period : end]:
+                end -= 1
+            return ids[: end - period + 1]
+    return ids
