@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tasklib.errors import InputError
 from tasklib.host import host
 from tasklib.host.pictures import from_bgr, opened_picture
+from tasklib.host.writing import whole_file
 from tasklib.options import DRAW_OPTIONS, DrawOptions, check_options
 from tasklib.results.base import Result, described_shapes, respell
 from tasklib.results.png import png
@@ -34,10 +35,13 @@ class Drawing:
         Raises:
             InputError: The name ends in neither .png, .jpg nor .jpeg.
         """
-        suffix = Path(path).suffix.lower()
-        if suffix not in SUFFIXES:
+        if Path(path).suffix.lower() not in SUFFIXES:
             raise InputError(f"A drawing is saved as PNG or JPEG, so {path} must end in .png or .jpg.")
-        Path(path).write_bytes(self._repr_png_() if suffix == ".png" else host.jpeg(on_white(self.pixels)))
+        with whole_file(Path(path)) as file:
+            file.write(self._encoded(Path(path).suffix))
+
+    def _encoded(self, suffix: str) -> bytes:
+        return self._repr_png_() if suffix.lower() == ".png" else host.jpeg(on_white(self.pixels))
 
     def _repr_png_(self) -> bytes:
         return png(self.pixels)

@@ -3,8 +3,11 @@
 import argparse
 import asyncio
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from io import TextIOWrapper
 
 import tasklib
@@ -23,8 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):  # A label that the terminal cannot show must not end the run.
         sys.stdout.reconfigure(errors="replace")
     try:
-        outcome = parsed.command(parsed)
-        status: int | None = asyncio.run(outcome) if asyncio.iscoroutine(outcome) else outcome
+        with _tidying_up_on_sigterm():
+            outcome = parsed.command(parsed)
+            status: int | None = asyncio.run(outcome) if asyncio.iscoroutine(outcome) else outcome
         sys.stdout.flush()
     except BrokenPipeError:  # The reader has seen enough, and Python must not flush again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,3 +38,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status or 0
+
+
+@contextmanager
+def _tidying_up_on_sigterm() -> Iterator[None]:
+    """By default, Python dies on the spot and leaves its drafts behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

@@ -1,16 +1,19 @@
 """`tasklib index`: an index that is kept in a file."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import tasklib
 from tasklib import InputError, Task
-from tasklib.cli.flags import add_flags, given_options
+from tasklib.cli.flags import FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls
+from tasklib.cli.locks import locked
 from tasklib.cli.report import Report
-from tasklib.cli.terminal import EXIT_CODES, clear_bar, show_bar
-from tasklib.host.native.cache import write_whole
+from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, remark, show_bar
+from tasklib.host.writing import whole_file
 from tasklib.tasks import pipeline_class
 
 _EXAMPLES = """examples:
@@ -44,27 +47,61 @@ def _embedder_options() -> list[str]:
     return [name for task in (Task.TEXT_EMBEDDING, Task.IMAGE_EMBEDDING) for name in pipeline_class(task).LOAD_OPTIONS]
 
 
-async def _index(arguments: argparse.Namespace) -> None:
+async def _index(arguments: argparse.Namespace) -> int:
     path: Path = arguments.path
     saved = _saved(path, may_be_new=arguments.action == "add")
     options = given_options(arguments)
     limits = {name: options.pop(name) for name in ("max_results", "score_threshold") if name in options}
     async with await tasklib.load(arguments.task, on_progress=show_bar, **options) as embedder:
-        index = tasklib.Index(embedder, saved)
+        index = tasklib.Index(embedder, saved)  # If it is another embedder's, that is said before the slow work.
         if arguments.action == "remove":
-            done = f"Removed {index.remove(map(_position, arguments.inputs), label=arguments.label)}."
+            with _changing(path, embedder) as index:
+                count = index.remove(map(_position, arguments.inputs), label=arguments.label)
+            clear_bar()
+            print(f"Removed {count}. The index holds {len(index)}.")
+            return 0
+        given = [item for (item,) in calls(pipeline_class(Task(arguments.task)).INPUTS, arguments.inputs)]
+        items = [item for item in given if str(item).strip()]
+        if len(items) < len(given):
+            remark(f"Left out {len(given) - len(items)} blank of the {len(given)} rows.")
+        if arguments.action == "add":
+            return await _add(path, embedder, items, arguments.label)
+        report, ask, status = Report(arguments), getattr(index, arguments.action), 0
+        for item in items:
+            try:
+                report.result([item], await ask(item, **limits))
+            except InputError as error:
+                status = complain(error, FLAGS)
+                report.failure([item], error)
+        return status
+
+
+async def _add(path: Path, embedder: tasklib.Model[Any], items: list[Any], label: str | None) -> int:
+    """An item that is not usable is named, and the others are added."""
+    role: dict[str, Any] = {"role": "document"} if "role" in embedder._defaults else {}
+    outcomes = await embedder.predict_batch(items, on_error="return", on_progress=show_bar, **role)
+    names, results, status = [], [], 0
+    for item, outcome in zip(items, outcomes, strict=True):
+        if isinstance(outcome, InputError):
+            status = complain(InputError(f"Left out {str(item)[:80]!r}. {outcome}"), FLAGS)
         else:
-            items = [item for (item,) in calls(pipeline_class(Task(arguments.task)).INPUTS, arguments.inputs)]
-            if arguments.action != "add":
-                report, ask = Report(arguments), getattr(index, arguments.action)
-                for item in items:
-                    report.result([item], await ask(item, **limits))
-                return
-            await index.add(items, label=arguments.label, name=list(map(str, items)), on_progress=show_bar)
-            done = f"Added {len(items)}."
-    write_whole(path, index.save())
+            names.append(str(item))
+            results.append(outcome)
+    with _changing(path, embedder) as index:
+        await index.add(results, label=label, name=names)
     clear_bar()
-    print(f"{done} The index holds {len(index)}.")
+    print(f"Added {len(results)}. The index holds {len(index)}.")
+    return status
+
+
+@contextmanager
+def _changing(path: Path, embedder: tasklib.Model[Any]) -> Iterator[tasklib.Index]:
+    """Open the index as it is now, since another command may have changed it, and save it after the block."""
+    with locked(path):
+        index = tasklib.Index(embedder, _saved(path, may_be_new=True))
+        yield index
+        with whole_file(path) as file:
+            file.write(index.save())
 
 
 def _saved(path: Path, may_be_new: bool) -> bytes | None:

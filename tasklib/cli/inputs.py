@@ -5,20 +5,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
-from tasklib.errors import InputError
+from tasklib.cli.file_kinds import SUFFIXES
+from tasklib.cli.terminal import remark
+from tasklib.errors import InputError, listed
 from tasklib.formats.text_files import lines_of
-from tasklib.host.files import file_name, is_url
+from tasklib.host.files import is_url
 from tasklib.tasks.pipeline import InputKind
 
 STANDARD_INPUT = "-"
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".3gp")
-_SOUND_SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".aiff", ".wma", *VIDEO_SUFFIXES)
-
-
-def is_video(word: object) -> bool:
-    return file_name(str(word)).lower().endswith(VIDEO_SUFFIXES)
+_MOST_NAMED = 20
 
 
 def least_words(inputs: Mapping[str, InputKind]) -> int:
@@ -48,12 +43,14 @@ def _files(word: str, kind: InputKind) -> Sequence[str | Path]:
     """The pictures or sounds in a folder come as paths, and any other as the word that named it."""
     if is_url(word) or not Path(word).is_dir():
         return [word]
-    pictures = [suffix for suffix, name in Image.registered_extensions().items() if name in Image.OPEN]
-    suffixes = pictures if kind == "picture" else _SOUND_SUFFIXES
-    found = [path for path in Path(word).iterdir() if path.suffix.lower() in suffixes and not path.name.startswith(".")]
+    paths = sorted(path for path in Path(word).iterdir() if not path.name.startswith("."))
+    found = [path for path in paths if path.suffix.lower() in SUFFIXES[kind] and not path.is_dir()]
     if not found:
         raise InputError(f"The folder {word} holds no {kind}s.")
-    return sorted(found)
+    if others := [path.name + "/" * path.is_dir() for path in sorted(set(paths).difference(found))]:
+        more = [f"{len(others) - _MOST_NAMED} more"] if len(others) > _MOST_NAMED else []
+        remark(f"Left out of {word}, as no {kind}s: {listed([*others[:_MOST_NAMED], *more])}.")
+    return found
 
 
 def _piped() -> str:

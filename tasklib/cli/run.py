@@ -2,23 +2,25 @@
 
 import argparse
 from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tasklib
 from tasklib import InputError, Task
+from tasklib.cli.file_kinds import is_video
 from tasklib.cli.flags import DRAW_FLAGS, FLAGS, add_flags, given_options
-from tasklib.cli.inputs import calls, is_video, least_words
-from tasklib.cli.outputs import check_writable, targets
+from tasklib.cli.inputs import calls, least_words
+from tasklib.cli.outputs import Outputs
 from tasklib.cli.report import STANDARD_OUTPUT, Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
 from tasklib.drawing import SUFFIXES, on_white
 from tasklib.errors import listed
 from tasklib.host.files import is_url
 from tasklib.host.native import media
-from tasklib.host.native.cache import write_whole
-from tasklib.host.native.video import VideoWriter
+from tasklib.host.native.video import CONTAINERS, VideoWriter
+from tasklib.host.writing import is_stream
 from tasklib.tasks import pipeline_class
 
 _EXAMPLES = """examples:
@@ -29,6 +31,17 @@ _EXAMPLES = """examples:
   tasklib run question-and-answer "Who built it?" < passage.txt
   tasklib run speech-recognition talk.mp3 --srt talk.srt
 """
+
+
+@dataclass(frozen=True)
+class _Job:
+    """The arguments of one call, and the files that its result goes to."""
+
+    inputs: Sequence[Any]
+    is_video: bool
+    drawing: Path | None
+    srt: Path | None
+    vtt: Path | None
 
 
 def register(commands: Any) -> None:
@@ -58,22 +71,24 @@ def register(commands: Any) -> None:
     )
     parser.add_argument("--srt", metavar="FILE", type=Path, help="write what is said as SubRip subtitles")
     parser.add_argument("--vtt", metavar="FILE", type=Path, help="write it as WebVTT")
+    parser.add_argument("--force", action="store_true", help="also replace files that tasklib did not write")
     parser.add_argument("--runtime", metavar="NAME", help="TFLite, ONNX or Remote, where the model does not tell")
     add_flags(parser)
 
 
 def with_late_inputs(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> argparse.Namespace:
-    """Parse the arguments. argparse alone would refuse the inputs that follow an option."""
+    """Parse the arguments. argparse alone would refuse the inputs or names that follow an option."""
     parsed, rest = parser.parse_known_args(arguments)
     separator = rest.index("--") if "--" in rest else len(rest)
     before, after = rest[:separator], rest[separator + 1 :]
-    if rest and ("inputs" not in parsed or any(word.startswith("--") for word in before)):
+    words = getattr(parsed, "inputs", getattr(parsed, "names", None))
+    if rest and (words is None or any(word.startswith("--") for word in before)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     table = getattr(parsed, "csv", None)
-    if table and table != STANDARD_OUTPUT and not table.lower().endswith(".csv"):  # It is an input that follows --csv.
-        parsed.inputs, parsed.csv = [*parsed.inputs, table], STANDARD_OUTPUT
-    if rest:
-        parsed.inputs += before + after
+    if table and table not in (STANDARD_OUTPUT, "/dev/stdout") and not table.lower().endswith(".csv"):
+        before, parsed.csv = [table, *before], STANDARD_OUTPUT  # It is an input that follows --csv.
+    if words is not None:
+        setattr(parsed, "inputs" if "inputs" in parsed else "names", [*words, *before, *after])
     return parsed
 
 
@@ -83,67 +98,61 @@ async def _run(arguments: argparse.Namespace) -> int:
         arguments.usage_error(f"{arguments.task} needs its {list(pipeline.INPUTS)[len(arguments.inputs)]}")
     ends_in_picture = list(pipeline.INPUTS.values())[-1] == "picture"
     _check_flags(arguments, ends_in_picture)
-    jobs = calls(pipeline.INPUTS, arguments.inputs)
-    varying = [inputs[-1] for inputs in jobs]
-    _check_drawable(arguments, varying)
-    files = zip(*(targets(arguments, flag, varying) for flag in ("draw", "srt", "vtt")), strict=True)
-    if arguments.csv not in (None, STANDARD_OUTPUT):
-        check_writable(arguments, "csv", [Path(arguments.csv)], varying)
+    all_inputs = calls(pipeline.INPUTS, arguments.inputs)
+    outputs = Outputs(arguments, [inputs[-1] for inputs in all_inputs])
+    are_videos = [ends_in_picture and await is_video(inputs[-1]) for inputs in all_inputs]
+    drawings = outputs.claim_each("draw", _drawing_suffixes(arguments, are_videos))
+    subtitles = [outputs.claim_each(flag, [None] * len(all_inputs)) for flag in ("srt", "vtt")]
+    jobs = list(map(_Job, all_inputs, are_videos, drawings, *subtitles))
+    report = Report(arguments, outputs)
 
     status = 0
     async with await _load(arguments) as model:
-        with closing(Report(arguments)) as report:
-            for done, (inputs, (drawing, srt, vtt)) in enumerate(zip(jobs, files, strict=True)):
+        with report:
+            for done, job in enumerate(jobs):
                 show_bar(tasklib.Progress(f"input {done + 1} of {len(jobs)}", done, len(jobs)))
                 try:
-                    if ends_in_picture and is_video(inputs[-1]):
-                        await _run_on_video(model, inputs, drawing, arguments, report)
-                    else:
-                        report.result(inputs, await _run_once(model, inputs, drawing, srt, vtt, arguments))
+                    await (_run_on_video if job.is_video else _run_once)(model, job, arguments, outputs, report)
                 except InputError as error:
                     status = complain(error, FLAGS | DRAW_FLAGS)
-                    report.failure(inputs, error)
+                    report.failure(job.inputs, error)
     return status
 
 
 async def _run_once(
-    model: tasklib.Model[Any],
-    inputs: Sequence[Any],
-    drawing: Path | None,
-    srt: Path | None,
-    vtt: Path | None,
-    arguments: argparse.Namespace,
-) -> Any:
+    model: tasklib.Model[Any], job: _Job, arguments: argparse.Namespace, outputs: Outputs, report: Report
+) -> None:
     progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in model._defaults else {}
-    result = await model.predict(*inputs, **progress)
-    if drawing:
-        (await tasklib.draw(result, inputs[-1], **given_options(arguments, DRAW_FLAGS))).save(drawing)
-    if srt:
-        write_whole(srt, result.to_srt().encode())
-    if vtt:
-        write_whole(vtt, result.to_vtt().encode())
-    return result
+    result = await model.predict(*job.inputs, **progress)
+    if job.drawing:
+        drawn = await tasklib.draw(result, job.inputs[-1], **given_options(arguments, DRAW_FLAGS))
+        outputs.write(job.drawing, drawn._encoded(job.drawing.suffix or ".png"))
+    if job.srt:
+        outputs.write(job.srt, result.to_srt().encode())
+    if job.vtt:
+        outputs.write(job.vtt, result.to_vtt().encode())
+    report.result(job.inputs, result)
 
 
 async def _run_on_video(
-    model: tasklib.Model[Any],
-    inputs: Sequence[Any],
-    drawing: Path | None,
-    arguments: argparse.Namespace,
-    report: Report,
+    model: tasklib.Model[Any], job: _Job, arguments: argparse.Namespace, outputs: Outputs, report: Report
 ) -> None:
-    [video] = inputs
-    duration = None if is_url(video) else media.duration_of(Path(video), Path(video).name, "video")
-    with VideoWriter(drawing) if drawing else nullcontext() as writer:
+    [video] = job.inputs
+    duration = None if is_url(str(video)) else media.duration_of(Path(video), Path(video).name)
+    with ExitStack() as stack:
+        writer = None
+        if job.drawing:
+            file = stack.enter_context(outputs.writing(job.drawing))
+            writer = stack.enter_context(VideoWriter(file, job.drawing.suffix or ".mp4"))
         async for frame in model.watch(video):
             assert frame.time is not None
             if writer:
                 drawn = await tasklib.draw(frame.result, frame.picture, **given_options(arguments, DRAW_FLAGS))
                 writer.write(on_white(drawn.pixels), frame.time)
             if arguments.json or arguments.csv or not writer:
-                report.result(inputs, frame.result, frame.time)
+                report.result(job.inputs, frame.result, frame.time)
             if duration:
-                show_bar(tasklib.Progress(video, round(1000 * frame.time), round(1000 * duration)))
+                show_bar(tasklib.Progress(str(video), round(1000 * frame.time), round(1000 * duration)))
     clear_bar()
 
 
@@ -169,7 +178,12 @@ def _check_flags(arguments: argparse.Namespace, takes_pictures: bool) -> None:
         arguments.usage_error("--srt and --vtt are for speech-recognition")
 
 
-def _check_drawable(arguments: argparse.Namespace, pictures: Sequence[str | Path]) -> None:
-    for picture in pictures if arguments.draw else ():
-        if arguments.draw.suffix.lower() not in ((".mp4", ".mov", ".mkv") if is_video(picture) else SUFFIXES):
-            arguments.usage_error("--draw takes a name that ends in .png or .jpg, and for a video in .mp4")
+def _drawing_suffixes(arguments: argparse.Namespace, are_videos: Sequence[bool]) -> list[str | None]:
+    """Where pictures and videos are mixed, those that --draw's suffix does not suit get the usual one of their kind."""
+    path: Path | None = arguments.draw
+    if path is None or (is_stream(path) and not path.suffix):
+        return [None] * len(are_videos)
+    suits = [path.suffix.lower() in (CONTAINERS if is_one else SUFFIXES) for is_one in are_videos]
+    if not any(suits):
+        arguments.usage_error("--draw takes a name that ends in .png or .jpg, and for a video or animation in .mp4")
+    return [None if fits else ".mp4" if is_one else ".png" for fits, is_one in zip(suits, are_videos, strict=True)]

@@ -4,6 +4,8 @@ import csv
 from collections.abc import Mapping, Sequence
 from io import StringIO
 
+from tasklib.cli.terminal import printable
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 """The last four are the wide forms of the first, which a spreadsheet for East Asia takes for them."""
 
@@ -17,6 +19,8 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
 
 
 def _kept_as_text(value: object) -> object:
-    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))):
-        return f"'{value}"
-    return value
+    """A table may be shown in a terminal too."""
+    if not isinstance(value, str):
+        return value
+    is_formula = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+    return "'" * is_formula + printable(value.replace("\r\n", "\n").replace("\r", "\n"))

@@ -16,10 +16,13 @@ _BAR = 24
 
 def complain(error: Exception, options: Container[str]) -> int:
     """Print an error, with its options spelled as flags, and return the exit code."""
-    clear_bar()
-    message = re.sub(r"`(\w+)`", lambda name: flag(name[1]) if name[1] in options else name[0], str(error))
-    print(f"tasklib: {printable(message)}", file=sys.stderr)
+    remark(re.sub(r"`(\w+)`", lambda name: flag(name[1]) if name[1] in options else name[0], str(error)))
     return exit_code(error)
+
+
+def remark(message: str) -> None:
+    clear_bar()
+    print(f"tasklib: {printable(message)}", file=sys.stderr)
 
 
 def exit_code(error: Exception) -> int:

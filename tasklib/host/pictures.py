@@ -11,6 +11,7 @@ import numpy as np
 from tasklib.errors import InputError
 from tasklib.geometry import Picture, check_size
 from tasklib.host import files, host
+from tasklib.host.levels import in_eight_bits
 from tasklib.tensors import Array, format_shape
 
 _AT_ONCE = min(4, max(2, os.cpu_count() or 1))
@@ -67,7 +68,7 @@ def _colour_pixels(array: Array) -> Array:
         raise InputError(f"An array of shape {shape} is not a picture. Pass HxW, HxWx3 or HxWx4.")
     check_size(pixels.shape[1], pixels.shape[0])
     if pixels.dtype == np.uint16:
-        pixels = (pixels >> 8).astype(np.uint8)
+        pixels = in_eight_bits(pixels)
     if pixels.dtype.kind == "f":
         pixels = _from_floats(pixels)
     if pixels.dtype != np.uint8:

@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from tasklib.errors import InputError
 from tasklib.geometry import MAX_PIXELS, Affine, Region, Size, Smoothing, check_size
+from tasklib.host.levels import in_eight_bits
 from tasklib.tensors import Array
 
 _UPRIGHT = 1
@@ -28,6 +29,8 @@ class PillowPicture:
                 image = _opened(source)
                 self._image = _eight_bit(_upright(image), image.format)
         except UnidentifiedImageError as error:
+            if isinstance(source, bytes) and source[4:11] == b"ftyphei":
+                raise InputError("It is in HEIC, which Pillow cannot read. Save it as JPEG.") from error
             raise InputError("It is not a picture, or not in a known format. Use JPEG or PNG.") from error
         except Image.DecompressionBombError as error:
             raise InputError(f"The picture must have at most {MAX_PIXELS:,} pixels. Scale it first.") from error
@@ -126,6 +129,8 @@ def _eight_bit(image: Image.Image, file_format: str | None) -> Image.Image:
 
 def _scaled(levels: Array, mode: str, file_format: str | None) -> Array:
     """Bring grey levels of more than 8 bits to 0..255, where their range is known."""
+    if mode.startswith("I;16") and file_format is None:  # It was made from an array.
+        return in_eight_bits(levels)
     if mode.startswith("I;16") or (mode == "I" and file_format in ("PPM", "PNG")):  # Those hold 16 bits at most.
         return levels >> 8
     least, most = levels.min(), levels.max()

@@ -11,12 +11,12 @@ import numpy as np
 
 from tasklib.errors import InputError
 from tasklib.host import files, host
+from tasklib.host.channels import check_rate, mono
 from tasklib.host.interface import OnProgress, Progress, Sound
 from tasklib.host.resampler import Resampler
 from tasklib.tensors import Array, format_shape
 
 LONGEST_SECONDS = 2 * 3600
-_RATES = range(3000, 768_001)
 _MOST_CHANNELS = 8
 _LOUDEST = 16
 """A mix may overshoot 1 a little, but not this far."""
@@ -41,8 +41,7 @@ async def open_sound(source: object, rate: int, given_rate: int | None) -> Sound
         sound = await host.open_sound(source, rate, LONGEST_SECONDS)
     else:
         sound = _from_samples(pair[0], given_rate if pair[1] is None else pair[1])
-    if sound.rate not in _RATES:
-        raise InputError(f"The sound's rate must be a whole number from 3000 to 768000 Hz, not {sound.rate!r}.")
+    check_rate(sound.rate)
     return sound
 
 
@@ -115,10 +114,10 @@ def _from_samples(given: Any, rate: Any) -> Sound:
 
 async def _mono_chunks(frames: Array) -> AsyncGenerator[Array, None]:
     for start in range(0, len(frames) if frames.size else 0, _CHUNK):
-        mono = frames[start : start + _CHUNK].mean(axis=1, dtype=np.float32)
+        channels = frames[start : start + _CHUNK].T.astype(np.float32)
         if frames.dtype == np.uint8:
-            mono -= 128
-        mono /= _FULL_SCALE.get(frames.dtype.name, 1)
-        if not np.abs(mono).max() <= _LOUDEST:
+            channels -= 128
+        channels /= _FULL_SCALE.get(frames.dtype.name, 1)
+        if not np.abs(channels).max() <= _LOUDEST:
             raise InputError("Float samples must be numbers from -1 to 1. Divide those of a 16-bit sound by 32768.")
-        yield mono
+        yield mono(channels)

@@ -1,5 +1,6 @@
 """Writing timed text as SubRip and WebVTT."""
 
+import re
 from collections.abc import Iterable
 
 Cue = tuple[float, float, str]
@@ -8,7 +9,7 @@ Cue = tuple[float, float, str]
 def srt(cues: Iterable[Cue]) -> str:
     """SubRip has no escapes, so an arrow in the text is shortened."""
     return "".join(
-        f"{number}\n{_clock(start, ',')} --> {_clock(end, ',')}\n{_one_line(text).replace('-->', '->')}\n\n"
+        f"{number}\n{_clock(start, ',')} --> {_clock(end, ',')}\n{re.sub('-+>', '->', _one_line(text))}\n\n"
         for number, (start, end, text) in enumerate(cues, 1)
     )
 
@@ -22,7 +23,8 @@ def vtt(cues: Iterable[Cue]) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    """Control characters would steer a terminal that shows the file."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))
 
 
 def _clock(seconds: float, separator: str) -> str:

@@ -31,6 +31,7 @@ _MODULES_FOR = {
     "sound": (
         "tasklib/processing/audio/",
         "tasklib/listening.",
+        "tasklib/host/channels.",
         "tasklib/host/sounds.",
         "tasklib/host/resampler.",
         "tasklib/host/browser/sound.",

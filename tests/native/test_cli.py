@@ -145,3 +145,9 @@ def test_list_and_version():
 def test_exit_codes(arguments, code):
     done = run(*arguments)
     assert (done.returncode, done.stdout, b"Traceback" in done.stderr) == (code, b"", False)
+
+
+def test_names_may_follow_an_option(tmp_path):
+    done = run("vendor", tmp_path / "out", "--playground", "NoSuchModel")
+    assert done.returncode == 1
+    assert b"NoSuchModel" in done.stderr

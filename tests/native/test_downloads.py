@@ -203,6 +203,7 @@ async def test_clearing_removes_only_what_tasklib_put_there(site, cache):
     ours = [
         "tools/npm/@litertjs/core@2.5.3/package.json",
         "tools/wheels/numpy==2.6.0/a.whl",
+        f"tools/compiled/tasks-snapshot/{'c' * 16}/tasks-snapshot.pack",
         f"v1/{'a' * 64}.{'b' * 32}",
     ]
     for name in [*theirs, *ours]:

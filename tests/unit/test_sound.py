@@ -203,10 +203,10 @@ def test_segments_end_with_sentences_and_pauses(timed, texts):
 
 
 def test_subtitles():
-    result = SpeechResult("", [SpeechSegment(0, 59.9996, "a <b> &\n\n--> c"), SpeechSegment(3600.5, 3661.25, "é")])
+    result = SpeechResult("", [SpeechSegment(0, 59.9996, "a <b> &\n\n---> c"), SpeechSegment(3600.5, 3661.25, "é")])
     assert (
         result.to_srt() == "1\n00:00:00,000 --> 00:01:00,000\na <b> & -> c\n\n2\n01:00:00,500 --> 01:01:01,250\né\n\n"
     )
     assert result.to_vtt().startswith(
-        "WEBVTT\n\n00:00:00.000 --> 00:01:00.000\na &lt;b&gt; &amp; --&gt; c\n\n01:00:00.500"
+        "WEBVTT\n\n00:00:00.000 --> 00:01:00.000\na &lt;b&gt; &amp; ---&gt; c\n\n01:00:00.500"
     )

@@ -1,6 +1,7 @@
 /** What a model that takes a sound has beside the others. It is built as sound.mjs, which only such a model fetches. */
 
-import { decode, isOneSound, Microphone } from "../../tasklib/host/browser/sounds.js";
+import { Microphone } from "../../tasklib/host/browser/microphone.js";
+import { decode, isOneSound } from "../../tasklib/host/browser/sounds.js";
 
 /**
  * @import {Decoded, Rules} from "../../tasklib/host/browser/sounds.js"

@@ -13,6 +13,7 @@ from pyodide.ffi import JsProxy
 from tasklib.errors import BackendError, InputError
 from tasklib.host import files
 from tasklib.host.browser.javascript import import_glue, to_js, translating
+from tasklib.host.channels import mono
 from tasklib.host.interface import SOUND_FORMS, Sound
 from tasklib.tensors import Array
 
@@ -30,11 +31,11 @@ async def open_sound(source: Any, rate: int, longest: float) -> Sound:
         raise InputError(f"Expected a sound, got {type(source).__name__}. {SOUND_FORMS}")
     if not hasattr(js, "OfflineAudioContext") and not isinstance(source, JsProxy):
         return _wave(bytes(source))
-    sounds = await import_glue("host/browser/sounds.js")
     with translating(InputError):
         if hasattr(source, "getAudioTracks"):
-            microphone = sounds.Microphone.new(source)
+            microphone = (await import_glue("host/browser/microphone.js")).Microphone.new(source)
             return Sound(_heard(microphone), microphone.sampleRate, math.inf)
+        sounds = await import_glue("host/browser/sounds.js")
         return _decoded(await sounds.decode(to_js(source), to_js({"rate": rate, "longest": longest})))
 
 
@@ -79,6 +80,6 @@ def _wave(data: bytes) -> Sound:
 
     async def chunks() -> AsyncGenerator[Array, None]:
         for start in range(0, len(frames), _CHUNK):
-            yield frames[start : start + _CHUNK].mean(axis=1, dtype=np.float32) / 2**15
+            yield mono(frames[start : start + _CHUNK].T.astype(np.float32) / 2**15)
 
     return Sound(chunks(), rate, len(frames) / max(rate, 1))

@@ -1,9 +1,12 @@
-/** Sounds as mono samples: from a file, an AudioBuffer, a typed array or a microphone. */
+/** Sounds as mono samples: from a file, an AudioBuffer or a typed array. */
 
+import { layoutOf } from "./containers/layout.js";
 import { BackendError, InputError } from "./errors.js";
+import { concatenated, mixed } from "./samples.js";
 
 /**
- * @typedef {{mono: Float32Array<ArrayBuffer>, sampleRate: number, seconds: number}} Decoded `mono` is a new array
+ * @import {Samples} from "./samples.js"
+ * @typedef {{mono: Samples, sampleRate: number, seconds: number}} Decoded `mono` is a new array
  * @typedef {{rate: number, longest: number, sampleRate?: number, signal?: AbortSignal}} Rules
  *   a file is decoded at `rate`, and `sampleRate` is that of samples that come without one
  */
@@ -36,7 +39,8 @@ const isPair = (source) =>
  */
 export async function decode(source, rules) {
   const kind = classOf(source);
-  if (kind === "AudioBuffer") return mixed(source);
+  if (kind === "AudioBuffer")
+    return { mono: mixed(channelsOf(source)), sampleRate: source.sampleRate, seconds: source.duration };
   if (isPair(source)) return fromSamples(source[0], source[1]);
   if (kind === "Object" && "samples" in source)
     return fromSamples(source.samples, source.sampleRate ?? rules.sampleRate);
@@ -67,13 +71,33 @@ async function fromFile(file, { rate, longest }) {
   if (!globalThis.OfflineAudioContext) {
     throw new BackendError("A browser decodes sound only in a page. In a worker, pass samples with their rate.");
   }
-  const seconds = file.size > LARGE_BYTES ? await statedSeconds(file) : 0;
+  const { parts, gaps, seconds: counted } = layoutOf(new Uint8Array(await file.arrayBuffer()));
+  const silent = gaps.reduce((sum, gap) => sum + gap.seconds, 0);
+  const seconds = silent + (counted ?? (file.size > LARGE_BYTES ? await statedSeconds(file) : 0));
   if (seconds > longest) return { mono: new Float32Array(), sampleRate: rate, seconds };
-  const bytes = await file.arrayBuffer();
-  const buffer = await new OfflineAudioContext(1, 1, rate).decodeAudioData(bytes).catch((cause) => {
-    throw new InputError("The file is not sound in a format that this browser knows, or is damaged.", { cause });
-  });
-  return mixed(buffer);
+
+  const context = new OfflineAudioContext(1, 1, rate);
+  const pieces = [];
+  for (const part of parts) {
+    const bytes = parts.length > 1 ? part.slice().buffer : part.buffer; // Decoding takes the buffer away.
+    const buffer = await context.decodeAudioData(bytes).catch((cause) => {
+      throw new InputError("The file is not sound in a format that this browser knows, or is damaged.", { cause });
+    });
+    pieces.push(mixed(channelsOf(buffer)));
+  }
+  const decoded = concatenated(pieces);
+  const lacksGaps = silent && decoded.length / rate < seconds - silent / 2; // Some browsers fill them themselves.
+  const mono = lacksGaps ? withGaps(decoded, gaps, rate) : decoded;
+  return { mono, sampleRate: rate, seconds: mono.length / rate };
+}
+
+/** @type {(samples: Samples, gaps: import("./containers/layout.js").Gap[], rate: number) => Samples} */
+function withGaps(samples, gaps, rate) {
+  const edges = [0, ...gaps.map(({ at }) => Math.round(at * rate))];
+  const silences = [...gaps.map(({ seconds }) => Math.round(seconds * rate)), 0];
+  return concatenated(
+    edges.flatMap((start, index) => [samples.subarray(start, edges[index + 1]), new Float32Array(silences[index])]),
+  );
 }
 
 /** Gives 0 if the file or the browser does not say. @param {Blob} file */
@@ -92,14 +116,7 @@ async function statedSeconds(file) {
 }
 
 /** @param {AudioBuffer} buffer */
-function mixed(buffer) {
-  const mono = new Float32Array(buffer.length);
-  for (let channel = 0; channel < buffer.numberOfChannels; channel++) {
-    const samples = buffer.getChannelData(channel);
-    for (let at = 0; at < mono.length; at++) mono[at] += samples[at] / buffer.numberOfChannels;
-  }
-  return { mono, sampleRate: buffer.sampleRate, seconds: buffer.duration };
-}
+const channelsOf = (buffer) => Array.from({ length: buffer.numberOfChannels }, (_, it) => buffer.getChannelData(it));
 
 /** @type {(samples: any, sampleRate: unknown) => Decoded} */
 function fromSamples(samples, sampleRate) {
@@ -117,65 +134,3 @@ function fromSamples(samples, sampleRate) {
   }
   return { mono, sampleRate, seconds: mono.length / sampleRate };
 }
-
-const RECORDER = `registerProcessor("tasklib", class extends AudioWorkletProcessor {
-  process([[samples]]) {
-    if (samples) this.port.postMessage(samples.slice());
-    return true;
-  }
-});`;
-const READ_EVERY_MS = 100;
-
-/** Records a MediaStream. Its tracks are the caller's, and are left running. */
-export class Microphone {
-  #stream;
-  #context;
-  #started;
-  /** @type {Float32Array[]} What has come since the last `read`, so that a busy reader loses nothing. */
-  #blocks = [];
-
-  /** @param {MediaStream} stream */
-  constructor(stream) {
-    if (!stream.getAudioTracks().length) throw new InputError("The MediaStream has no audio track.");
-    this.#stream = stream;
-    this.#context = new AudioContext();
-    this.sampleRate = this.#context.sampleRate;
-    this.#started = this.#start();
-    this.#started.catch(() => {}); // `read` reports it.
-  }
-
-  async #start() {
-    const url = URL.createObjectURL(new Blob([RECORDER], { type: "text/javascript" }));
-    await this.#context.audioWorklet.addModule(url).finally(() => URL.revokeObjectURL(url));
-    const settings = { numberOfOutputs: 0, channelCount: 1, channelCountMode: /** @type {const} */ ("explicit") };
-    const recorder = new AudioWorkletNode(this.#context, "tasklib", settings);
-    recorder.port.onmessage = ({ data }) => this.#isOn && this.#blocks.push(data);
-    // The nodes are kept, since a browser may collect those that nothing refers to.
-    this.nodes = [this.#context.createMediaStreamSource(this.#stream), recorder];
-    this.nodes[0].connect(recorder);
-    await Promise.race([this.#context.resume(), pause(PATIENCE_MS)]);
-    if (this.#context.state === "suspended") {
-      throw new BackendError("The browser lets a page listen only after a click or a key press. Start from one.");
-    }
-  }
-
-  get #isOn() {
-    return this.#context.state !== "closed" && this.#stream.getAudioTracks().some((it) => it.readyState === "live");
-  }
-
-  /** Gives the samples since the last call, and nothing once the tracks have ended. */
-  async read() {
-    await this.#started;
-    while (!this.#blocks.length && this.#isOn) await pause(READ_EVERY_MS);
-    if (!this.#blocks.length) return undefined;
-    const blocks = this.#blocks.splice(0);
-    return new Float32Array(await new Blob(/** @type {BlobPart[]} */ (blocks)).arrayBuffer());
-  }
-
-  close() {
-    if (this.#context.state !== "closed") this.#context.close().catch(() => {});
-  }
-}
-
-/** @param {number} milliseconds */
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -47,7 +47,7 @@ async def open_sound(source: object, rate: int, longest: float) -> Sound:
         raise InputError(f"Expected a sound, got {type(source).__name__}. {SOUND_FORMS}")
     from tasklib.host.native import sound
 
-    return await sound.open_sound(source, rate)
+    return await sound.open_sound(source, rate, longest)
 
 
 async def draw(

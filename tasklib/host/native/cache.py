@@ -9,15 +9,15 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
 from platformdirs import user_cache_path
 
 from tasklib.host.interface import CachedFile
+from tasklib.host.writing import whole_file
 
 _LAYOUT = "v1"
 _HEX_DIGIT = "[0-9a-f]"
-_DRAFT = re.compile(r"[0-9a-f]{64}\.[0-9a-f]{32}")
+_DRAFT = re.compile(r"\.?[0-9a-f]{50,64}\.[0-9a-f]{16,32}(\.part)?")
 """The name of an entry while it is written. A process that is killed can leave one behind."""
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError)
 """What reading an absent or damaged entry can raise."""
@@ -25,7 +25,7 @@ _TOOL_MARKS = (
     "npm/*@[0-9]*/package.json",
     "npm/@*/*@[0-9]*/package.json",
     "wheels/*==*/*.whl",
-    f"compiled/*/{_HEX_DIGIT * 16}/*.whl",
+    f"compiled/*/{_HEX_DIGIT * 16}/*",
     "playground/hashes.json",
 )
 """A file by which to know each kind of folder that tasklib keeps under `tools`."""
@@ -51,6 +51,11 @@ def tools() -> Path:
     return root() / "tools"
 
 
+def outputs_record() -> Path:
+    """Return the file in which the command line notes what it has written."""
+    return root() / "tasklib-outputs-v1"
+
+
 def get(key: str) -> Stored | None:
     """Read an entry, or return None if it is absent or damaged. The key is a file's hash if known, or its URL."""
     with suppress(*_UNREADABLE):
@@ -70,18 +75,8 @@ def put(key: str, stored: Stored) -> None:
     head = {"url": stored.url, "sha256": hashlib.sha256(data).hexdigest(), "validators": stored.validators}
     with suppress(OSError):
         _path(key).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(_path(key), json.dumps(head).encode(), b"\n", data)
-
-
-def write_whole(path: Path, *pieces: bytes) -> None:
-    """Replace a file in one step, so that a failure leaves it as it was."""
-    draft = path.with_name(f"{path.name}.{uuid4().hex}")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(pieces)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        with whole_file(_path(key)) as file:
+            file.writelines([json.dumps(head).encode(), b"\n", data])
 
 
 async def list_cache() -> list[CachedFile]:
@@ -97,6 +92,7 @@ async def clear_cache(url: str | None) -> None:
     files = [path for path, entry in _entries().items() if url in (None, entry.url)]
     if url is None:
         files += [path for path in (root() / _LAYOUT).glob("*") if _DRAFT.fullmatch(path.name)]
+        files.append(outputs_record())
         for folder in {mark.parent for pattern in _TOOL_MARKS for mark in tools().glob(pattern)}:
             shutil.rmtree(folder, ignore_errors=True)
     for path in files:

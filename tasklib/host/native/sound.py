@@ -2,22 +2,24 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from tasklib.errors import InputError
+from tasklib.host.channels import check_rate, mono
 from tasklib.host.interface import Sound
 from tasklib.host.native import media
 from tasklib.tensors import Array
 
 _CHUNK_SECONDS = 10
+_SHORTEST_GAP = 0.1
+"""In seconds. Timestamps jitter by less, and FFmpeg's `aresample` fills no shorter one either."""
 
 
-async def open_sound(source: object, rate: int) -> Sound:
+async def open_sound(source: object, rate: int, longest: float) -> Sound:
     file, name = await media.as_file(source)
-    seconds = await asyncio.to_thread(media.duration_of, file, name, "audio")
+    seconds = await asyncio.to_thread(media.duration_of, file, name, longest)
     return Sound(_in_a_thread(_chunks(file, name, rate)), rate, seconds)
 
 
@@ -27,17 +29,31 @@ async def _in_a_thread(chunks: Iterator[Array]) -> AsyncGenerator[Array, None]:
 
 
 def _chunks(file: Any, name: str, rate: int) -> Iterator[Array]:
-    # FFmpeg's own mix to mono is louder than the mean of the channels, which is what a browser takes.
-    resampler = media.pyav().AudioResampler("fltp", rate=rate, frame_size=_CHUNK_SECONDS * rate)
-    for frame in chain(media.decoded(file, name, "audio"), [None]):
-        if frame is not None:
-            frame.pts = None  # A recorder's timestamps have gaps.
-        try:
-            resampled = resampler.resample(frame)
-        except ValueError as error:
-            raise InputError(f"{name} changes its rate or its channels on the way. Convert it.") from error
-        for chunk in resampled:
-            mono = chunk.to_ndarray().mean(axis=0)
-            if not np.isfinite(mono).all():
-                raise InputError(f"{name} is damaged, since it has samples that are not numbers.")
-            yield mono
+    """Yield the track as a player plays it: with silence before its start, and in its gaps."""
+    converter, form, reached = None, None, 0.0
+    for frame, time, _ in media.decoded(file, name, "audio"):
+        gap = time - reached if time is not None and time - reached > _SHORTEST_GAP else 0
+        if gap or form != (frame.format.name, frame.layout.name, frame.sample_rate):
+            check_rate(frame.sample_rate)
+            yield from _converted(converter, None, name)
+            yield from _silence(round(gap * rate), _CHUNK_SECONDS * rate)
+            converter = media.pyav().AudioResampler("fltp", rate=rate, frame_size=_CHUNK_SECONDS * rate)
+            form = frame.format.name, frame.layout.name, frame.sample_rate
+        reached += gap + frame.samples / frame.sample_rate
+        frame.pts = None
+        yield from _converted(converter, frame, name)
+    yield from _converted(converter, None, name)
+
+
+def _converted(converter: Any, frame: Any, name: str) -> Iterator[Array]:
+    """With no frame, this yields what the converter still holds."""
+    for chunk in converter.resample(frame) if converter else ():
+        samples = mono(chunk.to_ndarray())
+        if not np.isfinite(samples).all():
+            raise InputError(f"{name} is damaged, since it has samples that are not numbers.")
+        yield samples
+
+
+def _silence(count: int, at_once: int) -> Iterator[Array]:
+    for start in range(0, count, at_once):
+        yield np.zeros(min(at_once, count - start), np.float32)

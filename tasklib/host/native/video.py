@@ -3,51 +3,66 @@
 import asyncio
 from collections.abc import AsyncGenerator, Iterator
 from fractions import Fraction
-from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
 from tasklib.geometry import Moment, check_size
 from tasklib.host.interface import Shot
-from tasklib.host.native import media
+from tasklib.host.native import animation, media
 from tasklib.tensors import Array
 
+CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
+"""What can be written, with FFmpeg's name for each."""
 _TICK = Fraction(1, 90_000)
 _USUAL_FRAME_SECONDS = 1 / 30
 
 
 async def frames(source: object) -> AsyncGenerator[Shot, None]:
-    """Yield every frame, upright."""
+    """Yield every frame as a player shows it."""
     shots = _shots(*await media.as_file(source))
     # If this is cancelled, the thread still holds the generator, which closes its file once both let go of it.
     while shot := await asyncio.to_thread(next, shots, None):
         yield shot
 
 
-def _shots(file: Any, name: str) -> Iterator[Shot]:
-    start = None
-    for index, frame in enumerate(media.decoded(file, name, "video")):
-        check_size(frame.width, frame.height)
-        time = index * _USUAL_FRAME_SECONDS if frame.time is None else frame.time
-        start = time if start is None else start
-        # A phone stores the sensor's rows as they come, with the turn that makes them upright.
-        pixels = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
-        yield Shot(np.ascontiguousarray(pixels), Moment(time - start))
+def _shots(source: Any, name: str) -> Iterator[Shot]:
+    with media.opened_file(source, name) as file:
+        if file.seekable() and animation.is_animation(file):
+            yield from animation.shots(file, name)
+            return
+        for index, (frame, time, stream) in enumerate(media.decoded(file, name, "video")):
+            width = round(frame.width * (stream.sample_aspect_ratio or 1))  # Its pixels may not be square.
+            check_size(width, frame.height)
+            pixels = _as_displayed(frame.to_ndarray(width=width, height=frame.height, format="rgb24"), frame)
+            yield Shot(np.ascontiguousarray(pixels), Moment(index * _USUAL_FRAME_SECONDS if time is None else time))
+
+
+def _as_displayed(pixels: Array, frame: Any) -> Array:
+    """A phone stores the sensor's rows as they come, with a matrix that turns them, and for a selfie mirrors them."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return pixels
+    a, b, _, c, d, *_ = np.frombuffer(bytes(matrix), np.int32).tolist()  # x, y goes to ax + cy, bx + dy.
+    if abs(b) > abs(a):
+        pixels, a, d = pixels.swapaxes(0, 1), c, b
+    return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
 
 
 class VideoWriter:
-    """Writes H.264, which every browser plays. Leaving the `with` block finishes the file, also after an error."""
+    """Writes H.264, which every browser plays. Leaving the `with` block finishes it, and leaves the file open."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, file: BinaryIO, suffix: str) -> None:
         self._av = media.pyav()
-        self._path = path
+        self._file, self._format = file, CONTAINERS[suffix.lower()]
         self._container: Any = None
         self._last_tick = -1
 
     def write(self, pixels: Array, time: float) -> None:
         if self._container is None:
-            self._container = self._av.open(str(self._path), "w")
+            needs_fragments = self._format != "matroska" and not self._file.seekable()
+            options = {"movflags": "frag_keyframe+empty_moov"} if needs_fragments else {}
+            self._container = self._av.open(self._file, "w", self._format, options)
             stream = self._container.add_stream("h264", rate=30)
             # yuv420p has one colour for each square of four pixels, so the sides must be even.
             stream.height, stream.width = (max(2, side - side % 2) for side in pixels.shape[:2])
@@ -63,5 +78,5 @@ class VideoWriter:
 
     def __exit__(self, *_: object) -> None:
         if self._container is not None:
-            self._container.mux(self._container.streams[0].encode(None))
-            self._container.close()
+            with self._container:
+                self._container.mux(self._container.streams[0].encode(None))
