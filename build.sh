@@ -117,6 +117,20 @@ prepare_jupyterlite() {
   once build/venv-jupyterlite/.test install "$PYTHON" build/venv-jupyterlite --group jupyterlite
 }
 
+# The oldest release of each dependency that pyproject.toml admits.
+prepare_floors() {
+  mkdir -p build
+  sed -n '1,/^\[project.scripts/p' pyproject.toml | grep -Eo '[a-z-]+>=[0-9.]+' |
+    sed -E 's/>=([0-9]+)$/>=\1.0/; s/>=(.*)/==\1.*/' >build/floors.txt
+  once build/venv-floors/.test install "$PYTHON" build/venv-floors --constraint build/floors.txt \
+    --editable '.[tflite,onnx,media]' --group floors
+}
+
+test_floors() {
+  build/venv-floors/bin/pytest -q -o addopts=-ra "$@" tests/native/test_{media,pictures}.py \
+    tests/native/tflite/test_goldens.py tests/native/test_sound.py::test_the_reference_texts_and_their_times
+}
+
 lint() {
   .venv/bin/ruff check .
   .venv/bin/ruff format --check .
@@ -152,8 +166,12 @@ run_tests() {
   [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]] && everything=true # No tests were picked.
   [[ $* == *--heavy* ]] && steps+=(prepare_conversion prepare_exporters prepare_triton prepare_jupyterlite)
   $everything && steps+=(prepare_tflite_runtime)
+  $everything && [[ $* == *--heavy* ]] && steps+=(prepare_floors)
   together "${steps[@]}"
   find_browser
+  if [[ ${steps[*]} == *prepare_floors* ]]; then
+    test_floors "$@"
+  fi
   if $everything && [[ -d build/venv-tflite-runtime || $* == *--no-skips* ]]; then
     build/venv-tflite-runtime/bin/pytest -q -o addopts=-ra tests/native/tflite tests/native/task_library "$@"
   fi
