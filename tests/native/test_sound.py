@@ -103,7 +103,7 @@ async def test_a_segment_does_not_last_through_a_gap(whisper, data, name, gap):
 
 
 async def test_a_decoder_that_does_not_tell_its_attention_gives_times_too(whisper, data, monkeypatch):
-    monkeypatch.setattr(decoder, "_attention_outputs", lambda *_: {})
+    monkeypatch.setattr(decoder, "attention_outputs", lambda *_: {})
     first, *_, last = (await whisper.predict(data / "cases/media/gap10.wav")).segments
     assert words(first.text) == said(SPOKEN[1])
     assert [first.start, first.end, last.end] == pytest.approx([0.25, 2.77, 20.8], abs=0.6)

@@ -44,7 +44,7 @@ class Decoding:
         """Where in the window the last step listened, for each 20 ms, if the decoder tells that."""
         self._encoder, self._decoder = encoder, decoder
         self._specs = {spec.name: spec for spec in decoder.signature.inputs}
-        self._heads = _attention_outputs(decoder, heads)
+        self._heads = attention_outputs(decoder, heads)
         self._sound: dict[str, Any] = {}
         self._cache: dict[str, Any] = {}
         self.rewind()
@@ -101,7 +101,7 @@ class Decoding:
             output.release()
 
 
-def _attention_outputs(decoder: HoldingNetwork, heads: Sequence[tuple[int, int]]) -> dict[int, list[int]]:
+def attention_outputs(decoder: HoldingNetwork, heads: Sequence[tuple[int, int]]) -> dict[int, list[int]]:
     """Return the heads to read of each output, by its index."""
     indices = {spec.name: index for index, spec in enumerate(decoder.signature.outputs)}
     outputs: dict[int, list[int]] = {}

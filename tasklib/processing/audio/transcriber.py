@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tasklib.processing.audio.alignment import token_times
 from tasklib.processing.audio.cutting import Piece
-from tasklib.processing.audio.decoder import Decoding
+from tasklib.processing.audio.decoder import Decoding, attention_outputs
 from tasklib.processing.audio.loudness import loud_times, quietest
 from tasklib.processing.audio.mel import RATE, log_mel
 from tasklib.processing.audio.segments import segments_of
@@ -44,13 +44,15 @@ class Transcriber:
     ) -> None:
         self._networks = encoder, decoder
         self._tokens, self._decode, self._bands = tokens, tokenizer.decode, bands
+        # With rougher times, a gap may hold words that have been written already.
+        self._knows_gaps = bool(attention_outputs(decoder, tokens.alignment_heads))
         self._captions = [it for it in tokens.suppressed if self._decode([it]).strip().startswith(_CAPTION_STARTS)]
 
     async def transcribe(self, piece: Piece, language: str | None, no_speech: float = NO_SPEECH) -> Transcript:
         """Whisper skips a quiet voice after a loud one, so what lies between its segments is heard again by itself."""
         heard, language = await self._read(piece, language, no_speech)
-        if not heard:
-            return Transcript([], language)
+        if not heard or not self._knows_gaps:
+            return Transcript(heard, language)
         times = [time for segment in heard for time in (segment.start, segment.end)]
         edges = [0, *(round(time * RATE) - piece.start for time in times), len(piece.samples)]
         segments = []

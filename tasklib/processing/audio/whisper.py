@@ -1,6 +1,6 @@
 """Choosing Whisper's tokens: greedily, and without timestamps, with which it skips and mishears more."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,11 +18,11 @@ NO_SPEECH = 0.6
 """OpenAI's `no_speech_threshold`."""
 _LEAST_LOG_PROBABILITY = -1
 """OpenAI's `logprob_threshold`."""
-_ODDS_AGAINST_WORD = 6
-"""For one word in loud music, no speech is up to 4.5 times as likely as that word. For music alone it is 9 or more."""
-_OPENING_TOKENS = 8
-"""How many tokens show whether a doubted window holds a sentence after all."""
-_LEAST_DIFFERENT_TOKENS = 6
+_DOUBTFUL_ODDS, _HOPELESS_ODDS = 6, 25
+"""How much likelier no speech is than the likeliest word. For one word in loud music, that is up to 4.5. For music
+alone it is 9 or more, and for hum and noise over 30."""
+_SENTENCE_TOKENS = 8
+"""What it makes up for a noise is shorter, or improbable, or never ends."""
 
 
 @dataclass
@@ -64,32 +64,26 @@ async def read_window(
     speech = 1 - softmax(first)[tokens.no_timestamps - 1]
     first_token = speech * softmax(logits)
     no_speech, word = 1 - speech + first_token[captions].sum(), np.delete(first_token, suppressed).max()
-    is_doubted = no_speech > min(no_speech_threshold, _ODDS_AGAINST_WORD * word)
+    if no_speech > _HOPELESS_ODDS * word:
+        return Reading()
+    is_doubted = no_speech > min(no_speech_threshold, _DOUBTFUL_ODDS * word)
 
-    probabilities: list[float] = []
+    log_probabilities: list[float] = []
     for _ in range(min(_MOST_TOKENS, round((seconds + _SLACK_SECONDS) * _TOKENS_PER_SECOND))):
         allowed = logits[: tokens.end + 1].copy()
         allowed[suppressed] = -np.inf
         token = int(allowed.argmax())
-        if is_doubted:
-            probabilities.append(softmax(logits)[token])
-            if token == tokens.end or len(probabilities) == _OPENING_TOKENS:
-                if not _is_a_sentence([*reading.ids, token], probabilities):
-                    return Reading()
-                is_doubted = False
         if token == tokens.end:
-            return reading
+            return Reading() if is_doubted and len(reading.ids) < _SENTENCE_TOKENS else reading
+        if is_doubted and len(reading.ids) < _SENTENCE_TOKENS:
+            log_probabilities.append(np.log(softmax(logits)[token]))
+            if sum(log_probabilities) < _SENTENCE_TOKENS * _LEAST_LOG_PROBABILITY:
+                return Reading()
         reading.ids.append(token)
         if decoding.attention is not None:
             reading.attention.append(decoding.attention)
         logits = await decoding.step(token)
-    reading.is_finished = False
-    return reading
-
-
-def _is_a_sentence(ids: list[int], probabilities: list[float]) -> bool:
-    """What it makes up for a noise is improbable, or is a word or two, perhaps over and over."""
-    return len(set(ids)) >= _LEAST_DIFFERENT_TOKENS and np.log(probabilities).mean() > _LEAST_LOG_PROBABILITY
+    return Reading() if is_doubted else replace(reading, is_finished=False)
 
 
 def without_loop(ids: list[int]) -> list[int]:
