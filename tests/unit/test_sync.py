@@ -2,16 +2,23 @@
 
 import asyncio
 import inspect
+import io
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import tasklib
 from tasklib import sync
 from tests.support.fake_engine import FakeEngine, model_on, signature
+from tests.support.faults import stall
+from tools.harness.downloads import ROOT
 
 
 def meter(engine_type=FakeEngine):
@@ -88,3 +95,28 @@ def test_ctrl_c_cancels_the_work(is_in_a_loop):
         loop.run_until_complete(cell()) if is_in_a_loop else model.predict(grey(0))
     loop.close()
     assert (cancelled, level(model.predict(grey(2)))) == ([True], 2)
+
+
+def test_a_burst_leaves_no_threads_and_few_descriptors():
+    model, barrier = meter(), threading.Barrier(30)
+    Image.fromarray(grey(5)).save(file := io.BytesIO(), "PNG")
+
+    def photos():
+        barrier.wait()
+        yield file.getvalue()
+
+    threads, descriptors = set(threading.enumerate()), len(list(Path("/dev/fd").iterdir()))
+    with ThreadPoolExecutor(30) as pool:
+        assert list(pool.map(lambda _: [*map(level, model.stream(photos()))], range(30))) == [[5]] * 30
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(5)
+    assert set(threading.enumerate()) <= threads
+    assert len(list(Path("/dev/fd").iterdir())) <= descriptors + 6
+
+
+def test_a_thread_that_outlives_the_main_one_and_a_failed_load(tiny, site):
+    site.routes["/stalls/config.json"] = stall
+    program = ROOT / "tests/support/late_thread.py"
+    done = subprocess.run([sys.executable, program, tiny, f"{site.url}/stalls/"], capture_output=True, text=True)
+    assert done.stderr == ""
+    assert done.stdout == "failed\n[[2.0, 3.0, 4.0]]\n"

@@ -6,14 +6,13 @@ browser/network.js keeps the same rules in a browser.
 import asyncio
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import TypeVar
 
 from tasklib.host.interface import Download, Fetch, OnProgress, Progress, Response
-from tasklib.host.native import cache, downloading, failures
+from tasklib.host.native import cache, downloading, failures, threads
 
 T = TypeVar("T")
 
@@ -96,14 +95,4 @@ def _prepared_transport() -> ModuleType:
 
 def _in_thread(work: Callable[[], T]) -> "asyncio.Future[T]":
     """Run in a daemon thread. With `asyncio.to_thread`, a program could not exit while a server stalls."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(work())
-            except Exception as error:
-                outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(outcome)
+    return asyncio.wrap_future(threads.started(work, daemon=True))
