@@ -187,3 +187,39 @@ def test_a_signal_ends_the_wait_for_a_reload(page, site):
         "return failure(model.predict('/dist/samples/astronaut.png', { signal: AbortSignal.timeout(100) }))"
     )
     assert message.startswith("TimeoutError")
+
+
+def test_a_stream_does_not_start_afresh_when_its_worker_dies(page, data):
+    messages = page.run(f"""{WATCH_WORKERS}
+        const faces = await tasklib.load("object-detection", "BlazeFace");
+        const sounds = await tasklib.load("audio-classification", "/data/models/yamnet.tflite", {{ sampleRate: 16000 }});
+        const messages = [];
+        for (const [model, item] of [[faces, "/dist/samples/astronaut.png"], [sounds, new Float32Array(16000)]]) {{
+          const stream = model.stream([item, item]);
+          await stream.next();
+          await kill(faces);
+          await model.predict(item);
+          messages.push(await failure(stream.next()));
+        }}
+        return messages;
+    """)
+    assert messages == ["BackendError: Python's worker died during the stream. Start the stream again."] * 2
+
+
+def test_an_index_comes_back_when_its_worker_dies(page, zero_shot):
+    before, after, added = page.run(f"""{WATCH_WORKERS}
+        const [faces, embedder] = [await tasklib.load("object-detection", "BlazeFace"), await tasklib.load("text-embedding")];
+        const index = new tasklib.Index(embedder);
+        await index.add(["a refund", "a parcel"], {{ label: ["billing", "delivery"] }});
+        await index.save();
+        const names = ["password"];
+        await index.add(["my password"], {{ name: names }});
+        names[0] = "changed later";
+        await index.remove(1);
+        const before = await index.search("log in");
+        await kill(faces);
+        return [before, await index.search("log in"), await index.add(["more"])];
+    """)
+    assert [(match["position"], match["name"]) for match in before["matches"]] == [(2, "password"), (0, None)]
+    assert after == before
+    assert added == [3]

@@ -38,6 +38,7 @@ test("each stream has a number and is ended, and a batch has none", async () => 
   const seen = [];
   const handle = {
     checkOpen() {},
+    forStream: () => handle.call,
     call: async (_, { batch, stream }) => batch.map(() => seen.push(stream)),
     tell: (kind, { stream }) => seen.push(`${kind} ${stream}`),
   };

@@ -127,8 +127,7 @@ export function createApi(script, assets) {
     async preload(options) {
       checkBrowser();
       const { signal, onProgress, task, runtime, backend, ...unknown } = checkOptions(options);
-      const [stranger] = Object.keys(unknown);
-      if (stranger) throw new errors.InputError(`\`${stranger}\` is not an option of preload.`);
+      refuse(unknown, "preload");
       const wanted = { runtime: runtime && member(Runtime, "runtime", runtime), backend };
       const request = {
         task: task && member(Task, "task", task),
@@ -182,12 +181,7 @@ export function createApi(script, assets) {
         cacheLimit = settings.cacheLimit,
         ...unknown
       } = Object(options);
-      const [stranger] = Object.keys(unknown);
-      if (stranger) {
-        throw new errors.InputError(
-          `\`${stranger}\` is not an option of configure. It takes \`context\`, \`cdn\` and \`cacheLimit\`.`,
-        );
-      }
+      refuse(unknown, "configure. It takes `context`, `cdn` and `cacheLimit`");
       if (context !== "worker" && context !== "page") {
         throw new errors.InputError(`\`context\` must be "worker" or "page", not ${JSON.stringify(context)}.`);
       }
@@ -230,4 +224,10 @@ function member(enumeration, kind, name) {
   const found = values.find((value) => spelling(value) === spelling(name));
   if (!found) throw new errors.InputError(`"${name}" is not a ${kind}. Choose one of ${values.join(", ")}.`);
   return found;
+}
+
+/** @type {(unknown: object, call: string) => void} */
+function refuse(unknown, call) {
+  const [stranger] = Object.keys(unknown);
+  if (stranger) throw new errors.InputError(`\`${stranger}\` is not an option of ${call}.`);
 }

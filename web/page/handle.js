@@ -1,6 +1,6 @@
-/** A model or session that Python holds. If Python dies, it is loaded again on its next use. */
+/** A model, session or index that Python holds. If Python dies, it is loaded again on its next use. */
 
-import { ModelError } from "../../tasklib/host/browser/errors.js";
+import { BackendError, ModelError } from "../../tasklib/host/browser/errors.js";
 import { abortable } from "./abortable.js";
 
 /**
@@ -44,6 +44,21 @@ export class Handle {
     }
     const { connection, handle } = this.checkOpen();
     return connection.call(kind, { handle, ...request }, extras);
+  }
+
+  /**
+   * Return what makes the calls of one stream. What it remembers dies with Python, so it does not go on in another.
+   * @returns {Handle["call"]}
+   */
+  forStream() {
+    /** @type {Connection | undefined} */
+    let first;
+    return async (kind, request, extras) => {
+      if (first?.failure) throw new BackendError("Python's worker died during the stream. Start the stream again.");
+      const answer = await this.call(kind, request, extras);
+      first ??= this.#place?.connection;
+      return answer;
+    };
   }
 
   /**

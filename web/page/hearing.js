@@ -36,13 +36,13 @@ export class Hearing {
   /** @type {(handle: Handle, inputs: any, given: Record<string, any>) => AsyncGenerator<any>} */
   async *follow(handle, inputs, given) {
     const { signal, onProgress: _, ...options } = given;
-    const stream = ++this.#streamCount;
+    const [stream, call] = [++this.#streamCount, handle.forStream()];
     try {
       for await (const sound of parts(inputs, this.#rulesFor(given))) {
         if (sound instanceof Error) yield { result: this.#ours(sound), picture: null, time: null };
-        else yield* await handle.call("hear", { stream, sound, options }, { signal, transfer: [sound.mono.buffer] });
+        else yield* await call("hear", { stream, sound, options }, { signal, transfer: [sound.mono.buffer] });
       }
-      yield* await handle.call("hear", { stream, sound: undefined, options }, { signal });
+      yield* await call("hear", { stream, sound: undefined, options }, { signal });
     } catch (error) {
       // Aborting is how a live stream is meant to end.
       if (!(inputs?.getAudioTracks && signal?.aborted)) throw this.#ours(error);

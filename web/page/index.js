@@ -1,15 +1,23 @@
 /** An index, as the page sees it. The page has its items embedded, and Python keeps the vectors. */
 
-import { BackendError, InputError } from "../../tasklib/host/browser/errors.js";
+import { InputError } from "../../tasklib/host/browser/errors.js";
 import { classOf } from "../../tasklib/host/browser/pictures.js";
+import { asPlainData } from "./connection.js";
+import { Handle } from "./handle.js";
 import { Model } from "./model.js";
 import { checkOptions } from "./options.js";
+
+/** @typedef {{method: string, arguments: unknown[], options: object}} Request */
+
+const MOST_REMOVED = 1000;
 
 export class Index {
   #embedder;
   #takesRoles;
-  /** @type {Promise<import("./handle.js").Place> | undefined} */
+  /** @type {Promise<Handle> | undefined} */
   #opened;
+  /** @type {{saved?: Blob, changes: Request[], removed: number}} What it is made from again if Python dies. */
+  #history;
   /** @type {Promise<unknown>} Calls take effect in the order in which they were made. */
   #latest = Promise.resolve();
 
@@ -28,7 +36,8 @@ export class Index {
     const { handle, inputKinds } = Model.insideOf(embedder);
     this.#embedder = embedder;
     this.#takesRoles = inputKinds[0] === "text";
-    this.#opened = open(handle, saved ? new Blob([/** @type {BlobPart} */ (saved)]) : undefined);
+    this.#history = { saved: saved ? new Blob([/** @type {BlobPart} */ (saved)]) : undefined, changes: [], removed: 0 };
+    this.#opened = this.#open(handle).then((place) => new Handle(place, () => this.#open(handle)));
     this.#opened.catch(() => {});
   }
 
@@ -77,8 +86,18 @@ export class Index {
   }
 
   close() {
-    this.#opened?.then(({ connection, handle }) => connection.call("close", { handle })).catch(() => {});
+    this.#opened?.then((handle) => handle.close()).catch(() => {});
     this.#opened = undefined;
+    this.#history = { changes: [], removed: 0 };
+  }
+
+  /** @param {Handle} embedder */
+  async #open(embedder) {
+    const { saved, changes } = this.#history;
+    const { handle } = await embedder.call("open_index", { saved: saved && new Uint8Array(await saved.arrayBuffer()) });
+    const { connection } = embedder.checkOpen();
+    await Promise.all(changes.map((change) => connection.call("use_index", { handle, ...change })));
+    return { connection, handle };
   }
 
   /** @param {string} role */
@@ -94,26 +113,29 @@ export class Index {
   /** @type {(method: string, argument?: unknown, options?: object, signal?: AbortSignal) => Promise<any>} */
   #call(method, argument, options = {}, signal = undefined) {
     const earlier = this.#latest;
-    const calling = Promise.all([this.#opened, argument, earlier]).then(([place, ready]) => {
-      if (!place || !this.#opened) throw new InputError("The index is closed.");
-      if (place.connection.failure) {
-        throw new BackendError("Python's worker died, and the index with it. Open a saved copy in a new Index.");
-      }
+    const calling = Promise.all([this.#opened, argument, earlier]).then(([handle, ready]) => {
+      if (!handle || !this.#opened) throw new InputError("The index is closed.");
       signal?.throwIfAborted(); // Once it is sent, it takes effect.
-      return place.connection.call("use_index", { handle: place.handle, method, arguments: [ready], options });
+      return this.#send(handle, { method, arguments: [ready], options });
     });
     this.#latest = Promise.allSettled([earlier, calling]).then(() => {});
     return calling;
+  }
+
+  /** @type {(handle: Handle, request: Request) => Promise<any>} */
+  async #send(handle, request) {
+    const copy = asPlainData(() => structuredClone(request));
+    const answer = await handle.call("use_index", copy);
+    if (copy.method === "save") this.#history = { saved: new Blob([answer]), changes: [], removed: 0 };
+    if (copy.method === "add" || copy.method === "remove") this.#history.changes.push(copy);
+    if (copy.method === "remove") this.#history.removed += answer;
+    // Saving lets go of the vectors that were removed.
+    if (this.#history.removed > MOST_REMOVED) await this.#send(handle, { ...copy, method: "save", options: {} });
+    return answer;
   }
 }
 
 /** @param {any} item */
 function isEmbedding(item) {
   return classOf(item?.embedding) === "Float32Array";
-}
-
-/** @type {(embedder: import("./handle.js").Handle, saved?: Blob) => Promise<import("./handle.js").Place>} */
-async function open(embedder, saved) {
-  const { handle } = await embedder.call("open_index", { saved: saved && new Uint8Array(await saved.arrayBuffer()) });
-  return { connection: embedder.checkOpen().connection, handle };
 }

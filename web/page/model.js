@@ -15,6 +15,7 @@ import { checkOptions } from "./options.js";
  * @typedef {object} Place where a call stands among others
  * @property {boolean} [isOneOfMany] whether it is part of a long job, which lets short calls pass
  * @property {number} [stream] the stream whose earlier frames the task remembers
+ * @property {Handle["call"]} [call] which makes that stream's calls
  * @property {number | null} [time] the frame's, in seconds
  * @property {boolean} [follows] false for a video's first frame, and for the first after a seek or a change of source
  */
@@ -116,9 +117,10 @@ export class Model {
     if (!isLive) checkMany(inputs, Symbol.iterator, Symbol.asyncIterator);
     const stream = this.#remembersFrames ? ++this.#streamCount : undefined;
     if (Array.isArray(inputs) && !stream) return yield* this.#readingAhead(inputs, options);
+    const call = stream ? this.#handle.forStream() : undefined;
     try {
       for await (const { picture, time, follows } of isLive ? frames(inputs, options?.signal, copies) : shots(inputs)) {
-        const place = { isOneOfMany: !isLive, stream, time, follows };
+        const place = { isOneOfMany: !isLive, stream, call, time, follows };
         yield { result: await this.#predict(this.#argumentsOf(picture), options, place), picture, time };
       }
     } catch (error) {
@@ -161,7 +163,7 @@ export class Model {
    * @param {Place} [place]
    * @returns {Promise<any>} the result, or the error of an input that is not usable
    */
-  async #predict(inputs, { signal, onProgress, canvas, ...options }, { isOneOfMany = false, ...place } = {}) {
+  async #predict(inputs, { signal, onProgress, canvas, ...options }, { isOneOfMany = false, call, ...place } = {}) {
     this.#handle.checkOpen();
     /** @type {Transferable[]} */
     const transfer = [];
@@ -176,7 +178,8 @@ export class Model {
       throw error;
     }
     const request = { batch: [inputs], options, isOneOfMany, stream: undefined, ...place };
-    const outcome = await this.#handle.call("predict", request, { signal, onProgress, transfer });
+    call ??= this.#handle.call.bind(this.#handle);
+    const outcome = await call("predict", request, { signal, onProgress, transfer });
     if (canvas && !(outcome instanceof InputError)) paint(canvas, outcome);
     return outcome;
   }
