@@ -25,22 +25,25 @@ class Learner:
 
         scale = np.sqrt(shares)[:, np.newaxis]
         inputs = (vectors - self._centre) * scale
-        targets = (classes[:, np.newaxis] == np.arange(len(self.labels))) - 1 / len(self.labels)
         penalty = _PENALTY * float((inputs * inputs).sum()) + 1e-12  # All the examples may be the same.
-        # Both forms give the same weights. Each solves a system as large as one side of the inputs.
+        # Both forms give the same weights. Each inverts a matrix as large as one side of the inputs.
         if len(inputs) < inputs.shape[1]:
-            self._weights = inputs.T @ _solve(inputs @ inputs.T, targets * scale, penalty)
+            targets = (classes[:, np.newaxis] == np.arange(len(self.labels))) - 1 / len(self.labels)
+            self._weights = inputs.T @ _inverse(inputs @ inputs.T, penalty) @ (targets * scale)
         else:
-            self._weights = _solve(inputs.T @ inputs, inputs.T @ (targets * scale), penalty)
+            # With thousands of labels, the targets would fill the memory. Their product with the inputs is these sums.
+            sums = np.zeros((len(self.labels), inputs.shape[1]))
+            np.add.at(sums, classes, inputs * scale)
+            self._weights = _inverse(inputs.T @ inputs, penalty) @ sums.T
 
     def scores(self, vector: Array) -> Array:
         return softmax(_SHARPNESS * ((vector - self._centre) @ self._weights))
 
 
-def _solve(matrix: Array, right: Array, penalty: float) -> Array:
+def _inverse(matrix: Array, penalty: float) -> Array:
     """Gauss-Jordan elimination, since the script tag's numpy has no LAPACK. The penalty keeps pivots positive."""
     size = len(matrix)
-    rows = np.hstack([matrix + penalty * np.eye(size), right])
+    rows = np.hstack([matrix + penalty * np.eye(size), np.eye(size)])
     for pivot in range(size):
         row = rows[pivot, pivot:] / rows[pivot, pivot]
         rows[:, pivot:] -= np.outer(rows[:, pivot], row)

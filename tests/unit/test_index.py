@@ -2,6 +2,7 @@
 
 import json
 import struct
+import tracemalloc
 import zlib
 
 import numpy as np
@@ -137,3 +138,13 @@ def test_any_damage_is_an_input_error(place, change, is_cut):
     data[place] ^= change
     with pytest.raises(InputError, match="index"):
         read_index(bytes(data[:place] if is_cut else data))
+
+
+def test_ten_thousand_labels_need_little_memory():
+    vectors = np.random.default_rng(0).normal(size=(10_000, 64)).astype(np.float32)
+    tracemalloc.start()
+    learner = Learner(vectors, list(map(str, range(10_000))))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert learner.scores(vectors[77]).argmax() == 77
+    assert peak < 20 * vectors.nbytes
