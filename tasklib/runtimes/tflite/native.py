@@ -55,7 +55,8 @@ class _TfliteEngine(Engine):
         super().__init__(model.name, "cpu", model.signature)
         self._library = library
         self._threads = threads
-        self._graph = Graph(model.data)
+        self._graph: Graph | None = Graph(model.data)
+        self._inputs, self._outputs = list(self._graph.inputs), list(self._graph.outputs)
         self._lock = threading.RLock()
         self._is_brief = False
         self._has_fixed_sizes = all(spec.element_count is not None for spec in model.signature.inputs)
@@ -85,6 +86,7 @@ class _TfliteEngine(Engine):
         return readers
 
     async def _open_shortcut(self, wanted: Sequence[int]) -> Engine:
+        assert self._graph
         data = b"".join(map(bytes, pruned(self._graph, wanted)))
         model = ModelFile(self.name, Runtime.TFLITE, data, self.signature.with_only(wanted))
         return await asyncio.to_thread(_TfliteEngine, self._library, model, self._threads)
@@ -100,12 +102,12 @@ class _TfliteEngine(Engine):
                 self._is_brief = self._has_fixed_sizes and perf_counter() - start < _BRIEF_SECONDS
             except (ValueError, RuntimeError) as error:
                 raise ModelError(f"it failed to run: {error}") from error
-            outputs = [_UnreadOutput(interpreter, index, self._lock) for index in self._graph.outputs]
+            outputs = [_UnreadOutput(interpreter, index, self._lock) for index in self._outputs]
             self._unread = WeakSet(outputs)
             return outputs
 
     def _feed(self, interpreter: Any, inputs: Sequence[Array]) -> None:
-        fed = list(zip(self._graph.inputs, self.signature.inputs, inputs, strict=True))
+        fed = list(zip(self._inputs, self.signature.inputs, inputs, strict=True))
         if not self._has_fixed_sizes:
             for index, spec, array in fed:
                 if spec.element_count is None:
@@ -115,4 +117,4 @@ class _TfliteEngine(Engine):
             interpreter.set_tensor(index, as_bytes(array))
 
     def _release(self) -> None:
-        self._interpreter = None
+        self._interpreter = self._graph = None  # Each holds the file.

@@ -1,7 +1,9 @@
 """The ways to name a model, models that lack metadata, and what goes wrong."""
 
 import asyncio
+import gc
 import hashlib
+import tracemalloc
 
 import pytest
 
@@ -176,3 +178,15 @@ async def test_batches_streams_and_overlapping_calls_keep_their_order(data):
     assert [result async for result in model.stream(arriving())] == one_by_one
     with pytest.raises(InputError, match="list of inputs"):
         await model.predict_batch("burger.jpg")
+
+
+async def test_a_closed_model_lets_go_of_its_file(data):
+    path = data / goldens.SSD
+    (await tasklib.load("object-detection", path)).close()  # Its modules are imported now.
+    tracemalloc.start()
+    model = await tasklib.load("object-detection", path)
+    model.close()
+    gc.collect()
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < path.stat().st_size / 4
