@@ -101,10 +101,12 @@ def _load(name: str, **hub_options: object) -> Checkpoint:
         )
     if task in _TEXT_TASKS:
         processor = transformers.AutoTokenizer.from_pretrained(name, **hub_options)
+        _check_has_words(processor)
         # This raises for a tokenizer that tasklib lacks, before the slow export begins.
         tokenizer_of(read_vocab(processor.backend_tokenizer.to_str().encode()))
     elif task is Task.SPEECH_RECOGNITION:
         processor = transformers.WhisperProcessor.from_pretrained(name, **hub_options)
+        _check_has_words(processor.tokenizer)
         head = "ForSpeechSeq2Seq"
     else:
         processor = transformers.AutoImageProcessor.from_pretrained(name, backend="pil", **hub_options)
@@ -121,6 +123,12 @@ def _load(name: str, **hub_options: object) -> Checkpoint:
     if missing := [key for key in report["missing_keys"] if not (pooling_files and key.startswith("pooler."))]:
         raise ModelError(f"it lacks {len(missing)} of its weights, such as {min(missing)}.")
     return Checkpoint(task, model.eval(), processor, pooling_files)
+
+
+def _check_has_words(tokenizer: Any) -> None:
+    """Where a checkpoint has no tokenizer's files, `transformers` makes one that knows only its special tokens."""
+    if len(tokenizer) <= len(set(tokenizer.all_special_ids) | set(tokenizer.added_tokens_decoder)) + 1:
+        raise ModelError("it has no tokenizer. Put its files into the folder, as tokenizer.save_pretrained does.")
 
 
 def _pooling_files(name: str, revision: object) -> dict[str, bytes]:

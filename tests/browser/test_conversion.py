@@ -281,6 +281,19 @@ def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["config.json"]
 
 
+def test_a_checkpoint_without_its_tokenizer_is_refused(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "bert", "architectures": ["BertForSequenceClassification"]}')
+    done = with_torch("tasklib", "convert", tmp_path, tmp_path / "out", check=False)
+    assert "it has no tokenizer" in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+async def test_a_converted_whisper_times_its_words_through_music(data):
+    async with await tasklib.load("speech-recognition", converted("whisper")) as model:
+        first, second = (await model.predict(data / "cases/media/music_10.wav")).segments
+    assert [first.end, second.start] == pytest.approx([2.77, 13.24], abs=0.3)
+
+
 async def test_multilingual_whisper_takes_a_language(data):
     async with await tasklib.load("speech-recognition", converted("whisper")) as model:
         detected, forced = [await model.predict(data / "audio/jfk.wav", language=code) for code in (None, "de")]
