@@ -44,7 +44,10 @@ class BoundingBox:
         if isinstance(picture, np.ndarray):
             left, top, right, bottom = self._inside(picture.shape[1], picture.shape[0])
             return picture[top:bottom, left:right].copy()
-        from PIL import Image, ImageOps
+        try:
+            from PIL import Image, ImageOps
+        except ImportError as error:
+            raise InputError("Without Pillow, as in Pyodide, only an array can be cropped. Pass its pixels.") from error
 
         try:
             if not isinstance(picture, Image.Image):

@@ -1,13 +1,14 @@
 """Boxes and masks as COCO's annotations and as YOLO's lines of text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tasklib.errors import InputError
 from tasklib.results.boxes import BoundingBox, PictureSize
+from tasklib.results.coco import coco_id, yolo_id
 from tasklib.tensors import Array
 
 Point = tuple[int, int]
@@ -20,17 +21,19 @@ class Annotation(NamedTuple):
     box: BoundingBox
     mask: Array | None = None
     """It starts at the box's corner, rounded to a whole pixel."""
+    keypoints: Sequence[tuple[float, float, int]] = ()
+    """x and y, and then 2 if the point is in view, or else 1."""
 
 
 def coco(
-    annotations: Iterable[Annotation], size: PictureSize | None, image_id: object, ids: Mapping[str, int] | None
+    annotations: Iterable[tuple[int, Annotation]], size: PictureSize | None, image_id: object
 ) -> list[dict[str, Any]]:
     records = []
-    for each in annotations:
+    for category, each in annotations:
         box = each.box
         record = {
             "image_id": image_id,
-            "category_id": _id_of(each, ids),
+            "category_id": category,
             "score": each.score,
             "bbox": [box.origin_x, box.origin_y, box.width, box.height],
             "area": box.width * box.height,
@@ -40,29 +43,29 @@ def coco(
             whole = _in_picture(each.mask, box, _known(size))
             record["area"] = int(whole.sum())
             record["segmentation"] = {"size": list(whole.shape), "counts": _run_lengths(whole)}
+        if each.keypoints:
+            record["keypoints"] = [number for point in each.keypoints for number in point]
+            record["num_keypoints"] = len(each.keypoints)
         records.append(record)
     return records
 
 
-def yolo(annotations: Iterable[Annotation], size: PictureSize | None, ids: Mapping[str, int] | None) -> str:
-    """A line has a class, and then a box's centre and size, or a mask's outline, as fractions of the picture."""
+def yolo(annotations: Iterable[tuple[int, Annotation]], size: PictureSize | None) -> str:
+    """A line has a class, and then a box's centre and size with any keypoints, or a mask's outline, as fractions."""
     size, lines = _known(size), []
-    for each in annotations:
+    for category, each in annotations:
         box = each.box
         points: Any = [(box.origin_x + box.width / 2, box.origin_y + box.height / 2), (box.width, box.height)]
         if each.mask is not None:
             points = _outline(_in_picture(each.mask, box, size))
         if points:
             fractions = np.divide(points, (size.width, size.height)).ravel()
-            lines.append(" ".join([str(_id_of(each, ids)), *(f"{number:.6f}" for number in fractions)]) + "\n")
+            words = [str(category), *(f"{number:.6f}" for number in fractions)]
+            for x, y, state in each.keypoints:  # Ultralytics refuses a file with a point outside its picture.
+                is_inside = 0 <= x <= size.width and 0 <= y <= size.height
+                words.append(f"{x / size.width:.6f} {y / size.height:.6f} {state}" if is_inside else "0 0 0")
+            lines.append(" ".join(words) + "\n")
     return "".join(lines)
-
-
-def _id_of(annotation: Annotation, ids: Mapping[str, int] | None) -> int:
-    found = annotation.class_index if ids is None else ids.get(annotation.class_name)
-    if found is None:
-        raise InputError(f"`category_ids` must have an id for {annotation.class_name!r}.")
-    return found
 
 
 def _known(size: PictureSize | None) -> PictureSize:
@@ -127,14 +130,31 @@ class Annotating:
     """What a result gains if it can list its annotations."""
 
     picture_size: PictureSize | None
+    has_coco_classes: bool
 
     def to_coco(self, image_id: object = 1, category_ids: Mapping[str, int] | None = None) -> list[dict[str, Any]]:
-        """Return COCO's annotations. A class's id is its index, unless `category_ids` gives one for each name."""
-        return coco(self._annotations(), self.picture_size, image_id, category_ids)
+        """Return COCO's annotations.
+
+        A class's id comes from `category_ids`. Without that, it is COCO's for a model of COCO, and else its index.
+        """
+        return coco(self._numbered(category_ids, coco_id), self.picture_size, image_id)
 
     def to_yolo(self, category_ids: Mapping[str, int] | None = None) -> str:
-        """Return the text of YOLO's label file, with the same ids as `to_coco`."""
-        return yolo(self._annotations(), self.picture_size, category_ids)
+        """Return the text of YOLO's label file. Its ids are as in `to_coco`, but COCO's classes are 0 to 79."""
+        return yolo(self._numbered(category_ids, yolo_id), self.picture_size)
+
+    def _numbered(
+        self, given: Mapping[str, int] | None, among_cocos: Callable[[str], int | None]
+    ) -> Iterator[tuple[int, Annotation]]:
+        for each in self._annotations():
+            if given is None and self.has_coco_classes:
+                if (number := among_cocos(each.class_name)) is not None:  # Otherwise it only fills a gap in the ids.
+                    yield number, each
+                continue
+            number = each.class_index if given is None else given.get(each.class_name)
+            if number is None:
+                raise InputError(f"`category_ids` must have an id for {each.class_name!r}.")
+            yield number, each
 
     def _annotations(self) -> Iterable[Annotation]:
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """Marks on a result's field, as in `Annotated[int, Offset("context")]`, where its type alone is not enough."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from functools import cache
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
@@ -52,6 +52,15 @@ def occasional() -> Any:
     return field(default=None, compare=False, repr=False, metadata={"occasional": True})
 
 
+def unlisted(default: object) -> Any:
+    """Declare a field that only a result's own methods need, and that does not reach JavaScript."""
+    return field(default=default, compare=False, repr=False, metadata={"unlisted": True})
+
+
+def listed_fields(record_type: Any) -> list[Field[Any]]:
+    return [each for each in fields(record_type) if "unlisted" not in each.metadata]
+
+
 class Described(NamedTuple):
     """What a field's declaration says of how it leaves Python."""
 
@@ -64,7 +73,7 @@ class Described(NamedTuple):
 @cache
 def described_fields(record_type: Any) -> list[Described]:
     described = []
-    for each in fields(record_type):
+    for each in listed_fields(record_type):
         [declared, *_] = get_args(each.type) if get_origin(each.type) is Union else [each.type]
         [mark] = getattr(declared, "__metadata__", [None])
         described.append(Described(each.name, camel_case(each.name), mark, "occasional" in each.metadata))

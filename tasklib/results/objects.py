@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from tasklib.errors import InputError, suggestion
 from tasklib.results.base import Result, flat
 from tasklib.results.boxes import BoundingBox, PictureSize
+from tasklib.results.coco import POINT_NAMES
 from tasklib.results.datasets import Annotating, Annotation
-from tasklib.results.marks import Numbers, Points, Rows, occasional
+from tasklib.results.marks import Numbers, Points, Rows, occasional, unlisted
 from tasklib.results.notebook import Row
 from tasklib.results.shapes import Shape
 
@@ -38,6 +39,7 @@ class DetectionResult(Result, Annotating):
     _: KW_ONLY
     picture_size: PictureSize | None = occasional()
     point_names: tuple[str, ...] | None = occasional()
+    has_coco_classes: bool = unlisted(False)
 
     _SHAPES = (Shape("boxes", "objects"),)
 
@@ -89,6 +91,7 @@ class InstanceSegmentationResult(Result, Annotating):
     objects: list[SegmentedObject]
     _: KW_ONLY
     picture_size: PictureSize | None = occasional()
+    has_coco_classes: bool = unlisted(False)
 
     _SHAPES = (Shape("boxes", "objects"),)
 
@@ -126,7 +129,7 @@ class LandmarkObject:
 
 
 @dataclass(frozen=True, eq=False)
-class LandmarkResult(Result):
+class LandmarkResult(Result, Annotating):
     """The faces, hands or bodies in a picture, best first."""
 
     objects: list[LandmarkObject]
@@ -152,6 +155,20 @@ class LandmarkResult(Result):
     def point(self, found: LandmarkObject, name: str) -> NDArray[np.float32]:
         """Return the x, y and z of one of an object's points, or raise `InputError` if none has that name."""
         return _point(found.points, self.point_names, name)
+
+    @property
+    def has_coco_classes(self) -> bool:  # type: ignore[override]
+        return set(POINT_NAMES) <= set(self.point_names) and all(it.class_name == "person" for it in self.objects)
+
+    def _annotations(self) -> Iterator[Annotation]:
+        """A body has COCO's 17 keypoints, and anything else all of its own."""
+        names = POINT_NAMES if set(POINT_NAMES) <= set(self.point_names) else self.point_names
+        places = [self.point_names.index(name) for name in names]
+        for found in self.objects:
+            is_hidden = [chance < 0.5 for chance in found.visibility or [1] * len(found.points)]
+            xs, ys, _ = found.points.T.tolist()
+            keypoints = [(xs[place], ys[place], 1 if is_hidden[place] else 2) for place in places]
+            yield Annotation(found.class_name, found.class_index, found.score, found.bounding_box, None, keypoints)
 
     def _rows(self) -> Iterator[Row]:
         return map(_box_row, self.objects)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tasklib.results.base import Result, flat
 from tasklib.results.boxes import PictureSize, trimmed
 from tasklib.results.classes import is_background
+from tasklib.results.coco import has_coco_names
 from tasklib.results.datasets import Annotating, Annotation
 from tasklib.results.marks import Numbers, Pixels, occasional
 from tasklib.results.notebook import Row
@@ -50,6 +51,10 @@ class SegmentationResult(Result, Annotating):
             for index, share in enumerate(shares)
             if share
         ]
+
+    @property
+    def has_coco_classes(self) -> bool:  # type: ignore[override]
+        return has_coco_names(self.labels)
 
     def _annotations(self) -> Iterator[Annotation]:
         """One for each class but the background, at the picture's size."""

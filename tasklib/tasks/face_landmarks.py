@@ -15,7 +15,7 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import face_points, landmarks
 from tasklib.processing.vision.crops import Crop, direction
 from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
-from tasklib.processing.vision.tracking import bounds
+from tasklib.processing.vision.tracking import bounds, remembering
 from tasklib.results import LandmarkObject, LandmarkResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
@@ -78,7 +78,7 @@ class FaceLandmarker(Pipeline[LandmarkResult]):
         return ("face",)
 
     def start_stream(self) -> Callable[..., Awaitable[LandmarkResult]]:
-        return landmarks.remembering(self.predict)
+        return remembering(self.predict, Memory())
 
     async def predict(
         self, image: object, stream: tuple[Memory, Moment] | None = None, **options: Any

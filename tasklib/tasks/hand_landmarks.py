@@ -15,6 +15,7 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import landmarks
 from tasklib.processing.vision.crops import Crop, direction, turned
 from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
+from tasklib.processing.vision.tracking import remembering
 from tasklib.results import LandmarkObject, LandmarkResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
@@ -76,7 +77,7 @@ class HandLandmarker(Pipeline[LandmarkResult]):
         return ("left", "right")
 
     def start_stream(self) -> Callable[..., Awaitable[LandmarkResult]]:
-        return landmarks.remembering(self.predict)
+        return remembering(self.predict, Memory())
 
     async def predict(
         self, image: object, stream: tuple[Memory, Moment] | None = None, **options: Any

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tasklib.errors import InputError
-from tasklib.geometry import MAX_PIXELS, Sampling, Size
+from tasklib.geometry import MAX_PIXELS, Moment, Sampling, Size
 from tasklib.host.pictures import opened_picture
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
@@ -16,10 +16,11 @@ from tasklib.processing.vision.crop_masks import covered_by
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
-from tasklib.processing.vision.tracking import with_track_ids
+from tasklib.processing.vision.tracking import BoxTracker, remembering
 from tasklib.recipe import Recipe
 from tasklib.results import BoundingBox, InstanceSegmentationResult, Mask, PictureSize, SegmentedObject
 from tasklib.results.boxes import trimmed
+from tasklib.results.coco import has_coco_names
 from tasklib.tasks.pipeline import Part, Pipeline
 from tasklib.tensors import Array
 
@@ -51,21 +52,23 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
             raise wrong_task_error(self.main.signature, _NEEDS)
 
     async def prepare(self) -> None:
-        if self._blazepose:
-            return
-        self.recipe = await self._detector.prepare()
-        if len(self.recipe.boxes.output_order or ()) != 2:
-            raise wrong_task_error(self.main.signature, _NEEDS)
+        if not self._blazepose:
+            self.recipe = await self._detector.prepare()
+            if len(self.recipe.boxes.output_order or ()) != 2:
+                raise wrong_task_error(self.main.signature, _NEEDS)
+        self._is_coco = has_coco_names(self.labels)
 
     def start_stream(self) -> Callable[..., Awaitable[InstanceSegmentationResult]]:
-        return with_track_ids(self.predict)
+        return remembering(self.predict, BoxTracker())
 
     def sampling(self, picture: Size) -> Sampling | None:
         return None if self._blazepose else self._detector.feed.sampling(picture)
 
-    async def predict(self, image: object, **choice: Any) -> InstanceSegmentationResult:
+    async def predict(
+        self, image: object, stream: tuple[BoxTracker, Moment] | None = None, **choice: Any
+    ) -> InstanceSegmentationResult:
         if self._blazepose:
-            return await self._by_blazepose(self._blazepose, image, choice)
+            return await self._by_blazepose(self._blazepose, image, stream, choice)
         feed = self._detector.feed
         async with opened_picture(image) as picture:
             inputs, placement = feed.read(picture)
@@ -80,16 +83,21 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
             assert found.extras is not None
             mask = _mask(check_numbers(patterns @ found.extras), found.box, placement)
             segmented.append(SegmentedObject(found.class_name, found.score, found.box, mask, class_index=found.index))
-        return InstanceSegmentationResult(segmented, picture_size=PictureSize(*placement.picture))
+        if stream:
+            tracker, moment = stream
+            segmented = tracker.follow(segmented, tracker.scenes.change_to(feed.picture_in(inputs, placement), moment))
+        size = PictureSize(*placement.picture)
+        return InstanceSegmentationResult(segmented, picture_size=size, has_coco_classes=self._is_coco)
 
     async def _by_blazepose(
-        self, blazepose: BlazePose, image: object, choice: Mapping[str, Any]
+        self, blazepose: BlazePose, image: object, stream: tuple[BoxTracker, Moment] | None, choice: Mapping[str, Any]
     ) -> InstanceSegmentationResult:
         limits = {name: choice[name] for name in ("max_results", "score_threshold")}
         is_wanted = permitted(self.labels, choice["allowlist"], choice["denylist"]).all()
         async with opened_picture(image) as picture:
             bodies = await blazepose.bodies(picture, None, mask=True, smooth=False, **limits) if is_wanted else []
             size = picture.size
+            change = stream[0].scenes.change_to_picture(picture, stream[1]) if stream else None
         people = []
         for body in bodies:
             pixels = covered_by([body], size)
@@ -97,7 +105,8 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
                 box, inside = trimmed(pixels)
                 mask = Mask(inside.shape[1], inside.shape[0], inside.astype(np.uint8))
                 people.append(SegmentedObject(self.labels[0], body.found.score, box, mask, class_index=0))
-        return InstanceSegmentationResult(people, picture_size=PictureSize(*size))
+        people = stream[0].follow(people, change) if stream and change else people
+        return InstanceSegmentationResult(people, picture_size=PictureSize(*size), has_coco_classes=self._is_coco)
 
 
 def _mask(logits: Array, box: BoundingBox, placement: Placement) -> Mask:

@@ -3,11 +3,12 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from tasklib.geometry import Sampling, Size
+from tasklib.geometry import Moment, Sampling, Size
 from tasklib.host.pictures import opened_picture
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
-from tasklib.processing.vision.tracking import with_track_ids
+from tasklib.processing.vision.tracking import BoxTracker, remembering
 from tasklib.results import DetectedObject, DetectionResult, PictureSize
+from tasklib.results.coco import has_coco_names
 from tasklib.tasks.pipeline import Part, Pipeline
 
 
@@ -22,14 +23,17 @@ class ObjectDetector(Pipeline[DetectionResult]):
 
     async def prepare(self) -> None:
         self.recipe = await self._detector.prepare()
+        self._is_coco = has_coco_names(self.labels)
 
     def start_stream(self) -> Callable[..., Awaitable[DetectionResult]]:
-        return with_track_ids(self.predict)
+        return remembering(self.predict, BoxTracker())
 
     def sampling(self, picture: Size) -> Sampling:
         return self._detector.feed.sampling(picture)
 
-    async def predict(self, image: object, **choice: Any) -> DetectionResult:
+    async def predict(
+        self, image: object, stream: tuple[BoxTracker, Moment] | None = None, **choice: Any
+    ) -> DetectionResult:
         async with opened_picture(image) as picture:
             inputs, placement = self._detector.feed.read(picture)
         outputs = await self.main.run(inputs, wanted=self.recipe.boxes.output_order)
@@ -41,7 +45,12 @@ class ObjectDetector(Pipeline[DetectionResult]):
             detected.append(
                 DetectedObject(found.class_name, found.score, found.box, class_index=found.index, points=points)
             )
-        return DetectionResult(detected, point_names=names, picture_size=PictureSize(*placement.picture))
+        if stream:
+            tracker, moment = stream
+            pixels = self._detector.feed.picture_in(inputs, placement)
+            detected = tracker.follow(detected, tracker.scenes.change_to(pixels, moment))
+        size = PictureSize(*placement.picture)
+        return DetectionResult(detected, point_names=names, picture_size=size, has_coco_classes=self._is_coco)
 
 
 PIPELINE = ObjectDetector

@@ -15,6 +15,7 @@ from tasklib.processing.vision.crop_masks import covered_by
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, Detector
 from tasklib.processing.vision.landmarks import Memory
 from tasklib.processing.vision.placement import Placement
+from tasklib.processing.vision.tracking import remembering
 from tasklib.recipe import Recipe
 from tasklib.results import LandmarkObject, LandmarkResult, Mask, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
@@ -52,7 +53,7 @@ class PoseLandmarker(Pipeline[LandmarkResult]):
         self._skeleton = skeletons.of_keypoints(self.recipe.boxes.point_shape[0])
 
     def start_stream(self) -> Callable[..., Awaitable[LandmarkResult]]:
-        return landmarks.remembering(self.predict)
+        return remembering(self.predict, Memory())
 
     async def predict(
         self, image: object, stream: tuple[Memory, Moment] | None = None, *, mask: bool, **options: Any
@@ -95,9 +96,8 @@ class PoseLandmarker(Pipeline[LandmarkResult]):
         if stream is None:
             return bodies
         memory, moment = stream
-        if not moment.follows:
-            memory.tracker.forget()
-        return memory.tracker.follow(bodies, moment.time, smooth=smooth)
+        change = memory.scenes.change_to(yolo.feed.picture_in(inputs, placement), moment)
+        return memory.tracker.follow(bodies, moment.time, change, smooth=smooth)
 
 
 PIPELINE = PoseLandmarker

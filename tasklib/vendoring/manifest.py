@@ -1,7 +1,6 @@
 """What the JavaScript knows of models and packages, taken from the Python registry."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 import tasklib
@@ -14,6 +13,7 @@ from tasklib.loading.sources import SUFFIXES, Source
 from tasklib.registry import spellings_of
 from tasklib.results import camel_case
 from tasklib.results.base import described_shapes
+from tasklib.results.marks import described_fields
 from tasklib.runtimes.engine import USUAL_THREADS
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, usual_build
 from tasklib.settings import JSDELIVR
@@ -69,7 +69,7 @@ def _described(entries: list[Entry[Any]]) -> dict[str, dict[str, dict[str, str]]
 
 
 def _drawing(result: Any) -> dict[str, Any]:
-    return {"fields": [camel_case(field.name) for field in fields(result)], "shapes": described_shapes(result)}
+    return {"fields": [field.key for field in described_fields(result)], "shapes": described_shapes(result)}
 
 
 def _packages(runtime: Runtime) -> dict[str, list[list[str]]]:

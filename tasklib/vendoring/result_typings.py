@@ -3,14 +3,14 @@
 import ast
 import inspect
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import numpy as np
 
-from tasklib.results.marks import Clamped, Rows, TypeScript, described_fields
+from tasklib.results.marks import Clamped, Rows, TypeScript, described_fields, listed_fields
 
 _SIMPLE: dict[object, str] = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null"}
 
@@ -23,7 +23,7 @@ def interfaces(result_types: Iterable[type]) -> Iterator[str]:
         if summary := ast.get_docstring(_definition(record_type)):
             yield comment(summary)
         yield f"export interface {record_type.__name__} {{"
-        for field, described in zip(fields(record_type), described_fields(record_type), strict=True):
+        for field, described in zip(listed_fields(record_type), described_fields(record_type), strict=True):
             if field.name in notes:
                 yield f"  {comment(notes[field.name])}"
             if described.is_occasional:

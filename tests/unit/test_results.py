@@ -1,6 +1,7 @@
 """Results on their way to other people's tools."""
 
 import pickle
+import sys
 
 import numpy as np
 import pandas
@@ -15,6 +16,7 @@ from pycocotools import mask as coco
 
 import tasklib
 from tasklib import BoundingBox, Category, Mask, PictureSize
+from tasklib.results.coco import coco_id, has_coco_names, yolo_id
 from tasklib.tasks import result_type
 from tests.support.seeded import seeded
 
@@ -128,3 +130,19 @@ def test_pycocotools_reads_any_mask_back(small, scale):
         assert np.array_equal(
             coco.decode(coco.frPyObjects([corners.round().ravel().tolist()], *whole.shape))[..., 0], whole
         )
+
+
+def test_cropping_a_file_without_pillow(monkeypatch):
+    monkeypatch.setitem(sys.modules, "PIL", None)
+    with pytest.raises(tasklib.InputError, match="only an array"):
+        BoundingBox(0, 0, 1, 1).crop("photo.jpg")
+
+
+def test_cocos_names_are_known_in_any_spelling_but_not_among_others(data):
+    names = (data / "onnx/yolox/coco_classes.txt").read_text().splitlines()
+    assert list(map(yolo_id, names)) == list(range(80))
+    with_gaps = (data / "labels/ssd_mobilenet_v1/labelmap.txt").read_text().splitlines()[-90:]
+    assert list(map(coco_id, with_gaps)) == [None if name == "???" else it for it, name in enumerate(with_gaps, 1)]
+    assert has_coco_names([name.replace("couch", "sofa").replace(" ", "_") for name in ["N/A", *names]])
+    assert not has_coco_names([*names, "helmet"])
+    assert not has_coco_names(["cat", "dog"])

@@ -60,6 +60,11 @@ class PictureFeed:
         inputs = self._pixels.tensors(self._with_bars(pixels, placement), self._padded_size)
         return inputs, replace(placement, frame=self._padded_size) if self._padded_size else placement
 
+    def picture_in(self, inputs: list[Array], placement: Placement) -> Array:
+        """Return the part of the inputs that shows the picture, without bars, as height x width x channels."""
+        (left, top), (width, height) = placement.offset, placement.size
+        return self.input.channels_last(inputs[0])[top : top + height, left : left + width]
+
     async def probe(self) -> AsyncIterator[list[Array]]:
         """Yield the model's outputs for a few made-up pictures."""
         width, height = self._place((256, 256)).frame

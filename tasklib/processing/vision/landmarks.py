@@ -6,7 +6,6 @@ In a stream, the next crop follows from the last points, so the detector can mos
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,12 +14,11 @@ from tasklib.processing.activation import check_numbers, sigmoid
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.vision.crops import Crop
 from tasklib.processing.vision.pixels import PixelFeed, picture_input
+from tasklib.processing.vision.scenes import Change, Scenes
 from tasklib.processing.vision.tracking import PointTracker, bounds, overlap
 from tasklib.recipe import PictureRecipe
 from tasklib.results import BoundingBox, LandmarkObject
 from tasklib.tensors import Array
-
-R = TypeVar("R")
 
 LANDMARK_DEFAULTS = {"max_results": None, "score_threshold": 0.5, "smooth": True}
 """The options of `Search`, with their defaults."""
@@ -159,6 +157,7 @@ class Memory:
     crops: list[Crop] = field(default_factory=list)
     picture: Size = (0, 0)
     frames_since_search: int = 0
+    scenes: Scenes = field(default_factory=Scenes)
     tracker: PointTracker = field(default_factory=PointTracker)
 
 
@@ -204,11 +203,14 @@ class Search:
 
     async def _following(self, memory: Memory, moment: Moment) -> list[Subject]:
         """Look where the last frame's subjects were. Search only if one is lost, or now and then for newcomers."""
-        if not moment.follows or self.picture.size != memory.picture:
-            memory.crops, memory.picture = [], self.picture.size
-            memory.tracker.forget()
-        subjects: list[Subject] = []
+        change = memory.scenes.change_to_picture(self.picture, moment)
+        if change is Change.CUT or self.picture.size != memory.picture:
+            change, memory.crops, memory.picture = Change.CUT, [], self.picture.size
+        # After a jump, the old places serve only for those that the detector misses.
+        subjects = [] if change is Change.MOTION else await self._with_newcomers([])
         for crop in memory.crops:
+            if len(subjects) == self.max_results or (change is Change.JUMP and _is_taken(crop, subjects)):
+                continue
             subject = await self.look(self.picture, crop)
             # One that has mostly left its crop was not seen whole, so its points cannot be trusted.
             is_whole = overlap(crop.box, subject.next_crop.box) >= _SAME_SUBJECT_OVERLAP
@@ -216,12 +218,16 @@ class Search:
                 subjects.append(subject)
 
         memory.frames_since_search += 1
-        is_due = memory.frames_since_search >= _FRAMES_BETWEEN_SEARCHES
-        if len(subjects) != self.max_results and (is_due or len(subjects) < max(len(memory.crops), 1)):
+        is_due = memory.frames_since_search >= _FRAMES_BETWEEN_SEARCHES or len(subjects) < max(len(memory.crops), 1)
+        if change is not Change.MOTION:
+            memory.frames_since_search = 0
+        elif is_due and len(subjects) != self.max_results:
             subjects = await self._with_newcomers(subjects)
             memory.frames_since_search = 0
         memory.crops = [subject.next_crop for subject in subjects]
-        followed = memory.tracker.follow([subject.found for subject in subjects], moment.time, smooth=self.smooth)
+        followed = memory.tracker.follow(
+            [subject.found for subject in subjects], moment.time, change, smooth=self.smooth
+        )
         return [replace(subject, found=found) for subject, found in zip(subjects, followed, strict=True)]
 
     def _is_new(self, subject: Subject, others: Sequence[Subject]) -> bool:
@@ -230,9 +236,3 @@ class Search:
 
 def _is_taken(crop: Crop, subjects: Sequence[Subject]) -> bool:
     return any(overlap(crop.box, subject.next_crop.box) > _SAME_SUBJECT_OVERLAP for subject in subjects)
-
-
-def remembering(predict: Callable[..., Awaitable[R]]) -> Callable[..., Awaitable[R]]:
-    """Return what takes the place of a landmark task's `predict` in one stream."""
-    memory = Memory()
-    return lambda moment, image, **options: predict(image, (memory, moment), **options)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tasklib.results.coco import POINT_NAMES
 from tasklib.tensors import Array
 
 
@@ -46,7 +47,7 @@ BLAZEPOSE = _skeleton(
     ],
 )
 _COCO = _skeleton(
-    ["nose", *_both_sides("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")],
+    list(POINT_NAMES),
     [*_LIMBS, "nose *eye *ear"],
 )
 

@@ -4,13 +4,15 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from tasklib.geometry import Moment
+from tasklib.processing.vision.scenes import Change, Scenes
 from tasklib.results import BoundingBox
 from tasklib.tensors import Array
+
+R = TypeVar("R")
 
 USUAL_FRAME_SECONDS = 1 / 30
 """What is assumed of a stream that has no clock."""
@@ -116,13 +118,12 @@ class PointTracker:
         self._smoothers: dict[tuple[int, str], Smoother] = {}
         self._time: float | None = None
 
-    def forget(self) -> None:
-        self._identities.forget()
-
-    def follow(self, objects: Sequence[Any], time: float | None, *, smooth: bool) -> list[Any]:
+    def follow(self, objects: Sequence[Any], time: float | None, change: Change, *, smooth: bool) -> list[Any]:
+        if change is Change.CUT:
+            self._identities.forget()
         seconds = USUAL_FRAME_SECONDS if time is None or self._time is None else time - self._time
         seconds, self._time = seconds if seconds > 0 else USUAL_FRAME_SECONDS, time
-        earlier, self._smoothers = self._smoothers, {}
+        earlier, self._smoothers = self._smoothers if change is Change.MOTION else {}, {}
         followed = []
         for found, track_id in zip(objects, self._identities.track_ids(objects), strict=True):
             changes = {}
@@ -137,15 +138,20 @@ class PointTracker:
         return followed
 
 
-def with_track_ids(predict: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
-    """Return what takes the place of a detector's `predict` in one stream."""
-    identities = Identities()
+class BoxTracker:
+    """Numbers the objects that a detector finds in one stream."""
 
-    async def predict_frame(moment: Moment, image: object, **options: Any) -> Any:
-        result = await predict(image, **options)
-        if not moment.follows:
-            identities.forget()
-        numbered = zip(result.objects, identities.track_ids(result.objects), strict=True)
-        return replace(result, objects=[replace(found, track_id=track_id) for found, track_id in numbered])
+    def __init__(self) -> None:
+        self.scenes = Scenes()
+        self._identities = Identities()
 
-    return predict_frame
+    def follow(self, objects: Sequence[Any], change: Change) -> list[Any]:
+        if change is Change.CUT:
+            self._identities.forget()
+        numbered = zip(objects, self._identities.track_ids(objects), strict=True)
+        return [replace(found, track_id=track_id) for found, track_id in numbered]
+
+
+def remembering(predict: Callable[..., Awaitable[R]], memory: object) -> Callable[..., Awaitable[R]]:
+    """Return what takes the place of a task's `predict` in one stream. That gets the memory with each moment."""
+    return lambda moment, image, **options: predict(image, (memory, moment), **options)
