@@ -157,6 +157,8 @@ class TextRecipe(_Group):
     """For a model that classifies by any labels: each label's description, or its examples."""
     max_length: int | None = None
     """The most tokens that the network reads at once."""
+    batch_dependent: bool | None = None
+    """Whether a text's outputs may depend on the others in its batch, so that each must run alone."""
 
 
 @dataclass(frozen=True)

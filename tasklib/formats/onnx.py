@@ -26,7 +26,7 @@ from tasklib.formats.schemas.onnx import (
     TypeProtoTensor,
     ValueInfoProto,
 )
-from tasklib.recipe import Recipe, ScoreRecipe
+from tasklib.recipe import Recipe, ScoreRecipe, TextRecipe
 from tasklib.tensors import Signature, TensorSpec
 from tasklib.web_pages import is_web_page
 
@@ -111,7 +111,7 @@ def read_onnx(name: str, data: Content) -> ModelFile:
         signature = _signature(graph)
         metadata = _metadata(model)
         nodes_last_first = map(_graph_node, reversed(graph.blobs(GraphProto.NODE)))
-        recipe = graph_recipe(signature, nodes_last_first, metadata)
+        recipe = graph_recipe(data, signature, nodes_last_first, metadata)
         metadata = {key: text for key, text in metadata.items() if text}
         external_files = []
         # Reading every node is slow in a browser, and a model with external data must hold this key.
@@ -138,10 +138,14 @@ def with_external_data(model: ModelFile, files: Mapping[str, Content]) -> ModelF
     return replace(model, weights=tuple(files[name] for name in model.external_files))
 
 
-def graph_recipe(signature: Signature, nodes_last_first: Iterable[GraphNode], metadata: Mapping[str, str]) -> Recipe:
-    """Return the recipe that follows from a graph's last operators and from the model's metadata."""
+def graph_recipe(
+    data: Content, signature: Signature, nodes_last_first: Iterable[GraphNode], metadata: Mapping[str, str]
+) -> Recipe:
+    """Return the recipe that follows from a graph's operators and from the model's metadata."""
     operators = _operators_leading_to(signature.outputs[0].name, nodes_last_first)
-    return Recipe(scores=ScoreRecipe(logits=ends_in_logits(operators))) | ultralytics.read_recipe(metadata)
+    # Each operator of that name finds one scale for a whole tensor, and so for a whole batch.
+    text = TextRecipe(batch_dependent=b"DynamicQuantize" in data or None)
+    return Recipe(scores=ScoreRecipe(logits=ends_in_logits(operators)), text=text) | ultralytics.read_recipe(metadata)
 
 
 def _operators_leading_to(tensor: str, nodes_last_first: Iterable[GraphNode]) -> Iterator[str]:

@@ -23,7 +23,7 @@ def read_ort(name: str, data: Content) -> ModelFile:
             for entry in model.children(schema.Model.METADATA_PROPS)
         }
         nodes_last_first = map(_graph_node, reversed(graph.children(schema.Graph.NODES)))
-        recipe = graph_recipe(signature, nodes_last_first, metadata)
+        recipe = graph_recipe(data, signature, nodes_last_first, metadata)
         return ModelFile(name, Runtime.ONNX, data, signature, recipe, metadata)
 
 

@@ -21,7 +21,7 @@ def decode(data: bytes, option: str) -> str:
 
 def lines_of(text: str) -> list[str]:
     # `splitlines` also breaks at separators that vocabularies hold as tokens.
-    return re.split(r"\r\n|\n|\r", text)
+    return re.split(r"\r{0,2}\n|\r", text)  # On Windows, Python's csv module is apt to write CR CR LF.
 
 
 def parse_json(text: str, option: str) -> Any:

@@ -10,22 +10,61 @@ from tasklib.formats.text_files import decode, lines_of, parse_json
 from tasklib.recipe import Recipe, TextRecipe, WordPieceRules
 
 WORD_START = "▁"
-_TOKEN_AND_ID = r"(?P<token>.*[^ \t])[ \t]+(?P<id>[0-9]{1,9})[ \t]*"
+_ID = "(?P<id>[0-9]{1,9})"
+_SPACED = re.compile(rf"(?P<token>.*[^ \t])[ \t]+{_ID}")
+_LAYOUTS = (re.compile(rf'(?P<token>.+)[,;] ?"?{_ID}"?[,;]?'), _SPACED, re.compile(rf"{_ID}[,;\t](?P<token>.+)"))
+"""The ways in which a line gives a token with its id."""
+_MOST_TITLE_LINES = 3
+_HEADINGS = ("token", "tokens", "word", "words", "vocab", "vocabulary")
+_SPECIAL_TOKEN = re.compile(r"\[\w+]|</?\w+>")
 
 
 def read_vocab(data: bytes) -> Recipe:
-    """Read JSON, or a token on each line. A token's id follows it, or else is the number of its line."""
+    """Read JSON, or a token on each line. A token's id stands beside it, or else is the number of its line."""
     text = decode(data, "vocab")
     if re.match(r'\s*(\{\s*"|\[\s*["\[])', text):
         with parsing("the `vocab`"):
             return vocab_from(parse_json(text, "vocab"))
-    lines = lines_of(text.rstrip(" \t\r\n"))
-    pairs = [re.fullmatch(_TOKEN_AND_ID, line) for line in lines if line.strip(" \t")]
-    if not pairs:
+    lines = [line.rstrip(" \t") for line in lines_of(text.rstrip(" \t\r\n"))]
+    if not any(lines):
         raise ModelError("the file of `vocab` is empty.")
-    if all(pairs):
-        return Recipe(text=TextRecipe(vocab={pair["token"]: int(pair["id"]) for pair in pairs if pair}))
-    return Recipe(text=TextRecipe(vocab={line.rstrip(" \t"): index for index, line in enumerate(lines)}))
+    vocab = _with_ids([line for line in lines if line.strip(" \t,;")])
+    return Recipe(text=TextRecipe(vocab=vocab or {token: index for index, token in enumerate(_in_order(lines))}))
+
+
+def _with_ids(lines: Sequence[str]) -> dict[str, int] | None:
+    """Return None if the lines have no ids. A title and headings may stand above them."""
+    for layout in _LAYOUTS:
+        matches = [layout.fullmatch(line) for line in lines]
+        pairs = [match for match in matches if match]
+        titles = len(lines) - len(pairs)
+        if len(pairs) <= titles:
+            continue
+        if titles > _MOST_TITLE_LINES or not all(matches[titles:]):
+            odd = next(line for line, match in zip(lines[::-1], matches[::-1], strict=True) if not match)
+            raise ModelError(f"the file of `vocab` gives ids, but not in the line {odd[:60]!r}. Mend that line.")
+        return {pair["token"] if layout is _SPACED else _unquoted(pair["token"]): int(pair["id"]) for pair in pairs}
+    return None
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'".+"', cell) else cell
+
+
+def _in_order(lines: Sequence[str]) -> Sequence[str]:
+    """Return the tokens of a file in which each line's number is an id. One line too many would shift them all."""
+    first = next(index for index, line in enumerate(lines) if line)
+    if lines[:2] == ["", "[UNK]"] and any(lines[2:3]):  # Keras calls its padding "".
+        return lines
+    if first and not _SPECIAL_TOKEN.fullmatch(lines[first]):
+        raise ModelError(
+            "the file of `vocab` starts with a blank line. Remove it, or if it is id 0, write <PAD> there."
+        )
+    lines = lines[first:]
+    if not any(lines[1::2]):  # It is double-spaced.
+        lines = lines[::2]
+    has_heading = lines[0].lower() in _HEADINGS and any(map(_SPECIAL_TOKEN.fullmatch, lines[1:2]))
+    return lines[1:] if has_heading else lines
 
 
 def vocab_from(value: Any) -> Recipe:

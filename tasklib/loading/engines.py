@@ -12,7 +12,7 @@ from tasklib.host import files, host
 from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
 from tasklib.loading.sources import MAIN_PART, SUFFIXES, Source, read_model
-from tasklib.recipe import Recipe
+from tasklib.recipe import Recipe, TextRecipe
 from tasklib.runtimes import runtime_module
 from tasklib.runtimes.engine import Engine, EngineOptions
 
@@ -58,7 +58,8 @@ async def open_engine(
     first = mirrors[0]
     if runtime is Runtime.REMOTE or (runtime is None and await _is_on_a_server(first, options, fetch)):
         _check_options_belong(options, Runtime.REMOTE)
-        return await _connect(first, settings), Recipe()
+        # A server does not say how its model is quantised.
+        return await _connect(first, settings), Recipe(text=TextRecipe(batch_dependent=True))
 
     # Where the runtime can be told beforehand, it downloads beside the model.
     preparations = []

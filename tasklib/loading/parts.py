@@ -30,6 +30,7 @@ class PartsLoader:
         self._task = task
         self._runtime = runtime
         self._options = options
+        self._shared_options = {name: value for name, value in options.items() if name not in _OF_ONE_FILE}
         self._fetch = fetch
         self._on_failure = on_failure
         self._kind = pipeline_class(task)
@@ -44,7 +45,7 @@ class PartsLoader:
             parts = await self._from_callers(source)
         elif others:
             source = mirrors[0]
-            parts = await self._from_members({main: source, **others})
+            parts = await self._from_members({main: source, **others}, self._options)
         else:
             source = mirrors[0]
             parts = await self._from_folder(mirrors)
@@ -64,7 +65,8 @@ class PartsLoader:
             if bundle.is_bundle(data):
                 with blaming(source.name):
                     members = bundle.read_bundle(data)
-                return await self._from_members({name: _named(it, source.name) for name, it in members.items()})
+                named = {name: _named(content, source.name) for name, content in members.items()}
+                return await self._from_members(named, self._shared_options)
         return {main: await self._open([], self._options)}
 
     async def _as_one_file(self, source: Source) -> Content | None:
@@ -75,12 +77,13 @@ class PartsLoader:
             return await files.read_if_there(source.address, replace(self._fetch, sha256=source.sha256))
         return await read_file(source, self._fetch)
 
-    async def _from_members(self, members: Mapping[str, Source]) -> dict[str, Part]:
+    async def _from_members(self, members: Mapping[str, Source], of_first: Mapping[str, Any]) -> dict[str, Part]:
         """They open together, so that those in one file share its download."""
-        options = {name: value for name, value in self._options.items() if name not in _OF_ONE_FILE}
         names = [name for name in self._kind.PARTS if name in members]
         mesh, *opened = await together(
-            self._mesh(members), *(self._open([members[name]], options, is_first=name == names[0]) for name in names)
+            self._mesh(members),
+            *(self._open([members[name]], of_first) for name in names[:1]),
+            *(self._open([members[name]], self._shared_options, is_first=False) for name in names[1:]),
         )
         return {name: replace(part, recipe=part.recipe | mesh) for name, part in zip(names, opened, strict=True)}
 

@@ -15,6 +15,7 @@ from tasklib.loading.engines import engine_option_names, fetch_rules
 from tasklib.loading.parts import PartsLoader
 from tasklib.loading.sources import Source
 from tasklib.options import LOAD_OPTIONS, Option, check_options
+from tasklib.processing.labels import SWAPPED, would_swap
 from tasklib.recipe import Purpose, Recipe
 from tasklib.tasks import pipeline_class
 from tasklib.tasks.pipeline import Part, Pipeline
@@ -57,7 +58,8 @@ async def load_pipeline(
             parts = await PartsLoader(task, runtime, options, fetch, on_failure).load(mirrors, other_parts or {})
             engine, recipe = parts[kind.PARTS[0]].engine, parts[kind.PARTS[0]].recipe
             _check_purpose(engine.name, recipe.purpose, task)
-            _check_order(engine.name, (recipe | catalog).labels, given.labels)
+            if would_swap((recipe | catalog).labels or (), given.labels or ()):
+                raise ModelError(f"{engine.name}: {SWAPPED}")
             if given.text.meanings and task is not Task.NL_CLASSIFICATION:
                 raise ModelError(f"{engine.name}: {FIXED_CLASSES}")
             parts[kind.PARTS[0]] = Part(engine, engine.remaining(recipe | catalog | given))
@@ -72,16 +74,6 @@ def _check_purpose(model: str, purpose: Purpose | None, task: Task) -> None:
     if purpose and task not in purpose.tasks:
         advice = f"Load it for {listed(purpose.tasks, 'or')}." if purpose.tasks else "tasklib has no task for that."
         raise ModelError(f"{model}: it is not made for this task, since it is {purpose.kind}. {advice}")
-
-
-def _check_order(model: str, own: Sequence[str] | None, given: Sequence[str] | None) -> None:
-    """Labels rename classes by their place, so the model's own names in another order would swap its answers."""
-    own = [name.lower() for name in own or ()]
-    given = [name.lower() for name in given or ()]
-    if own != given and sorted(own) == sorted(given):
-        raise ModelError(
-            f"{model}: the `labels` are its own class names in another order, which would swap them. Leave them out."
-        )
 
 
 async def _given_recipe(kind: type[Pipeline[Any]], options: Mapping[str, Any], fetch: Fetch) -> Recipe:

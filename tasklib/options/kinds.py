@@ -95,6 +95,7 @@ def _names(value: Any) -> tuple[str, ...]:
 
 def _names_or_meanings(value: Any) -> tuple[str, ...] | dict[str, tuple[str, ...]]:
     if not isinstance(value, Mapping):
+        _need(not isinstance(value, str) or not re.search("[,;\n]", value))  # It may be meant as one name or several.
         return _names(value)
     meanings = {name: _names(texts) for name, texts in value.items()}
     _need(_names(list(meanings)) and all(meanings.values()))

@@ -8,6 +8,8 @@ from tasklib.results.classes import is_background
 
 UNUSED = "???"
 """The name of a class that has none, as TensorFlow's own label files have it."""
+SWAPPED = "the `labels` are its own class names in another order, which would swap them. Leave them out."
+_FEW_CLASSES = 10
 
 
 def fit_labels(labels: Sequence[str], count: int | None, *, also: Sequence[int] = ()) -> tuple[str, ...]:
@@ -26,6 +28,16 @@ def fit_labels(labels: Sequence[str], count: int | None, *, also: Sequence[int] 
         if len(reading) in (count, *also):
             return _with_every_name(reading)
     raise mismatch(count, labels)
+
+
+def would_swap(own: Sequence[str], given: Sequence[str]) -> bool:
+    """Labels rename classes by their place, so a model's own name in another place would swap its answers."""
+    own, given = ([name.strip().lower() for name in names] for names in (own, given))
+    if own == given or len(own) != len(given):
+        return False
+    # In long lists, such as two spellings of ImageNet's, one word can rightly name two classes.
+    is_moved = len(own) <= _FEW_CLASSES and any(new != old and new in own for old, new in zip(own, given, strict=True))
+    return is_moved or sorted(own) == sorted(given)
 
 
 def mismatch(count: int, labels: Sequence[str]) -> ModelError:

@@ -13,8 +13,12 @@ from tasklib.results.notebook import Row
 class Sentiment:
     result: bool | None
     """Whether the label applies, or nothing when neither side passes the threshold."""
-    probabilities: Annotated[list[float], TypeScript("[no: number, yes: number]")]
-    """The probability of no, and then that of yes."""
+    probabilities: Annotated[list[float] | None, TypeScript("[no: number, yes: number] | null")]
+    """The probability of no, and then that of yes. A text with no word that the model knows has none."""
+
+
+def _yes(sentiment: Sentiment) -> float | None:
+    return sentiment.probabilities[1] if sentiment.probabilities else None
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,12 @@ class SentimentResult(Result):
 
     def to_rows(self) -> list[dict[str, Any]]:
         verdicts = self.sentiment_labels.items()
-        return [{"label": label, "result": it.result, "score": it.probabilities[1]} for label, it in verdicts]
+        return [{"label": label, "result": it.result, "score": _yes(it)} for label, it in verdicts]
 
     def _rows(self) -> Iterator[Row]:
         words = {True: "yes", False: "no", None: "unsure"}
         for label, sentiment in self.sentiment_labels.items():
-            yield Row(sentiment.probabilities[1], f"{label}: {words[sentiment.result]}")
+            yield Row(_yes(sentiment), f"{label}: {words[sentiment.result]}")
 
 
 @dataclass(frozen=True)

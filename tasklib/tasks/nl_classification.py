@@ -47,7 +47,7 @@ class TextClassifier(Pipeline[ClassificationResult]):
 
     async def prepare(self) -> None:
         if not self._own_classes:
-            self.recipe |= Recipe(labels=tuple(name for name in self.labels if name != UNNAMED))
+            self.recipe |= Recipe(labels=tuple(dict.fromkeys(name for name in self.labels if name != UNNAMED)))
             return
         own_labels = await self._own_classes.prepare()
         if not self._verdicts:
@@ -62,6 +62,7 @@ class TextClassifier(Pipeline[ClassificationResult]):
         multi_label, allow_none = options.pop("multi_label"), options.pop("allow_none")
         texts, labels = [text for (text,) in batch], tuple(given)
         if self._any_labels and labels != self._verdicts:
+            labels = tuple(dict.fromkeys(labels))  # A repeated label would share its score with itself.
             meanings = list(given.values()) if isinstance(given, Mapping) else [(label,) for label in labels]
             judges_alone = multi_label or self.recipe.scores.activation == "sigmoid"
             rows = [_scores(fit, judges_alone, allow_none) for fit in await self._any_labels.fits(texts, meanings)]

@@ -10,7 +10,7 @@ from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.text.offsets import ComposedText
 from tasklib.processing.text.reader import tokenizer_of
-from tasklib.processing.text.tokens import PairTokenizer, Token, TokenFeed, check_text, takes_tokens
+from tasklib.processing.text.tokens import Legibility, PairTokenizer, Token, TokenFeed, check_text, takes_tokens
 from tasklib.processing.text.windows import overlapping_windows
 from tasklib.results import Answer, AnswerResult
 from tasklib.tasks.pipeline import Part, Pipeline
@@ -38,6 +38,7 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
         if not isinstance(tokenizer, PairTokenizer):
             raise wrong_task_error(signature, "a WordPiece `vocab` or a tokenizer.json")
         self._tokenizer = tokenizer
+        self._legibility = Legibility(tokenizer)
         self._feed = TokenFeed(signature, self.recipe, tokenizer.padding, _WINDOW)
 
     async def predict(
@@ -46,7 +47,7 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
         question_ids = self._question_ids(check_text(question, "question"))
         passage = ComposedText(check_text(context, "context"))
         tokens = self._tokenizer.encode(passage.text)
-        if not tokens:
+        if not self._legibility.can_read(tokens):
             return AnswerResult([])
         ends, scores, none_score = await self._best_spans(question_ids, [token_id for token_id, _, _ in tokens])
         if allow_none and none_score > scores.max():
@@ -68,10 +69,10 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
 
     def _question_ids(self, question: str) -> list[int]:
         """The ids that every window starts with."""
-        ids = [token_id for token_id, _, _ in self._tokenizer.encode(ComposedText(question).text)]
-        limit = self._feed.length // 2
-        if not ids:
-            raise InputError("The question is empty.")
+        tokens = self._tokenizer.encode(ComposedText(question).text)
+        if not self._legibility.can_read(tokens):
+            raise InputError("The question is empty, or has no word that the model knows.")
+        ids, limit = [token_id for token_id, _, _ in tokens], self._feed.length // 2
         if len(ids) > limit:
             raise InputError(
                 f"The question has {len(ids)} tokens, and the limit is {limit}. It goes first, then the passage."

@@ -37,7 +37,7 @@ class SentimentDetector(Pipeline[SentimentResult]):
 
     def _result(self, scores: Array | None, wanted: Sequence[str], threshold: float) -> SentimentResult:
         if scores is None:
-            return SentimentResult({name: Sentiment(None, [0.5, 0.5]) for name in self.labels if name in wanted})
+            return SentimentResult({name: Sentiment(None, None) for name in self.labels if name in wanted})
         labelled = zip(self.labels, scores.tolist(), strict=True)
         return SentimentResult({name: _verdict(yes, threshold) for name, yes in labelled if name in wanted})
 

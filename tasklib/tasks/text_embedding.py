@@ -34,8 +34,8 @@ class TextEmbedder(Pipeline[EmbeddingResult]):
         self._prefixes = {role: (given.prefix or "") if own is None else own for role, own in by_role.items()}
 
     async def prepare(self) -> None:
-        [probe] = await self._embed([_PROBE], "")
-        self._fingerprint = Fingerprint("text", (self._prefixes["query"], self._prefixes["document"]), probe.embedding)
+        probe = await self._encoder.probe(_PROBE)
+        self._fingerprint = Fingerprint("text", (self._prefixes["query"], self._prefixes["document"]), probe)
 
     def fingerprint(self) -> Fingerprint:
         return self._fingerprint
@@ -54,7 +54,7 @@ class TextEmbedder(Pipeline[EmbeddingResult]):
         results = []
         for vector in await self._encoder.vectors(texts, prefix, on_step):
             if vector is None:
-                raise InputError("The text is empty, so it has no meaning to embed.")
+                raise InputError("The text is empty, or has no word that the model knows, so it cannot be embedded.")
             results.append(EmbeddingResult(vector))
         return results
 

@@ -194,14 +194,14 @@ async def test_zero_shot_follows_its_activation(zero_shot, publishers):
     assert (found["sigmoid"] > 0.5).tolist() == [True, True, False]
 
 
-@pytest.mark.parametrize("blank", ["", " \t\r\n", "\u200b\xa0"])
+@pytest.mark.parametrize("blank", ["", " \t\r\n", "\u200b\xa0", "สวัสดี", "😀 😡"])
 async def test_a_blank_text_gets_no_verdict_and_no_error(counter, zero_shot, publishers, blank):
     for model in (counter(), "ZeroShot"):
         classifier = await tasklib.load("nl-classification", model, labels=["yes", "no"])
         results = await classifier.predict_batch(["open", blank, "shut"])
         assert [len(result.classes) for result in results] == [2, 0, 2]
     verdicts = await (await tasklib.load("sentiment-detection", counter(), threshold=0)).predict(blank)
-    assert verdicts.sentiment_labels == dict.fromkeys(["in", "out"], tasklib.Sentiment(None, [0.5, 0.5]))
+    assert verdicts.sentiment_labels == dict.fromkeys(["in", "out"], tasklib.Sentiment(None, None))
 
 
 def summing(*inputs):

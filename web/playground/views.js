@@ -89,7 +89,7 @@ function verdicts(sentiments) {
   const words = { true: "yes", false: "no", null: "unsure" };
   return Object.entries(sentiments).map(([name, { result, probabilities }]) => [
     `${name}: ${words[/** @type {"null"} */ (String(result))]}`,
-    probabilities[1],
+    probabilities?.[1] ?? 0,
   ]);
 }
 

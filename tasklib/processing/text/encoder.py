@@ -21,5 +21,10 @@ class TextEncoder:
         read = await self._reader.read(texts, self._pooled, prefix, on_step)
         return [of_length_one(mean_of(windows)) if windows else None for windows in read]
 
+    async def probe(self, text: str) -> Array:
+        """Embed a made-up text, which the model need not understand."""
+        [windows] = await self._reader.read([text], self._pooled, is_probe=True)
+        return of_length_one(mean_of(windows))
+
     def _pooled(self, window: Window, outputs: list[Array]) -> Array:
         return self._pooler.pooled(outputs[0], len(window.ids))

@@ -1,6 +1,5 @@
 """From texts to a score for any labels, by whether a model for inference (NLI) finds that a text entails each."""
 
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,9 +8,10 @@ from tasklib.errors import InputError
 from tasklib.processing.activation import check_numbers, softmax
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.scores import class_count
+from tasklib.processing.text.offsets import normalized
 from tasklib.processing.text.reader import tokenizer_of
-from tasklib.processing.text.tokens import PairTokenizer, TokenFeed, check_text, takes_tokens
-from tasklib.processing.text.zero_shot import Fit, Meaning
+from tasklib.processing.text.tokens import Legibility, PairTokenizer, TokenFeed, check_text, takes_tokens
+from tasklib.processing.text.zero_shot import UNREADABLE_LABEL, Fit, Meaning
 from tasklib.recipe import Recipe
 from tasklib.tensors import Array
 
@@ -28,6 +28,7 @@ class EntailmentScorer:
             raise wrong_task_error(network.signature, f"two texts' tokens as its input, and {len(verdicts)} scores")
         self._network = network
         self._tokenizer = tokenizer
+        self._legibility = Legibility(tokenizer)
         self._feed = TokenFeed(network.signature, recipe, tokenizer.padding)
         self._hypothesis = recipe.text.hypothesis or _USUAL_HYPOTHESIS
         self._judges_alone = recipe.scores.activation == "none"
@@ -41,8 +42,8 @@ class EntailmentScorer:
                 "This model judges a hypothesis, so each of the `labels` takes a description, not examples."
             )
         labels = [description for (description,) in meanings]
-        if not all(label.strip() for label in labels):
-            raise InputError("One of the `labels` is empty. Name each class in words.")
+        if not all(map(self._ids, labels)):
+            raise InputError(UNREADABLE_LABEL)
         tokenizer = self._tokenizer
         hypotheses = [self._ids(self._hypothesis.replace("{}", label)) for label in labels]
         longest = max(map(len, hypotheses))
@@ -52,10 +53,12 @@ class EntailmentScorer:
         return [await self._fit(check_text(text), hypotheses, room) for text in texts]
 
     def _ids(self, text: str) -> list[int]:
-        return [token_id for token_id, _, _ in self._tokenizer.encode(unicodedata.normalize("NFC", text))]
+        """A text with no word that the model knows has none."""
+        tokens = self._tokenizer.encode(normalized("NFC", text)) if text.strip() else []
+        return [token_id for token_id, _, _ in tokens] if self._legibility.can_read(tokens) else []
 
     async def _fit(self, text: str, hypotheses: Sequence[list[int]], room: int) -> Fit | None:
-        ids = self._ids(text) if text.strip() else []
+        ids = self._ids(text)
         if not ids:
             return None
         windows = [ids[start : start + room] for start in range(0, len(ids), room)]

@@ -10,7 +10,7 @@ from tasklib.processing.embedding import Pooler, of_length_one
 from tasklib.processing.network import Network
 from tasklib.processing.text.encoder import TextEncoder
 from tasklib.processing.text.tokens import takes_tokens
-from tasklib.processing.text.zero_shot import Fit, Meaning
+from tasklib.processing.text.zero_shot import UNREADABLE_LABEL, Fit, Meaning
 from tasklib.recipe import Recipe
 from tasklib.tensors import Array, Signature
 
@@ -45,16 +45,17 @@ class LikenessScorer:
         ]
 
     def _fit(self, cosines: Array) -> Fit:
-        shared = np.clip(cosines, 0, 1) if self._gives_cosines else softmax(_SHARPNESS * cosines)
-        return Fit(shared, sigmoid(_SHARPNESS * (cosines - _EVEN_COSINE)))
+        alone = sigmoid(_SHARPNESS * (cosines - _EVEN_COSINE))
+        if self._gives_cosines:
+            return Fit(np.clip(cosines, 0, 1), alone)
+        return Fit(softmax(_SHARPNESS * cosines) if len(cosines) > 1 else alone, alone)  # A lone label has no rival.
 
     async def _vector(self, text: str) -> Array:
-        """Labels are embedded one by one, because in an int8 model a row's numbers depend a little on its batch."""
         vector = self._known_vectors.get(text)
         if vector is None:
             [vector] = await self._encoder.vectors([text])
             if vector is None:
-                raise InputError("One of the `labels` is empty. Name each class in words.")
+                raise InputError(UNREADABLE_LABEL)
             if len(self._known_vectors) > _REMEMBERED_TEXTS:
                 self._known_vectors.clear()
             self._known_vectors[text] = vector

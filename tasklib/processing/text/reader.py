@@ -1,6 +1,5 @@
 """From texts to a network's outputs. A text that is too long is read in windows."""
 
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,10 +7,11 @@ import numpy as np
 
 from tasklib.errors import ModelError
 from tasklib.processing.network import Network
+from tasklib.processing.text.offsets import normalized
 from tasklib.processing.text.tokenizers.regex import RegexTokenizer
 from tasklib.processing.text.tokenizers.unigram import Unigram
 from tasklib.processing.text.tokenizers.wordpiece import WordPiece
-from tasklib.processing.text.tokens import Tokenizer, check_text, feed_for
+from tasklib.processing.text.tokens import Legibility, Tokenizer, check_text, feed_for
 from tasklib.recipe import Recipe, WordPieceRules
 from tasklib.tensors import Array, Signature, strings
 
@@ -68,6 +68,7 @@ class TextReader:
 
         # A model that takes texts needs a tokenizer only to have a long one cut into windows.
         self._tokenizer = tokenizer_of(recipe) if recipe.text.vocab or not takes_text else None
+        self._legibility = Legibility(self._tokenizer) if self._tokenizer else None
         self._feed = None
         if self._tokenizer and not takes_text:
             self._feed = feed_for(network.signature, recipe, self._tokenizer.padding)
@@ -80,12 +81,15 @@ class TextReader:
         keep: Callable[[Window, list[Array]], Array],
         prefix: str = "",
         on_step: Callable[[int, int], object] | None = None,
+        *,
+        is_probe: bool = False,
     ) -> list[list[Window]]:
-        """Return each text's windows, with what `keep` takes from their rows of the outputs. A blank text has none.
+        """Return each text's windows, with what `keep` takes from their rows of the outputs.
 
-        Each window starts with `prefix`. `on_step` is told how many are done, and how many there are.
+        A blank text has none. Nor has one with no word that the model knows, unless it is a probe. Each window starts
+        with `prefix`. `on_step` is told how many are done, and how many there are.
         """
-        by_text = [list(self._windows(check_text(text), prefix)) for text in texts]
+        by_text = [list(self._windows(check_text(text), prefix, is_probe)) for text in texts]
         waiting, done = [window for windows in by_text for window in windows], 0
         for batch, inputs in self._batches(waiting):
             outputs = await self._network.run(inputs, self._wanted)
@@ -109,16 +113,18 @@ class TextReader:
         for window in windows:
             yield [window], [strings([window.text.lower() if self._lowercase else window.text], [1] * rank)]
 
-    def _windows(self, text: str, prefix: str) -> Iterator[Window]:
+    def _windows(self, text: str, prefix: str, is_probe: bool) -> Iterator[Window]:
         if not text.strip():
             return
-        text = unicodedata.normalize("NFC", prefix + text)  # Models have seen letters and their accents composed.
+        text = normalized("NFC", prefix + text)  # Models have seen letters and their accents composed.
         if not self._tokenizer or not self._length:
             yield Window(text, [])
             return
         tokens = self._tokenizer.encode(text)
         lead = [token_id for token_id, _, end in tokens if end <= len(prefix.rstrip())] if prefix else []
         before, after, tokens = [*self._tokenizer.start, *lead], self._tokenizer.end, tokens[len(lead) :]
+        if self._legibility and not is_probe and not self._legibility.can_read(tokens):
+            return
         room = max(1, self._length - len(before) - len(after))
         for first in range(0, len(tokens), room):
             ids, starts, ends = zip(*tokens[first : first + room], strict=True)

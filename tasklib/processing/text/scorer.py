@@ -6,6 +6,7 @@ import numpy as np
 
 from tasklib.errors import InputError
 from tasklib.processing.activation import check_numbers
+from tasklib.processing.labels import SWAPPED, would_swap
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.scores import class_count, class_scores, prepare_classifier, with_fitted_labels
 from tasklib.processing.text.reader import TextReader, Window, mean_of, takes_whole_texts
@@ -57,12 +58,14 @@ class ClassScorer:
         count = len(self._recipe.labels or ())
         if len(labels) != count:
             raise InputError(f"`labels` has {len(labels)} names, and this model has {count} classes.")
+        if would_swap(self._recipe.labels or (), labels):
+            raise InputError(f"This model's classes are fixed, and {SWAPPED}")
         read = await self._reader.read(texts, self._window_scores)
         return [self._pooled(windows) if windows else None for windows in read]
 
     async def _probe_scores(self) -> AsyncIterator[Array]:
         for text in _PROBES:
-            [windows] = await self._reader.read([text], lambda _, outputs: outputs[0].ravel())
+            [windows] = await self._reader.read([text], lambda _, outputs: outputs[0].ravel(), is_probe=True)
             for window in windows:
                 yield window.value
 

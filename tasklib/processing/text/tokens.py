@@ -1,13 +1,16 @@
 """From token ids to the inputs of a text model."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from tasklib.errors import InputError, ModelError, listed
+from tasklib.formats.vocabulary import WORD_START
 from tasklib.recipe import Recipe
 from tasklib.tensors import DTYPES, Array, Signature, TensorSpec
 
@@ -28,6 +31,9 @@ class Tokenizer(Protocol):
     end: list[int]
     """Those that go after it."""
     padding: int
+    unknown: int | None
+    """The id of what it cannot spell. A tokenizer of bytes has none."""
+    vocab: Mapping[str, int]
     lowercase: bool
 
     def encode(self, text: str) -> list[Token]: ...
@@ -47,6 +53,29 @@ class PairTokenizer(Tokenizer, Protocol):
 def has_capitals(vocab: Iterable[str]) -> bool:
     """Whether a vocabulary is cased. Special tokens such as [CLS], <PAD> and UNK do not count."""
     return any("A" <= token[:1] <= "Z" and not (token.isupper() and token[1:]) for token in vocab)
+
+
+class Legibility:
+    """Tells the texts of which a model can read nothing: unknown tokens, with at most punctuation between them."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+
+    def can_read(self, tokens: Sequence[Token]) -> bool:
+        ids = {token_id for token_id, _, _ in tokens}
+        if self._tokenizer.unknown not in ids:
+            return bool(ids)
+        return not ids <= self._wordless
+
+    @cached_property
+    def _wordless(self) -> set[int | None]:
+        vocab = self._tokenizer.vocab
+        marks = {index for token, index in vocab.items() if all(map(_is_punctuation_or_space, token))}
+        return {self._tokenizer.unknown, *marks}
+
+
+def _is_punctuation_or_space(character: str) -> bool:
+    return character == WORD_START or unicodedata.category(character)[0] in "PZC"
 
 
 def check_text(text: object, what: str = "text") -> str:
@@ -102,7 +131,7 @@ class TokenFeed:
         self._roles = _roles(names, self._specs)
         batch, length = self._specs[self._roles.index("ids")].shape or (-1, -1)
         self._fixed_length = max(length, 0)
-        self._takes_batches = batch == -1 and (length > 0 or "mask" in self._roles)
+        self._takes_batches = batch == -1 and (length > 0 or "mask" in self._roles) and not recipe.text.batch_dependent
         self.length = self._fixed_length or min(recipe.text.max_length or longest, longest)
         """The most tokens that the model reads at once."""
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from tasklib.tensors import Array
 
+UNREADABLE_LABEL = "One of the `labels` is empty, or has no word that the model knows. Name each class in words."
+
 Meaning = tuple[str, ...]
 """What a label stands for: its own name, a description, or several examples."""
 

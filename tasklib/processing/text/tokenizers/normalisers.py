@@ -4,14 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
 
+from tasklib.processing.text.offsets import Form, normalized
 from tasklib.processing.text.tokenizers.charsmap import Charsmap
 from tasklib.processing.text.tokenizers.stage import Settings, lacking
 from tasklib.processing.text.tokenizers.traced import Span, Traced
 
 Normaliser = Callable[[Traced], Traced]
-Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
 
 _KNOWN_PATTERNS = (" {2,}",)
 """Python's engine backtracks and nothing can interrupt it, so a file's own pattern runs only if it is one of these."""
@@ -70,7 +69,7 @@ def _in_form(form: Form, traced: Traced) -> Traced:
 
     changes = []
     place = 0
-    for character in unicodedata.normalize(form, traced.text):
+    for character in normalized(form, traced.text):
         parts = len(unicodedata.normalize("NFD", character))
         changes.append((character, sum(growths[place : place + parts]) - (parts - 1)))
         place += parts

@@ -37,9 +37,10 @@ class StagedTokenizer:
                 self._cut = LikeliestPieces(vocab, recipe.piece_scores, file["model"])
             else:
                 self._cut = BytePairs(vocab, file["model"])
+            self.unknown: int | None = file["model"].get("unk_id", vocab.get(file["model"].get("unk_token")))
             self._cut_cached = lru_cache(maxsize=_CACHED_WORDS)(self._cut)
 
-            self._vocab, self._added, self._decoder = vocab, file.get("added_tokens", []), file.get("decoder")
+            self.vocab, self._added, self._decoder = vocab, file.get("added_tokens", []), file.get("decoder")
             added = {str(token["content"]): token for token in self._added}
             self._added_as_given = AddedTokens({text: it for text, it in added.items() if not it["normalized"]})
             self._added_once_normalised = AddedTokens(
@@ -73,7 +74,7 @@ class StagedTokenizer:
 
     @cached_property
     def _spellings(self) -> dict[int, str]:
-        spellings = {index: token for token, index in self._vocab.items()}
+        spellings = {index: token for token, index in self.vocab.items()}
         for token in self._added:
             spellings[token["id"]] = token["content"]
             if token["special"]:

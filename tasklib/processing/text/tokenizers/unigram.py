@@ -4,10 +4,10 @@ It breaks ties and scores unknown characters otherwise than sentencepiece.py doe
 """
 
 import math
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 from tasklib.formats.vocabulary import WORD_START
+from tasklib.processing.text.offsets import normalized
 from tasklib.processing.text.tokens import Token
 
 _UNKNOWN = 0
@@ -19,9 +19,10 @@ class Unigram:
     """Cuts a text into scored pieces. The offsets of its tokens refer to the normalised text."""
 
     padding = _UNKNOWN
+    unknown: int | None = _UNKNOWN
 
     def __init__(self, vocab: Mapping[str, int], scores: Sequence[float], lowercase: bool = False) -> None:
-        self.lowercase = lowercase
+        self.vocab, self.lowercase = vocab, lowercase
         self.start: list[int] = []
         self.end: list[int] = []
         self._pieces = {piece: (index, scores[index]) for piece, index in vocab.items() if index >= _RESERVED_IDS}
@@ -32,7 +33,7 @@ class Unigram:
             return []
         if self.lowercase:
             text = text.lower()
-        text = WORD_START + unicodedata.normalize("NFKC", text).replace(" ", WORD_START)
+        text = WORD_START + normalized("NFKC", text).replace(" ", WORD_START)
         last_tokens = self._best_last_tokens(text)
 
         tokens: list[Token] = []

@@ -30,11 +30,12 @@ class WordPiece:
     def __init__(self, vocab: Mapping[str, int], rules: WordPieceRules) -> None:
         if missing := {rules.start, rules.separator, rules.unknown}.difference(vocab):
             raise ModelError(f"its `vocab` lacks {min(missing)}, so it is not a WordPiece vocabulary.")
-        self._vocab = vocab
+        self.vocab = vocab
         self._rules = rules
         self.start, self.end = [vocab[rules.start]], [vocab[rules.separator]]
         self.between = self.end
         self.padding = vocab.get(rules.padding, 0)
+        self.unknown: int | None = vocab[rules.unknown]
         self.lowercase = not has_capitals(vocab) if rules.lowercase is None else rules.lowercase
         self._strip_accents = self.lowercase if rules.strip_accents is None else rules.strip_accents
         whole_tokens = [token for token in rules.whole_tokens if token and token in vocab]
@@ -50,7 +51,7 @@ class WordPiece:
     def _continuations(self) -> set[int]:
         """The ids of the pieces that do not start a word."""
         prefix = self._rules.continuation
-        return {index for token, index in self._vocab.items() if token.startswith(prefix) and token != prefix}
+        return {index for token, index in self.vocab.items() if token.startswith(prefix) and token != prefix}
 
     def encode(self, text: str) -> list[Token]:
         tokens: list[Token] = []
@@ -59,7 +60,7 @@ class WordPiece:
         for index, part in enumerate(self._whole_token.split(text)):
             is_whole_token = index % 2 == 1
             if is_whole_token:
-                tokens.append((self._vocab[part], part_start, part_start + len(part)))
+                tokens.append((self.vocab[part], part_start, part_start + len(part)))
             else:
                 for match in _RUN.finditer(part):
                     run = match.group()
@@ -106,7 +107,7 @@ class WordPiece:
 
     def _pieces(self, word: str, places: list[int]) -> list[Token]:
         """Take the longest known piece until the word is used up. If none fits, the whole word is unknown."""
-        unknown = [(self._vocab[self._rules.unknown], places[0], places[-1] + 1)]
+        unknown = [(self.vocab[self._rules.unknown], places[0], places[-1] + 1)]
         if len(word) > self._rules.longest_word:
             return unknown
         pieces = []
@@ -114,7 +115,7 @@ class WordPiece:
         while start < len(word):
             prefix = self._rules.continuation if start > 0 else ""
             for end in range(len(word), start, -1):
-                token_id = self._vocab.get(prefix + word[start:end])
+                token_id = self.vocab.get(prefix + word[start:end])
                 if token_id is not None:
                     break
             if token_id is None:
