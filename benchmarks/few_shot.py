@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 import tasklib
 from benchmarks.tables import head, row
+from tasklib.core.tensors import Array
 from tasklib.processing.learning import Learner
-from tasklib.tensors import Array
 from tools.harness.exports import converted
 
 _PICTURES = 600

@@ -4,7 +4,7 @@ import json
 from time import perf_counter
 from typing import Any
 
-from tasklib.model import Model
+from tasklib.api.model import Model
 from tasklib.runtimes.engine import Engine
 
 _marks: list[float] = []

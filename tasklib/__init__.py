@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tasklib import sync as sync
-    from tasklib.cache import clear_cache, list_cache
+    from tasklib.api.cache import clear_cache, list_cache
+    from tasklib.api.drawing import Drawing, draw
+    from tasklib.api.index import Index
+    from tasklib.api.model import Frame, Model
+    from tasklib.api.registry import list_models, load
+    from tasklib.api.session import Outputs, Session, open_session
     from tasklib.catalog import (
         AudioClassification,
         EntityRecognition,
@@ -28,15 +33,13 @@ if TYPE_CHECKING:
         SuperResolution,
         TextEmbedding,
     )
-    from tasklib.drawing import Drawing, draw
-    from tasklib.entry import Entry
-    from tasklib.enums import Runtime, Task
-    from tasklib.errors import BackendError, DownloadError, InputError, ModelError, TasklibError
+    from tasklib.catalog.entry import Entry
+    from tasklib.core.enums import Runtime, Task
+    from tasklib.core.errors import BackendError, DownloadError, InputError, ModelError, TasklibError
+    from tasklib.core.settings import configure
+    from tasklib.core.tensors import Quantization, Signature, TensorSpec
     from tasklib.formats.tensor_files import load_tensor
     from tasklib.host.interface import CachedFile, Progress
-    from tasklib.index import Index
-    from tasklib.model import Frame, Model
-    from tasklib.registry import list_models, load
     from tasklib.results import (
         Answer,
         AnswerResult,
@@ -68,9 +71,6 @@ if TYPE_CHECKING:
         SuperResolutionResult,
     )
     from tasklib.runtimes.packages import dependency_packages
-    from tasklib.session import Outputs, Session, open_session
-    from tasklib.settings import configure
-    from tasklib.tensors import Quantization, Signature, TensorSpec
 
 __version__ = "0.1.0"
 
@@ -150,39 +150,35 @@ __all__ = [
 ]
 
 _MODULES = (
-    "errors",
-    "enums",
-    "settings",
-    "tensors",
+    "core.errors",
+    "core.enums",
+    "core.settings",
+    "core.tensors",
     "results",
     "host.interface",
-    "cache",
-    "drawing",
+    "api.cache",
+    "api.drawing",
     "formats.tensor_files",
     "runtimes.packages",
-    "session",
-    "model",
-    "index",
-    "entry",
+    "api.session",
+    "api.model",
+    "api.index",
+    "catalog.entry",
     "catalog",
-    "registry",
-    "sync",
+    "api.registry",
 )
 """The modules that define those names, lightest first. A name's first use imports no more of them than it needs."""
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of these.
 
     def __getattr__(name: str) -> object:
-        for module in _MODULES:
-            if module.partition(".")[0] == name:
-                import_module(f"{__name__}.{module}")
-                return import_module(f"{__name__}.{name}")
-        if name in __all__:
-            for module in _MODULES:
-                names = vars(import_module(f"{__name__}.{module}"))
-                if name in names:
-                    globals()[name] = names[name]
-                    return names[name]
+        if name == "sync":
+            return import_module(f"{__name__}.sync")
+        for module in _MODULES if name in __all__ else ():
+            names = vars(import_module(f"{__name__}.{module}"))
+            if name in names:
+                globals()[name] = names[name]
+                return names[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -3,10 +3,10 @@
 import hashlib
 import json
 
-from tasklib.host.pins import PINS
-from tasklib.vendoring.interpreter import PYODIDE_FILES
+from tasklib.downloads.pins import PINS
+from tasklib.interpreter.folder import PYODIDE_FILES
+from tasklib.interpreter.tools import npm_file
 from tasklib.vendoring.selection import everything
-from tasklib.vendoring.tools import npm_file
 
 if __name__ == "__main__":
     names = sorted({*everything().packages, *PYODIDE_FILES})

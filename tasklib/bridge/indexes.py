@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError, suggestion
-from tasklib.index import Index
+from tasklib.api.index import Index
+from tasklib.core.errors import InputError, suggestion
 from tasklib.results import EmbeddingResult
 
 _OPTIONS = {

@@ -12,24 +12,24 @@ from typing import Any
 import js
 from pyodide.ffi import JsProxy, jsnull
 
-from tasklib import registry
-from tasklib.batches import Call
+from tasklib.api import registry
+from tasklib.api.batches import Call
+from tasklib.api.index import Index
+from tasklib.api.model import Model
+from tasklib.api.session import Session, open_session
 from tasklib.bridge import indexes, tensors, wire
-from tasklib.content import Content, LazyBytes
-from tasklib.enums import Runtime, Task
-from tasklib.errors import InputError, TasklibError
-from tasklib.geometry import Moment
-from tasklib.host import files, turns
+from tasklib.core.content import Content, LazyBytes
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import InputError, TasklibError
+from tasklib.core.geometry import Moment
+from tasklib.core.settings import settings
+from tasklib.core.tensors import Array
+from tasklib.downloads import files
 from tasklib.host.browser.javascript import lazy_bytes, to_js, use_bundled
-from tasklib.index import Index
 from tasklib.loading.engines import fetch_rules
-from tasklib.model import Model
-from tasklib.runtimes import runtime_module
+from tasklib.runtimes import runtime_module, turns
 from tasklib.runtimes.engine import EngineOptions
-from tasklib.session import Session, open_session
-from tasklib.settings import settings
 from tasklib.tasks import pipeline_class
-from tasklib.tensors import Array
 
 
 class Bridge:
@@ -183,7 +183,7 @@ def _sound_rules(model: Model[Any]) -> dict[str, object] | None:
     """What the page needs to decode a model's sounds."""
     if "sound" not in model._pipeline.INPUTS.values():
         return None
-    from tasklib.host.sounds import LONGEST_SECONDS
+    from tasklib.inputs.sounds import LONGEST_SECONDS
 
     rate = model._pipeline.recipe.sound.model_rate
     return {"rate": rate, "longest": LONGEST_SECONDS, "sampleRate": model._defaults["sample_rate"]}

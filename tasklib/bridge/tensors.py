@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.tensors import DTYPES, Array, as_text, datatype_of, format_shape
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import DTYPES, Array, as_text, datatype_of, format_shape
 
 _CARRIERS = {"BOOL": np.uint8, "FP16": np.uint16}
 """JavaScript has no typed array for these, so they travel as the integers of their width."""

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tasklib.content import LazyBytes
-from tasklib.errors import TasklibError
+from tasklib.core.content import LazyBytes
+from tasklib.core.errors import TasklibError
+from tasklib.core.tensors import Array
 from tasklib.results.columns import Columns
 from tasklib.results.marks import Clamped, Offset, Rows, camel_case, described_fields
-from tasklib.tensors import Array
 
 Path = tuple[str | int, ...]
 

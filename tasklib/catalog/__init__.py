@@ -3,6 +3,7 @@
 The first model of a task is its default, and so is the first runtime of a model.
 """
 
+from tasklib.catalog.entry import ENTRIES
 from tasklib.catalog.landmarks import FaceLandmarks, HandLandmarks, PoseLandmarks
 from tasklib.catalog.pictures import (
     ImageClassification,
@@ -20,8 +21,7 @@ from tasklib.catalog.texts import (
     SentimentDetection,
     TextEmbedding,
 )
-from tasklib.entry import ENTRIES
-from tasklib.enums import Task
+from tasklib.core.enums import Task
 
 __all__ = [
     "AudioClassification",

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from tasklib.catalog.entry import Entry, Variant, index
 from tasklib.catalog.publishers import OWN_MODEL
-from tasklib.entry import Entry, Variant, index
-from tasklib.enums import Task
+from tasklib.core.enums import Task
 from tasklib.formats.bundle import MESH
 from tasklib.results import LandmarkResult
 from tasklib.runtimes.packages import NpmFile

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from tasklib.catalog.entry import Entry, Variant, index
 from tasklib.catalog.landmarks import BLAZEPOSE
 from tasklib.catalog.publishers import GOOGLE_STORAGE, OWN_MODEL, TF_HUB, TFJS_MODELS, mediapipe_variant, single_variant
-from tasklib.entry import Entry, Variant, index
-from tasklib.enums import Task
-from tasklib.geometry import cell_centres
+from tasklib.core.enums import Task
+from tasklib.core.geometry import cell_centres
+from tasklib.core.recipe import Anchors, BoxRecipe, PictureRecipe, Recipe, ScoreRecipe
 from tasklib.loading.script_data import ScriptData
 from tasklib.loading.sources import Source
-from tasklib.recipe import Anchors, BoxRecipe, PictureRecipe, Recipe, ScoreRecipe
 from tasklib.results import (
     ClassificationResult,
     DetectionResult,

@@ -1,6 +1,6 @@
 """The addresses and helpers that the catalog's files share."""
 
-from tasklib.entry import Variant
+from tasklib.catalog.entry import Variant
 from tasklib.loading.sources import Source
 from tasklib.runtimes.packages import NpmFile
 

@@ -1,8 +1,8 @@
 """The built-in models that take a sound."""
 
+from tasklib.catalog.entry import Entry, Variant, index
 from tasklib.catalog.publishers import OWN_MODEL, mediapipe_variant
-from tasklib.entry import Entry, Variant, index
-from tasklib.enums import Task
+from tasklib.core.enums import Task
 from tasklib.loading.sources import Source
 from tasklib.results import AudioClassificationResult, SpeechResult
 

@@ -1,10 +1,10 @@
 """The built-in models that take text."""
 
+from tasklib.catalog.entry import Entry, Variant, index
 from tasklib.catalog.publishers import GOOGLE_STORAGE, OWN_MODEL, TF_HUB, TFJS_MODELS, mediapipe_variant, single_variant
-from tasklib.entry import Entry, Variant, index
-from tasklib.enums import Task
+from tasklib.core.enums import Task
+from tasklib.core.recipe import EmbeddingRecipe, Recipe, TextRecipe
 from tasklib.loading.sources import Source
-from tasklib.recipe import EmbeddingRecipe, Recipe, TextRecipe
 from tasklib.results import (
     AnswerResult,
     ClassificationResult,

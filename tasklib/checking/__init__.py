@@ -8,18 +8,19 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
+from tasklib.api.registry import list_models
+from tasklib.catalog.entry import Entry, Variant
 from tasklib.checking import browser, samples
-from tasklib.content import Content
-from tasklib.entry import Entry, Variant
-from tasklib.enums import Runtime
-from tasklib.errors import BackendError, DownloadError, ModelError, TasklibError
-from tasklib.host import files, host
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import BackendError, DownloadError, ModelError, TasklibError
+from tasklib.core.settings import JSDELIVR
+from tasklib.downloads import files
+from tasklib.downloads.pins import with_pin
+from tasklib.host import host
 from tasklib.host.interface import ABSENT, Fetch
-from tasklib.host.pins import with_pin
 from tasklib.loading.sources import Source, read_file, read_model
-from tasklib.registry import list_models
 from tasklib.results import Result
-from tasklib.settings import JSDELIVR
 from tasklib.vendoring.selection import variants_called
 
 _RUN_ON_CPYTHON = (Runtime.TFLITE, Runtime.ONNX)

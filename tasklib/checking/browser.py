@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
 
+from tasklib.catalog.entry import Entry, Variant
 from tasklib.checking.samples import sample_for
-from tasklib.entry import Entry, Variant
-from tasklib.errors import BackendError, ModelError, TasklibError
+from tasklib.core.errors import BackendError, ModelError, TasklibError
 from tasklib.host.interface import Fetch
 from tasklib.results import camel_case
 from tasklib.vendoring.folder import vendor

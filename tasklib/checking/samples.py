@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from tasklib.entry import Entry
-from tasklib.enums import Task
+from tasklib.catalog.entry import Entry
+from tasklib.core.enums import Task
 from tasklib.vendoring.samples import HAND, SPEECH, write_samples
 
 Found = Mapping[str, Any]

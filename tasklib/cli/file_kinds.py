@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from tasklib.errors import InputError
-from tasklib.host.files import file_name, is_url, read_input
+from tasklib.core.errors import InputError
+from tasklib.downloads.files import file_name, is_url, read_input
 from tasklib.host.native.animation import is_animation
 
 

@@ -13,7 +13,7 @@ from tasklib.cli.inputs import calls
 from tasklib.cli.locks import locked
 from tasklib.cli.report import Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, remark, show_bar
-from tasklib.host.writing import whole_file
+from tasklib.core.writing import whole_file
 from tasklib.tasks import pipeline_class
 
 _EXAMPLES = """examples:

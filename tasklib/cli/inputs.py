@@ -7,9 +7,9 @@ from typing import Any
 
 from tasklib.cli.file_kinds import SUFFIXES
 from tasklib.cli.terminal import remark
-from tasklib.errors import InputError, listed
+from tasklib.core.errors import InputError, listed
+from tasklib.downloads.files import is_url
 from tasklib.formats.text_files import lines_of
-from tasklib.host.files import is_url
 from tasklib.tasks.pipeline import InputKind
 
 STANDARD_INPUT = "-"

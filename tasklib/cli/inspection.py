@@ -4,16 +4,16 @@ import reprlib
 import textwrap
 from collections.abc import Iterator
 
-from tasklib.enums import Runtime
+from tasklib.api.session import open_session
+from tasklib.core.enums import Runtime
+from tasklib.core.recipe import Recipe, TextRecipe
+from tasklib.core.tensors import Signature, format_tensor
+from tasklib.downloads.files import file_name
 from tasklib.formats.tensor_files import load_tensor
 from tasklib.formats.tflite_graph import Graph
-from tasklib.host.files import file_name
 from tasklib.host.interface import Fetch
 from tasklib.loading.engines import is_served
 from tasklib.loading.sources import Source, read_model
-from tasklib.recipe import Recipe, TextRecipe
-from tasklib.session import open_session
-from tasklib.tensors import Signature, format_tensor
 
 
 async def describe_file(location: str) -> list[str]:

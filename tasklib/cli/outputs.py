@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
+from tasklib.core.writing import is_stream, whole_file
 from tasklib.host.native.cache import outputs_record
-from tasklib.host.writing import is_stream, whole_file
 from tasklib.loading.sources import SUFFIXES
 
 _FILE_OPTIONS = ("model", "labels", "vocab", "background")

@@ -9,18 +9,18 @@ from typing import Any
 
 import tasklib
 from tasklib import InputError, Task
+from tasklib.api.drawing import SUFFIXES, on_white
 from tasklib.cli.file_kinds import is_video
 from tasklib.cli.flags import DRAW_FLAGS, FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls, least_words
 from tasklib.cli.outputs import Outputs
 from tasklib.cli.report import STANDARD_OUTPUT, Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
-from tasklib.drawing import SUFFIXES, on_white
-from tasklib.errors import listed
-from tasklib.host.files import is_url
+from tasklib.core.errors import listed
+from tasklib.core.writing import is_stream
+from tasklib.downloads.files import is_url
 from tasklib.host.native import media
 from tasklib.host.native.video import CONTAINERS, VideoWriter
-from tasklib.host.writing import is_stream
 from tasklib.tasks import pipeline_class
 
 _EXAMPLES = """examples:

@@ -14,8 +14,8 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 from tasklib.conversion import export, whisper
 from tasklib.conversion.checkpoint import load_checkpoint
 from tasklib.conversion.comparison import deviation, reference
-from tasklib.enums import Task
-from tasklib.errors import InputError, ModelError
+from tasklib.core.enums import Task
+from tasklib.core.errors import InputError, ModelError
 
 # The most by which a probe's score may differ from the original's. Pictures are also resampled a little differently.
 _FLOAT_TOLERANCE = 0.02

@@ -8,8 +8,8 @@ from typing import Any
 import transformers
 from transformers.utils import cached_file
 
-from tasklib.enums import Task
-from tasklib.errors import DownloadError, ModelError, blaming, listed
+from tasklib.core.enums import Task
+from tasklib.core.errors import DownloadError, ModelError, blaming, listed
 from tasklib.formats import sentence_transformers
 from tasklib.formats.vocabulary import read_vocab
 from tasklib.processing.text.reader import tokenizer_of

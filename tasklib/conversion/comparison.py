@@ -11,11 +11,11 @@ from PIL import Image
 
 import tasklib
 from tasklib.conversion.checkpoint import Checkpoint
-from tasklib.enums import Task
-from tasklib.errors import ModelError
+from tasklib.core.enums import Task
+from tasklib.core.errors import ModelError
+from tasklib.core.tensors import Array
 from tasklib.formats import sentence_transformers
 from tasklib.processing.embedding import Pooler, of_length_one
-from tasklib.tensors import Array
 
 Reference = Sequence[tuple[tuple[Any, ...], dict[str, float] | Array]]
 """For each probe, the inputs of `predict`, and the original's embedding or its score for each finding."""

@@ -13,8 +13,8 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from PIL import Image
 
 from tasklib.conversion.checkpoint import Checkpoint
-from tasklib.enums import Task
-from tasklib.errors import ModelError
+from tasklib.core.enums import Task
+from tasklib.core.errors import ModelError
 
 _OUTPUTS = {
     Task.QUESTION_AND_ANSWER: ["start_logits", "end_logits"],

@@ -9,11 +9,11 @@ import torch
 import tasklib
 from tasklib.conversion import export
 from tasklib.conversion.checkpoint import Checkpoint
-from tasklib.enums import Task
+from tasklib.core.enums import Task
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import softmax
 from tasklib.processing.audio.decoder import Decoding
 from tasklib.processing.audio.mel import RATE, log_mel
-from tasklib.tensors import Array
 
 _PROBE_TEXT = " The lighthouse on Gull Rock was built in 1874 from grey granite."
 

@@ -5,8 +5,8 @@ import struct
 import zlib
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from tasklib.content import Content, as_file
-from tasklib.errors import ModelError
+from tasklib.core.content import Content, as_file
+from tasklib.core.errors import ModelError
 from tasklib.formats.model_file import parsing
 from tasklib.formats.protobuf import Message
 

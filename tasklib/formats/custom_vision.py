@@ -1,8 +1,8 @@
 """Classifiers from Azure Custom Vision, fed as Microsoft's own samples feed them."""
 
-from tasklib.enums import Runtime
+from tasklib.core.enums import Runtime
+from tasklib.core.recipe import PictureRecipe, Recipe
 from tasklib.formats.model_file import ModelFile
-from tasklib.recipe import PictureRecipe, Recipe
 
 LABELS_FILE = "labels.txt"
 

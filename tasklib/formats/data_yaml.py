@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
 
 _TOKEN = r"""
     "(?P<double>(?:\\.|[^"\\])*)"

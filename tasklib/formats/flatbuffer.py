@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from tasklib.content import Content
-from tasklib.tensors import Array
+from tasklib.core.content import Content
+from tasklib.core.tensors import Array
 
 POINTER_SIZE = 4
 # A table's vtable has a header, and then a slot for each field, which holds the field's offset in the table.

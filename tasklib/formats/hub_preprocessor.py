@@ -8,8 +8,8 @@ import json
 import re
 from typing import Any
 
-from tasklib.geometry import Size, Smoothing
-from tasklib.recipe import PictureRecipe, Recipe
+from tasklib.core.geometry import Size, Smoothing
+from tasklib.core.recipe import PictureRecipe, Recipe
 
 Settings = dict[str, Any]
 

@@ -3,9 +3,8 @@
 import json
 from typing import NamedTuple
 
-from tasklib.enums import Task
-from tasklib.formats.labels import labels_from
-from tasklib.recipe import (
+from tasklib.core.enums import Task
+from tasklib.core.recipe import (
     BoxFormat,
     BoxRecipe,
     EmbeddingRecipe,
@@ -18,6 +17,7 @@ from tasklib.recipe import (
     TextRecipe,
     WordPieceRules,
 )
+from tasklib.formats.labels import labels_from
 
 _BOX_FORMATS: dict[str, BoxFormat] = {
     "detr": "detr",

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.tensors import Array
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import Array
 
 _VERSION = 1
 _FLOAT = np.dtype("<f4")

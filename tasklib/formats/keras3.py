@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
 from tasklib.formats.model_file import parsing
 
 Json = dict[str, Any]

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import Recipe, TextRecipe
 from tasklib.formats import data_yaml
 from tasklib.formats.text_files import decode, lines_of, parse_json
-from tasklib.recipe import Recipe, TextRecipe
 
 UNNAMED = ""
 """Stands for a class that a file skips. Only the model can tell whether there is such a class."""

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from tasklib.content import Content
-from tasklib.enums import Runtime
-from tasklib.errors import ModelError
-from tasklib.recipe import Recipe
-from tasklib.tensors import Signature
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Signature
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from tasklib.content import Content
-from tasklib.enums import Runtime
-from tasklib.errors import ModelError
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import Recipe, ScoreRecipe, TextRecipe
+from tasklib.core.tensors import Signature, TensorSpec
+from tasklib.core.web_pages import is_web_page
 from tasklib.formats import ultralytics
 from tasklib.formats.endings import ends_in_logits
 from tasklib.formats.model_file import ModelFile, parsing
@@ -26,9 +29,6 @@ from tasklib.formats.schemas.onnx import (
     TypeProtoTensor,
     ValueInfoProto,
 )
-from tasklib.recipe import Recipe, ScoreRecipe, TextRecipe
-from tasklib.tensors import Signature, TensorSpec
-from tasklib.web_pages import is_web_page
 
 _DATATYPES = (
     "UNDEFINED",

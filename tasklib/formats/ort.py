@@ -1,12 +1,12 @@
 """Reads the signature, recipe and metadata of an .ort file, which is onnxruntime's own form of an ONNX model."""
 
-from tasklib.content import Content
-from tasklib.enums import Runtime
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime
+from tasklib.core.tensors import Signature, TensorSpec
 from tasklib.formats.flatbuffer import Node, file_identifier
 from tasklib.formats.model_file import ModelFile, parsing
 from tasklib.formats.onnx import GraphNode, datatype, graph_recipe
 from tasklib.formats.schemas import ort as schema
-from tasklib.tensors import Signature, TensorSpec
 
 
 def is_ort(data: Content) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tasklib.content import Content, LazyBytes
+from tasklib.core.content import Content, LazyBytes
 
 Blob = memoryview | LazyBytes
 

@@ -1,13 +1,13 @@
 """Tells a model's format from its content, and explains what a file is when it is not a model."""
 
-from tasklib.content import Content
-from tasklib.errors import ModelError
+from tasklib.core.content import Content
+from tasklib.core.errors import ModelError
+from tasklib.core.web_pages import is_web_page
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.onnx import is_onnx, read_onnx
 from tasklib.formats.ort import is_ort, read_ort
 from tasklib.formats.tfjs import is_tfjs, read_tfjs
 from tasklib.formats.tflite import is_tflite, read_tflite
-from tasklib.web_pages import is_web_page
 
 _OTHER_KINDS = {
     b"%PDF": "a PDF document",

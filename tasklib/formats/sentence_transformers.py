@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from tasklib.recipe import EmbeddingRecipe, Pooling, Recipe, TextRecipe
+from tasklib.core.recipe import EmbeddingRecipe, Pooling, Recipe, TextRecipe
 
 _POOLINGS: dict[str, Pooling] = {
     "cls": "cls",

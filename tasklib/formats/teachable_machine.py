@@ -1,8 +1,8 @@
 """Image models from Teachable Machine, whose exports say nothing of how to feed them."""
 
-from tasklib.enums import Runtime
+from tasklib.core.enums import Runtime
+from tasklib.core.recipe import PictureRecipe, Recipe
 from tasklib.formats.model_file import ModelFile
-from tasklib.recipe import PictureRecipe, Recipe
 
 
 def made(model: ModelFile) -> bool:

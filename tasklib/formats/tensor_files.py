@@ -4,14 +4,14 @@ from io import BytesIO
 
 import numpy as np
 
-from tasklib.errors import InputError, ModelError
+from tasklib.core.errors import InputError, ModelError
+from tasklib.core.tensors import DTYPES, Array, strings
+from tasklib.downloads import files
 from tasklib.formats import onnx
 from tasklib.formats.model_file import parsing
 from tasklib.formats.protobuf import Message
 from tasklib.formats.schemas.onnx import TensorProto
-from tasklib.host import files
 from tasklib.host.interface import Fetch
-from tasklib.tensors import DTYPES, Array, strings
 
 
 async def load_tensor(source: files.Reference | bytes) -> Array:

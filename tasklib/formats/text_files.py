@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from tasklib.errors import ModelError
-from tasklib.web_pages import is_web_page
+from tasklib.core.errors import ModelError
+from tasklib.core.web_pages import is_web_page
 
 
 def decode(data: bytes, option: str) -> str:

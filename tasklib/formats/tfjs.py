@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tasklib.content import Content
-from tasklib.enums import Runtime
-from tasklib.errors import ModelError, listed
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import ModelError, listed
+from tasklib.core.recipe import Recipe, ScoreRecipe
+from tasklib.core.tensors import Shape, Signature, TensorSpec
+from tasklib.core.web_pages import is_web_page
 from tasklib.formats.endings import ends_in_logits
 from tasklib.formats.model_file import ModelFile, parsing
-from tasklib.recipe import Recipe, ScoreRecipe
-from tasklib.tensors import Shape, Signature, TensorSpec
-from tasklib.web_pages import is_web_page
 
 # TFJS computes in float32 and int32 only, so a wider type is shown as what it really is.
 _DATATYPES = {"FLOAT": "FP32", "HALF": "FP32", "DOUBLE": "FP32", "BOOL": "BOOL", "STRING": "BYTES", "UINT8": "UINT8"}

@@ -5,8 +5,9 @@ import zlib
 from dataclasses import replace
 from zipfile import BadZipFile, ZipFile
 
-from tasklib.content import Content, as_file
-from tasklib.enums import Runtime
+from tasklib.core.content import Content, as_file
+from tasklib.core.enums import Runtime
+from tasklib.core.recipe import BoxRecipe, Recipe, ScoreRecipe, TextRecipe
 from tasklib.formats import ultralytics
 from tasklib.formats.endings import ends_in_logits
 from tasklib.formats.flatbuffer import Node, file_identifier
@@ -15,7 +16,6 @@ from tasklib.formats.schemas.tflite import FILE_IDENTIFIER
 from tasklib.formats.schemas.tflite_metadata import ModelMetadata
 from tasklib.formats.tflite_graph import Graph
 from tasklib.formats.tflite_metadata import MetadataReader, packed_file
-from tasklib.recipe import BoxRecipe, Recipe, ScoreRecipe, TextRecipe
 
 _DESCRIPTIVE_FIELDS = {
     "name": ModelMetadata.NAME,

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 import flatbuffers
 import numpy as np
 
-from tasklib.content import Content
+from tasklib.core.content import Content
+from tasklib.core.tensors import Shape, TensorSpec
 from tasklib.formats.flatbuffer import POINTER_SIZE, Node
 from tasklib.formats.schemas.tflite import (
     FILE_IDENTIFIER,
@@ -27,7 +28,6 @@ from tasklib.formats.schemas.tflite import (
     TensorType,
 )
 from tasklib.formats.tflite_graph import Graph
-from tasklib.tensors import Shape, TensorSpec
 
 _ALIGNMENT = 64
 

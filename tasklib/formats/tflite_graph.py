@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tasklib.content import Content
+from tasklib.core.content import Content
+from tasklib.core.tensors import Quantization, Shape, Signature, TensorSpec
 from tasklib.formats.flatbuffer import Node
 from tasklib.formats.schemas.tflite import (
     Buffer,
@@ -20,7 +21,6 @@ from tasklib.formats.schemas.tflite import (
     TensorMap,
     TensorType,
 )
-from tasklib.tensors import Quantization, Shape, Signature, TensorSpec
 
 _DATATYPES = (
     "FP32",

@@ -5,9 +5,21 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 
-from tasklib.content import Content as FileContent
-from tasklib.content import as_file
-from tasklib.errors import ModelError
+from tasklib.core.content import Content as FileContent
+from tasklib.core.content import as_file
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import (
+    Anchors,
+    BoxLayout,
+    BoxRecipe,
+    Calibration,
+    PictureRecipe,
+    Recipe,
+    ScoreRecipe,
+    SoundRecipe,
+    TextRecipe,
+    WordPieceRules,
+)
 from tasklib.formats.flatbuffer import Node
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.schemas.tflite_metadata import (
@@ -35,18 +47,6 @@ from tasklib.formats.schemas.tflite_metadata import (
     TensorsDecodingOptions,
 )
 from tasklib.formats.vocabulary import read_vocab
-from tasklib.recipe import (
-    Anchors,
-    BoxLayout,
-    BoxRecipe,
-    Calibration,
-    PictureRecipe,
-    Recipe,
-    ScoreRecipe,
-    SoundRecipe,
-    TextRecipe,
-    WordPieceRules,
-)
 
 _TRANSFORMS: Final = ("identity", "log", "logit")
 """Our name for each value of ScoreTransformationType, in order."""

@@ -6,13 +6,13 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from tasklib.enums import Runtime, Task
-from tasklib.errors import ModelError
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import BoxRecipe, PictureRecipe, Purpose, Recipe, ScoreRecipe
 from tasklib.formats import data_yaml
 from tasklib.formats.labels import labels_from
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.text_files import decode, lines_of
-from tasklib.recipe import BoxRecipe, PictureRecipe, Purpose, Recipe, ScoreRecipe
 
 METADATA_FILE = "metadata.yaml"
 

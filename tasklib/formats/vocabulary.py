@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import Recipe, TextRecipe, WordPieceRules
 from tasklib.formats.model_file import parsing
 from tasklib.formats.text_files import decode, lines_of, parse_json
-from tasklib.recipe import Recipe, TextRecipe, WordPieceRules
 
 WORD_START = "▁"
 _ID = "(?P<id>[0-9]{1,9})"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.tensors import Array
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import Array
 
 _RATES = range(3000, 768_001)
 _CANCELLED = 0.25

@@ -5,10 +5,10 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Map
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from tasklib.content import Content, chunks
-from tasklib.errors import DownloadError
-from tasklib.geometry import Moment, Picture
-from tasklib.tensors import Array
+from tasklib.core.content import Content, chunks
+from tasklib.core.errors import DownloadError
+from tasklib.core.geometry import Moment, Picture
+from tasklib.core.tensors import Array
 
 AnyContent = TypeVar("AnyContent", bound=Content)
 

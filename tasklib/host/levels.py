@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 
 _DEPTHS = (8, 10, 12, 14, 16)
 """Those of cameras, scanners and medical images."""

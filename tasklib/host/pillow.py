@@ -8,10 +8,10 @@ from io import BytesIO
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from tasklib.errors import InputError
-from tasklib.geometry import MAX_PIXELS, Affine, Region, Size, Smoothing, check_size
+from tasklib.core.errors import InputError
+from tasklib.core.geometry import MAX_PIXELS, Affine, Region, Size, Smoothing, check_size
+from tasklib.core.tensors import Array
 from tasklib.host.levels import in_eight_bits
-from tasklib.tensors import Array
 
 _UPRIGHT = 1
 """The EXIF orientation of a picture that needs no turning."""

@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tasklib.enums import Runtime, Task
-from tasklib.errors import DownloadError, InputError, ModelError, blaming
+from tasklib.core.concurrency import together
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import DownloadError, InputError, ModelError, blaming
+from tasklib.core.recipe import Recipe, TextRecipe
+from tasklib.downloads import files
 from tasklib.formats.model_file import ModelFile
-from tasklib.host import files, host
-from tasklib.host.concurrency import together
+from tasklib.host import host
 from tasklib.host.interface import Fetch
 from tasklib.loading.sources import MAIN_PART, SUFFIXES, Source, read_model
-from tasklib.recipe import Recipe, TextRecipe
 from tasklib.runtimes import runtime_module
 from tasklib.runtimes.engine import Engine, EngineOptions
 

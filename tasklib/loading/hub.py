@@ -8,17 +8,17 @@ from functools import partial
 from typing import TypeVar
 from urllib.parse import quote
 
-from tasklib.enums import Task
-from tasklib.errors import DownloadError, InputError, blaming
+from tasklib.core.concurrency import together
+from tasklib.core.enums import Task
+from tasklib.core.errors import DownloadError, InputError, blaming
+from tasklib.core.recipe import EmbeddingRecipe, Recipe
+from tasklib.downloads import files
 from tasklib.formats import hub_settings, sentence_transformers
 from tasklib.formats.hub_preprocessor import read_preprocessor
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab
-from tasklib.host import files
-from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
-from tasklib.recipe import EmbeddingRecipe, Recipe
 from tasklib.tasks import pipeline_class
 
 T = TypeVar("T")

@@ -5,16 +5,16 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from tasklib.content import Content, LazyBytes
-from tasklib.enums import Runtime, Task
-from tasklib.errors import DownloadError, ModelError, blaming, listed
+from tasklib.core.concurrency import together
+from tasklib.core.content import Content, LazyBytes
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import DownloadError, ModelError, blaming, listed
+from tasklib.core.recipe import Recipe
+from tasklib.downloads import files
 from tasklib.formats import bundle
-from tasklib.host import files
-from tasklib.host.concurrency import together
 from tasklib.host.interface import ABSENT, Fetch
 from tasklib.loading.engines import is_served, open_engine
 from tasklib.loading.sources import MAIN_PART, Source, read_file
-from tasklib.recipe import Recipe
 from tasklib.tasks import pipeline_class
 from tasklib.tasks.pipeline import Part
 

@@ -4,19 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from tasklib.enums import Runtime, Task
-from tasklib.errors import ModelError, blaming, listed
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import ModelError, blaming, listed
+from tasklib.core.recipe import Purpose, Recipe
+from tasklib.downloads import claims, files
 from tasklib.formats.labels import FIXED_CLASSES, read_labels, recipe_from_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab, vocab_from
-from tasklib.host import claims, files, turns
 from tasklib.host.interface import Fetch
 from tasklib.loading.engines import engine_option_names, fetch_rules
 from tasklib.loading.parts import PartsLoader
 from tasklib.loading.sources import Source
 from tasklib.options import LOAD_OPTIONS, Option, check_options
 from tasklib.processing.labels import SWAPPED, would_swap
-from tasklib.recipe import Purpose, Recipe
+from tasklib.runtimes import turns
 from tasklib.tasks import pipeline_class
 from tasklib.tasks.pipeline import Part, Pipeline
 

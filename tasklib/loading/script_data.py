@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tasklib.errors import DownloadError
-from tasklib.host import files
+from tasklib.core.errors import DownloadError
+from tasklib.downloads import files
 from tasklib.host.interface import Fetch
 from tasklib.runtimes.packages import NpmFile
 

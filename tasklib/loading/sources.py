@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
-from tasklib.content import Content
-from tasklib.enums import Runtime, Task
-from tasklib.errors import DownloadError, ModelError, blaming
+from tasklib.core.concurrency import together
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import DownloadError, ModelError, blaming
+from tasklib.core.recipe import Recipe
+from tasklib.downloads import files
 from tasklib.formats import custom_vision, onnx, teachable_machine, tfjs, ultralytics
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.recognition import read_model_file
-from tasklib.host import IN_BROWSER, files
-from tasklib.host.concurrency import together
+from tasklib.host import IN_BROWSER
 from tasklib.host.interface import Fetch
 from tasklib.loading import hub
-from tasklib.recipe import Recipe
 
 T = TypeVar("T")
 

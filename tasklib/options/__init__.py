@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from tasklib.errors import InputError, listed, suggestion
+from tasklib.core.errors import InputError, listed, suggestion
 from tasklib.options.kinds import Kind, one_of
 from tasklib.options.table import DrawOptions, EntryOptions, LoadOptions, PredictOptions, SessionOptions
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tasklib.content import LazyBytes
-from tasklib.errors import listed
+from tasklib.core.content import LazyBytes
+from tasklib.core.errors import listed
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
+from tasklib.core.recipe import Activation, Channels, Pooling, Resize
 from tasklib.options import kinds
-from tasklib.recipe import Activation, Channels, Pooling, Resize
 
 if TYPE_CHECKING:
     from tasklib.host.interface import Progress

@@ -4,9 +4,9 @@ from collections.abc import AsyncIterable
 
 import numpy as np
 
-from tasklib.errors import ModelError
-from tasklib.recipe import Recipe, ScoreRecipe
-from tasklib.tensors import Array, TensorSpec
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import Recipe, ScoreRecipe
+from tasklib.core.tensors import Array, TensorSpec
 
 _TOLERANCE = 0.02
 """How far rounding, quantisation or cubic resampling may carry a probability, or a sum of them."""

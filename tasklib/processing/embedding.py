@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasklib.errors import ModelError, listed
+from tasklib.core.errors import ModelError, listed
+from tasklib.core.recipe import Pooling, Recipe
+from tasklib.core.tensors import Array, Signature
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
-from tasklib.recipe import Pooling, Recipe
-from tasklib.tensors import Array, Signature
 
 _FINISHED_OUTPUTS = ("sentence_embedding", "text_embeds", "image_embeds")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
 from tasklib.formats.labels import UNNAMED, is_heading
 from tasklib.results.classes import is_background
 

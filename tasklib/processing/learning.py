@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import softmax
-from tasklib.tensors import Array
 
 _PENALTY = 0.01
 """As a share of the examples' variance."""

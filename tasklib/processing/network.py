@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Protocol
 
-from tasklib.errors import ModelError
-from tasklib.tensors import Array, Signature
+from tasklib.core.errors import ModelError
+from tasklib.core.tensors import Array, Signature
 
 Probe = Callable[[], AsyncIterator[list[Array]]]
 """Yields a model's outputs for a few made-up inputs, which show what its files do not say."""

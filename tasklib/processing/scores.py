@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 import numpy as np
 
-from tasklib.errors import InputError, suggestion
+from tasklib.core.errors import InputError, suggestion
+from tasklib.core.recipe import Calibration, Recipe
+from tasklib.core.tensors import Array, Signature
 from tasklib.processing.activation import activate, decide_activation, sigmoid
 from tasklib.processing.labels import fit_labels, mismatch
-from tasklib.recipe import Calibration, Recipe
 from tasklib.results import Category, ClassificationResult
 from tasklib.results.columns import in_columns
-from tasklib.tensors import Array, Signature
 
 CHOICE_DEFAULTS = {"max_results": None, "score_threshold": 0.0, "allowlist": None, "denylist": None}
 """The options of `choose`, with their defaults."""

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.tensors import Array
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import Array
 
 
 @dataclass(frozen=True)

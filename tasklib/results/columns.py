@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 
 T = TypeVar("T")
 

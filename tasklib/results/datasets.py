@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tasklib.errors import InputError
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import Array
 from tasklib.results.boxes import BoundingBox, PictureSize
 from tasklib.results.coco import coco_id, yolo_id
-from tasklib.tensors import Array
 
 Point = tuple[int, int]
 

@@ -4,8 +4,8 @@ from base64 import b64encode
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from tasklib.core.tensors import Array
 from tasklib.results.png import png
-from tasklib.tensors import Array
 
 
 class Row(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tasklib.errors import InputError, suggestion
+from tasklib.core.errors import InputError, suggestion
 from tasklib.results.base import Result, flat
 from tasklib.results.boxes import BoundingBox, PictureSize
 from tasklib.results.coco import POINT_NAMES

@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from tasklib.enums import Runtime
-from tasklib.errors import BackendError, listed
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import BackendError, listed
 from tasklib.host import IN_BROWSER
 from tasklib.runtimes.engine import RuntimeModule
 

@@ -9,13 +9,13 @@ from typing import Any, Protocol, TypeGuard, overload
 
 import numpy as np
 
-from tasklib.enums import Task
-from tasklib.errors import ModelError
+from tasklib.core.enums import Task
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import DTYPES, Array, Shape, Signature
+from tasklib.downloads import claims
 from tasklib.formats.model_file import ModelFile
-from tasklib.host import claims
 from tasklib.host.interface import Fetch
-from tasklib.recipe import Recipe
-from tasklib.tensors import DTYPES, Array, Shape, Signature
 
 CLOSED = "it is closed. Load it again."
 USUAL_THREADS = 4

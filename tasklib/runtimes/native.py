@@ -5,8 +5,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from tasklib.enums import Runtime
-from tasklib.errors import BackendError
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import BackendError
 from tasklib.runtimes.engine import EngineOptions
 
 

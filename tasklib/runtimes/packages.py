@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tasklib.enums import Runtime, Task
-from tasklib.errors import BackendError, InputError, listed
-from tasklib.settings import settings
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import BackendError, InputError, listed
+from tasklib.core.settings import settings
 
 
 @dataclass(frozen=True)

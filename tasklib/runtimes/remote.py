@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from tasklib.errors import BackendError, DownloadError, InputError, ModelError
+from tasklib.core.errors import BackendError, DownloadError, InputError, ModelError
+from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec, as_bytes, as_text, strings
 from tasklib.formats.model_file import parsing
 from tasklib.host import host
 from tasklib.host.interface import Response
 from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes
-from tasklib.tensors import DTYPES, Array, Signature, TensorSpec, as_bytes, as_text, strings
 
 _JSON_LENGTH = "Inference-Header-Content-Length"
 _BATCH_LIMIT = re.compile(rb"batch-size must be (?:<|\\u003[cC])= ([1-9][0-9]*)")

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any, get_args
 
-from tasklib.enums import Task
+from tasklib.core.enums import Task
 from tasklib.results import Result
 from tasklib.tasks.pipeline import Pipeline
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from tasklib.core.tensors import DTYPES, Array
 from tasklib.host.interface import OnProgress
-from tasklib.host.sounds import Recording, open_sound
+from tasklib.inputs.sounds import Recording, open_sound
 from tasklib.processing.audio.cutting import Piece, Windows, pieces
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import CHOICE_DEFAULTS, choose, class_count, class_scores, prepare_classifier
 from tasklib.results import AudioClassificationResult, AudioSegment, Category
 from tasklib.results.columns import with_records
 from tasklib.tasks.pipeline import Hearing, Part, Pipeline
-from tasklib.tensors import DTYPES, Array
 
 _SHORTEST_WINDOW = 512
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
+from tasklib.core.tensors import Array
 from tasklib.host.interface import OnProgress, Progress
 from tasklib.processing.activation import check_numbers, softmax
 from tasklib.processing.labels import fit_labels
@@ -18,7 +19,6 @@ from tasklib.processing.text.tokens import PairTokenizer, Token, TokenFeed, chec
 from tasklib.processing.text.windows import overlapping_windows
 from tasklib.results import Entity, EntityResult
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 _OUTSIDE = "O"
 _LONGEST_WINDOW = 320

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import ModelError
-from tasklib.geometry import Moment, Picture
-from tasklib.host.pictures import opened_picture
+from tasklib.core.errors import ModelError
+from tasklib.core.geometry import Moment, Picture
+from tasklib.core.tensors import Array
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.activation import check_numbers, sigmoid
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import face_points, landmarks
@@ -18,7 +19,6 @@ from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, M
 from tasklib.processing.vision.tracking import bounds, remembering
 from tasklib.results import LandmarkObject, LandmarkResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 _MARGIN = 1.5
 _MESH_POINTS, _WITH_IRISES = 468, 478

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.geometry import Moment, Picture
-from tasklib.host.pictures import opened_picture
+from tasklib.core.geometry import Moment, Picture
+from tasklib.core.tensors import Array
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import landmarks
@@ -18,7 +19,6 @@ from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, M
 from tasklib.processing.vision.tracking import remembering
 from tasklib.results import LandmarkObject, LandmarkResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 _FINGERS = ("index_finger", "middle_finger", "ring_finger", "pinky")
 _NAMES = (

@@ -3,14 +3,14 @@
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
-from tasklib.geometry import Sampling, Size
-from tasklib.host.pictures import opened_picture
+from tasklib.core.geometry import Sampling, Size
+from tasklib.core.tensors import Array
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import CHOICE_DEFAULTS, choose, class_count, class_scores, prepare_classifier
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
 from tasklib.results import ClassificationResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 
 class ImageClassifier(Pipeline[ClassificationResult]):

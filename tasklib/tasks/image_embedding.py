@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from tasklib.geometry import Sampling, Size
-from tasklib.host.pictures import opened_picture
+from tasklib.core.geometry import Sampling, Size
+from tasklib.core.tensors import Array
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.embedding import Fingerprint, Pooler, of_length_one
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
 from tasklib.results import EmbeddingResult, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 
 class ImageEmbedder(Pipeline[EmbeddingResult]):

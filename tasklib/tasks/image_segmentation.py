@@ -6,9 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from tasklib.errors import InputError, ModelError
-from tasklib.geometry import MAX_PIXELS, Sampling, Size
-from tasklib.host.pictures import opened_picture
+from tasklib.core.errors import InputError, ModelError
+from tasklib.core.geometry import MAX_PIXELS, Sampling, Size
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array, Shape
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.activation import activate, check_numbers, decide_activation
 from tasklib.processing.labels import UNUSED, fit_labels
 from tasklib.processing.network import wrong_task_error
@@ -16,11 +18,9 @@ from tasklib.processing.scores import check_class_count, check_named, with_fitte
 from tasklib.processing.vision import masks
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
 from tasklib.processing.vision.pixels import picture_input
-from tasklib.recipe import Recipe
 from tasklib.results import Color, PictureSize, SegmentationResult
 from tasklib.results.classes import is_background
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array, Shape
 
 _NEEDS = "a class or its scores for each pixel as its output"
 _UNSEEN_COLOR = Color(224, 224, 192)

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.geometry import MAX_PIXELS, Moment, Sampling, Size
-from tasklib.host.pictures import opened_picture
+from tasklib.core.errors import InputError
+from tasklib.core.geometry import MAX_PIXELS, Moment, Sampling, Size
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import permitted
@@ -17,12 +19,10 @@ from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIO
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
 from tasklib.processing.vision.tracking import BoxTracker, remembering
-from tasklib.recipe import Recipe
 from tasklib.results import BoundingBox, InstanceSegmentationResult, Mask, PictureSize, SegmentedObject
 from tasklib.results.boxes import trimmed
 from tasklib.results.coco import has_coco_names
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 _NEEDS = "boxes, and the patterns that their masks are mixed from, as a YOLO -seg model gives them"
 _MOST_MASK_PIXELS = 5 * MAX_PIXELS

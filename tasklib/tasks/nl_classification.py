@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tasklib.errors import InputError, ModelError
+from tasklib.core.errors import InputError, ModelError
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
 from tasklib.formats.labels import FIXED_CLASSES, UNNAMED
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import CHOICE_DEFAULTS, choose
@@ -12,10 +14,8 @@ from tasklib.processing.text.likeness import LikenessScorer, is_encoder
 from tasklib.processing.text.scorer import TEXT_OPTIONS, ClassScorer
 from tasklib.processing.text.tokens import TEXTS_AT_ONCE
 from tasklib.processing.text.zero_shot import Fit
-from tasklib.recipe import Recipe
 from tasklib.results import ClassificationResult
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 
 class TextClassifier(Pipeline[ClassificationResult]):

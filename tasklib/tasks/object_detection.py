@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from tasklib.geometry import Moment, Sampling, Size
-from tasklib.host.pictures import opened_picture
+from tasklib.core.geometry import Moment, Sampling, Size
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
 from tasklib.processing.vision.tracking import BoxTracker, remembering
 from tasklib.results import DetectedObject, DetectionResult, PictureSize

@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, cast
 
-from tasklib.geometry import Sampling, Size
-from tasklib.host import turns
+from tasklib.core.geometry import Sampling, Size
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array, Signature, dequantize
 from tasklib.processing.embedding import Fingerprint
-from tasklib.recipe import Recipe
 from tasklib.results import Result
+from tasklib.runtimes import turns
 from tasklib.runtimes.engine import Engine, Held
-from tasklib.tensors import Array, Signature, dequantize
 
 if TYPE_CHECKING:
     from tasklib.processing.audio.cutting import Cutter

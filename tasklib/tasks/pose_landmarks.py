@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.geometry import Moment
-from tasklib.host.pictures import opened_picture
+from tasklib.core.errors import InputError
+from tasklib.core.geometry import Moment
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision import landmarks, skeletons
 from tasklib.processing.vision.blazepose import WITHOUT_MASK, BlazePose
@@ -16,10 +18,8 @@ from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, Detector
 from tasklib.processing.vision.landmarks import Memory
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.tracking import remembering
-from tasklib.recipe import Recipe
 from tasklib.results import LandmarkObject, LandmarkResult, Mask, PictureSize
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 _NEEDS = "the networks of MediaPipe's pose model, in a folder or a .task bundle, or a YOLO -pose model"
 

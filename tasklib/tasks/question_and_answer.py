@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tasklib.errors import InputError
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.text.offsets import ComposedText
@@ -14,7 +15,6 @@ from tasklib.processing.text.tokens import Legibility, PairTokenizer, Token, Tok
 from tasklib.processing.text.windows import overlapping_windows
 from tasklib.results import Answer, AnswerResult
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 # These are in tokens, and are what BERT was trained with on SQuAD.
 _WINDOW = 384

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
 from tasklib.processing.scores import check_named
 from tasklib.processing.text.scorer import TEXT_OPTIONS, ClassScorer
 from tasklib.processing.text.tokens import TEXTS_AT_ONCE
-from tasklib.recipe import Recipe
 from tasklib.results import Sentiment, SentimentResult
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 
 class SentimentDetector(Pipeline[SentimentResult]):

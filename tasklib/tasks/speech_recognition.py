@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from contextlib import aclosing
 from dataclasses import replace
 
-from tasklib.errors import InputError, ModelError, listed
+from tasklib.core.errors import InputError, ModelError, listed
+from tasklib.core.recipe import Recipe, SoundRecipe
 from tasklib.host.interface import OnProgress
-from tasklib.host.sounds import Recording, open_sound
+from tasklib.inputs.sounds import Recording, open_sound
 from tasklib.processing.audio.cutting import Passages, Piece, Utterances, pieces
 from tasklib.processing.audio.decoder import check_networks
 from tasklib.processing.audio.mel import RATE, WINDOW
 from tasklib.processing.audio.transcriber import Transcriber
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokenizers.staged import StagedTokenizer
-from tasklib.recipe import Recipe, SoundRecipe
 from tasklib.results import SpeechResult, SpeechSegment
 from tasklib.tasks.pipeline import Hearing, Part, Pipeline
 

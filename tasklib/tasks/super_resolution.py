@@ -6,19 +6,19 @@ from itertools import product
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.geometry import MAX_PIXELS
+from tasklib.core.errors import InputError
+from tasklib.core.geometry import MAX_PIXELS
+from tasklib.core.recipe import PictureRecipe, Recipe
+from tasklib.core.tensors import Array
 from tasklib.host.interface import OnProgress, Progress
-from tasklib.host.pictures import opened_picture
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.vision.pixels import LUMA, PixelFeed, picture_input, takes_plain_pixels
 from tasklib.processing.vision.resampling import enlarge, shrink
 from tasklib.processing.vision.tiles import even_size, spans
-from tasklib.recipe import PictureRecipe, Recipe
 from tasklib.results import PictureSize, SuperResolutionResult
 from tasklib.tasks.pipeline import Part, Pipeline
-from tasklib.tensors import Array
 
 _NEEDS = "a picture of the same channels, larger by a whole factor, as its output"
 

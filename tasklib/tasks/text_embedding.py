@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from tasklib.errors import InputError
+from tasklib.core.errors import InputError
 from tasklib.host.interface import OnProgress, Progress
 from tasklib.processing.embedding import Fingerprint, Pooler
 from tasklib.processing.network import wrong_task_error

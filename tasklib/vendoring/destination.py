@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tasklib.errors import InputError, listed
+from tasklib.core.errors import InputError, listed
 
 HASHES = "hashes.json"
 """Lists the files that tasklib wrote, each with its sha256."""

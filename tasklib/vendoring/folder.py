@@ -5,14 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+from tasklib.downloads.pins import pins
 from tasklib.host.interface import Fetch, verify
-from tasklib.host.pins import pins
+from tasklib.interpreter import tools
+from tasklib.interpreter.distribution import write_distribution
+from tasklib.interpreter.folder import write_interpreter
 from tasklib.loading import hub
 from tasklib.loading.sources import Source
-from tasklib.vendoring import tools
 from tasklib.vendoring.destination import deliver, hashes_of, written_before
-from tasklib.vendoring.distribution import write_distribution
-from tasklib.vendoring.interpreter import write_interpreter
 from tasklib.vendoring.manifest import manifest
 from tasklib.vendoring.publishers import published_files
 from tasklib.vendoring.samples import write_samples

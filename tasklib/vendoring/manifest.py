@@ -5,21 +5,21 @@ from typing import Any
 
 import tasklib
 from tasklib import Entry, Runtime, Task
-from tasklib.entry import Variant
-from tasklib.host import files
-from tasklib.host.pins import pins
+from tasklib.api.registry import spellings_of
+from tasklib.catalog.entry import Variant
+from tasklib.core.settings import JSDELIVR
+from tasklib.downloads import files
+from tasklib.downloads.pins import pins
+from tasklib.interpreter import packs, tools
+from tasklib.interpreter.folder import interpreter_files
 from tasklib.loading import hub
 from tasklib.loading.sources import SUFFIXES, Source
-from tasklib.registry import spellings_of
 from tasklib.results import camel_case
 from tasklib.results.base import described_shapes
 from tasklib.results.marks import described_fields
 from tasklib.runtimes.engine import USUAL_THREADS
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, usual_build
-from tasklib.settings import JSDELIVR
 from tasklib.tasks import pipeline_class, result_type
-from tasklib.vendoring import packs, tools
-from tasklib.vendoring.interpreter import interpreter_files
 
 
 def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) -> dict[str, Any]:

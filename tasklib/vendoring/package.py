@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import tasklib
-from tasklib.enums import Runtime
+from tasklib.core.enums import Runtime
+from tasklib.interpreter.folder import interpreter_files
 from tasklib.runtimes.packages import BUILDS
-from tasklib.vendoring.interpreter import interpreter_files
 from tasklib.vendoring.selection import named_npm_files, runtime_files
 
 CORE = "bundler-core.mjs"

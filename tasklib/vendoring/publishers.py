@@ -4,9 +4,9 @@ import posixpath
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from tasklib.entry import Variant
-from tasklib.errors import DownloadError
-from tasklib.host import files
+from tasklib.catalog.entry import Variant
+from tasklib.core.errors import DownloadError
+from tasklib.downloads import files
 from tasklib.host.interface import Fetch, Progress
 from tasklib.loading.sources import Source, read_model
 

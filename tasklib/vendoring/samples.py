@@ -6,7 +6,7 @@ from zipfile import ZipFile
 from PIL import Image
 
 from tasklib.host.interface import verify
-from tasklib.vendoring import tools
+from tasklib.interpreter import tools
 
 _CREDITS = {
     "astronaut.png": "Eileen Collins, by NASA. Public domain.",

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import tasklib
+from tasklib.interpreter.tools import PACKAGE, WEB, esbuild
 from tasklib.vendoring.package import CORE, write_package
-from tasklib.vendoring.tools import PACKAGE, WEB, esbuild
 from tasklib.vendoring.typings import typings
 
 _FUNCTIONS = (
@@ -37,7 +37,7 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
         shutil.copytree(WEB, work / "web")
-        for room in ("host", "runtimes"):
+        for room in ("host", "interpreter", "runtimes"):
             shutil.copytree(PACKAGE / room, work / "tasklib" / room)
         for name, part in manifest.items():
             (work / f"{name}.json").write_text(json.dumps(part))

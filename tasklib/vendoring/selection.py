@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tasklib.entry import Entry, Variant
-from tasklib.enums import Runtime, Task
-from tasklib.errors import InputError, listed, suggestion
+from tasklib.api.registry import is_called, list_models, spellings_of
+from tasklib.catalog.entry import Entry, Variant
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import InputError, listed, suggestion
+from tasklib.interpreter.tools import npm_file
 from tasklib.loading.script_data import ScriptData
-from tasklib.registry import is_called, list_models, spellings_of
 from tasklib.results import camel_case
 from tasklib.runtimes.packages import BUILDS, TFJS_CONVERTER, TFJS_LAYERS, NpmFile, candidates
-from tasklib.vendoring.tools import npm_file
 
 
 @dataclass

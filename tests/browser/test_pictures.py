@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tasklib.host.pictures import open_picture
+from tasklib.inputs.pictures import open_picture
 from tests.support import faults, goldens, pictures, tiny_models
 from tests.support.pages import COLOURS
 from tools.harness.downloads import ROOT
@@ -103,7 +103,7 @@ async def test_the_browsers_decoders_and_pillow_agree(python, data, site, folder
     names = sorted(path.name for path in (data / "eval" / folder).glob("*g"))
     found = python(
         """
-        from tasklib.host.pictures import open_picture
+        from tasklib.inputs.pictures import open_picture
         opened = [await open_picture(base + name) for name in names]
         return [(p.size, p.resample((0, 0, *p.size), (side, side) if side else p.size)[..., :3].tolist()) for p in opened]
         """,
@@ -125,8 +125,8 @@ def test_python_takes_paths_bytes_and_arrays_and_draws(python, site):
     *results, painted = python(
         """
         import pathlib, tasklib
-        from tasklib.host import files
-        from tasklib.host.pictures import open_picture
+        from tasklib.downloads import files
+        from tasklib.inputs.pictures import open_picture
         pathlib.Path("a.png").write_bytes(data := await files.read(url))
         pixels = (await open_picture(data)).rgba()
         model = await tasklib.load("object-detection", "BlazeFace")

@@ -9,7 +9,7 @@ import pandas
 import pytest
 from fastapi.testclient import TestClient
 
-from tasklib.vendoring.tools import esbuild
+from tasklib.interpreter.tools import esbuild
 from tests.support import manual
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST, ROOT, npm_package

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tasklib.tensors import DTYPES
+from tasklib.core.tensors import DTYPES
 from tests.contracts import conformance as conformance_contract
 from tests.contracts import session as session_contract
 from tests.support.tiny_models import save_as_ort

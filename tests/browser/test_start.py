@@ -9,8 +9,8 @@ import time
 
 import pytest
 
+from tasklib.downloads.pins import pins
 from tasklib.formats.labels import parse_labels
-from tasklib.host.pins import pins
 from tests.support import goldens
 from tests.support.faults import stall
 from tests.support.pages import FIND_FACE, PYTHON_IN_PAGE

@@ -7,7 +7,7 @@ from functools import partial
 
 import tasklib
 from tasklib import DownloadError, ModelError
-from tasklib.host import files
+from tasklib.downloads import files
 from tasklib.host.interface import Fetch
 from tasklib.loading.sources import Source, read_model
 from tests.contracts.host import failure

@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tasklib import DownloadError, InputError
-from tasklib.host import files, host
+from tasklib.downloads import files
+from tasklib.host import host
 from tasklib.host.interface import Fetch
-from tasklib.host.pictures import open_picture
+from tasklib.inputs.pictures import open_picture
 
 
 async def failure(work):

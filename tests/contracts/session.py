@@ -5,8 +5,8 @@ import asyncio
 import numpy as np
 
 import tasklib
+from tasklib.core.tensors import DTYPES
 from tasklib.runtimes.engine import Held
-from tasklib.tensors import DTYPES
 from tests.contracts.host import failure
 
 A, B = np.arange(6, dtype=np.float32).reshape(2, 3), np.full((2, 3), 0.5, np.float32)

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { checksum, concatenate } from "../../tasklib/host/browser/bytes.js";
-import { gunzip } from "../../web/worker/gunzip.js";
+import { gunzip } from "../../tasklib/interpreter/gunzip.js";
 
 const sample = (length) => Uint8Array.from({ length }, (_, index) => (index * index) % 251);
 

@@ -12,7 +12,7 @@ from functools import partial
 import pytest
 
 import tasklib
-from tasklib.host import files
+from tasklib.downloads import files
 from tasklib.vendoring.server import Handler
 from tests.contracts import download as download_contract
 from tests.support import faults, goldens
@@ -166,7 +166,7 @@ async def test_a_large_download_needs_no_temporary_folder(site, tmp_path, monkey
 def test_httpx_is_imported_late_and_a_stalled_server_does_not_delay_the_exit():
     script = """if True:
         import asyncio, sys, tasklib
-        from tasklib.host import files
+        from tasklib.downloads import files
 
         async def main():
             assert "httpx" not in sys.modules

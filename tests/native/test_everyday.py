@@ -11,7 +11,7 @@ from PIL import Image
 import tasklib
 from tasklib import InputError, sync
 from tasklib.cli import main
-from tasklib.settings import settings
+from tasklib.core.settings import settings
 from tests.support import goldens
 
 

@@ -10,8 +10,8 @@ from PIL import Image
 
 from tasklib import InputError
 from tasklib.host import host
-from tasklib.host.pictures import opened_picture
-from tasklib.host.sounds import open_sound
+from tasklib.inputs.pictures import opened_picture
+from tasklib.inputs.sounds import open_sound
 from tests.support import ffmpeg, sounds
 from tests.support.ffmpeg import MEDIA
 from tests.support.videos import face_at

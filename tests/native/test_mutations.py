@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from tasklib import DownloadError, ModelError
+from tasklib.core.recipe import Recipe
 from tasklib.formats import bundle, ultralytics
 from tasklib.formats.keras3 import as_keras2
 from tasklib.formats.vocabulary import read_vocab
@@ -16,7 +17,6 @@ from tasklib.host.interface import Fetch
 from tasklib.loading.sources import Source, read_model
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokenizers.regex import RegexTokenizer
-from tasklib.recipe import Recipe
 from tests.support import goldens, own_models
 from tests.support.stand_ins import save_with_external_data
 from tests.support.tiny_models import save_as_ort

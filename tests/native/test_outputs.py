@@ -17,7 +17,7 @@ import av
 import pytest
 from PIL import Image
 
-from tasklib.host.writing import whole_file
+from tasklib.core.writing import whole_file
 from tests.native.test_cli import run, write_lookup_model
 from tests.support import ffmpeg, goldens
 from tests.support.pictures import ASTRONAUT

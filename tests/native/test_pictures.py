@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import tasklib
-from tasklib.host.pictures import open_picture
+from tasklib.inputs.pictures import open_picture
 from tests.support import goldens, pictures
 from tests.support.pictures import ASTRONAUT
 

@@ -11,8 +11,8 @@ import onnxruntime
 import pytest
 
 import tasklib
+from tasklib.core.tensors import DTYPES, format_tensor
 from tasklib.host import host
-from tasklib.tensors import DTYPES, format_tensor
 from tests.contracts import conformance as conformance_contract
 from tests.contracts import session as session_contract
 from tests.contracts.session import A, B

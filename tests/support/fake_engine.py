@@ -3,11 +3,11 @@
 import numpy as np
 
 import tasklib
-from tasklib.recipe import Recipe
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import DTYPES, Signature, TensorSpec
 from tasklib.runtimes.engine import Engine
 from tasklib.tasks import pipeline_class
 from tasklib.tasks.pipeline import Part
-from tasklib.tensors import DTYPES, Signature, TensorSpec
 
 
 class FakeEngine(Engine):

@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 from onnx import helper, numpy_helper, parser
 
-from tasklib.tensors import DTYPES
+from tasklib.core.tensors import DTYPES
 from tests.contracts import conformance as conformance_contract
 from tests.support.tiny_tflite import tflite
 

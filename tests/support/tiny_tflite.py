@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import flatbuffers
 import numpy as np
 
-from tasklib.tensors import DTYPES
+from tasklib.core.tensors import DTYPES
 
 package = "ai_edge_litert" if find_spec("ai_edge_litert") else "tensorflow_lite_support.metadata"
 schema = import_module(f"{package}.schema_py_generated")

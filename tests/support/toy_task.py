@@ -12,7 +12,7 @@ from tools.harness.downloads import ROOT
 TASK_FILE = """
 import numpy as np
 
-from tasklib.host.pictures import opened_picture
+from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
 from tasklib.results import BoundingBox, CaptionResult, DetectedObject
 from tasklib.tasks.pipeline import Pipeline

@@ -6,7 +6,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 import tasklib
-from tasklib.recipe import Recipe, TextRecipe
+from tasklib.core.recipe import Recipe, TextRecipe
 from tests.support.fake_engine import FakeEngine, model_on, signature
 
 VOCAB = {token: index for index, token in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "a"])}

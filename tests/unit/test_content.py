@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from onnx import TensorProto, helper, numpy_helper
 
-from tasklib.content import LazyBytes, as_file
+from tasklib.core.content import LazyBytes, as_file
 from tasklib.formats.recognition import read_model_file
 from tasklib.formats.tflite_editing import edited
 from tasklib.formats.tflite_graph import Graph

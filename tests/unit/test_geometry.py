@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tasklib.host.pictures import open_picture
+from tasklib.inputs.pictures import open_picture
 from tasklib.processing.vision.boxes import suppress
 from tasklib.processing.vision.placement import place
 from tasklib.processing.vision.tiles import spans

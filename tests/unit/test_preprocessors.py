@@ -7,8 +7,8 @@ import pytest
 
 import tasklib
 from tasklib import ModelError
+from tasklib.core.recipe import Recipe
 from tasklib.formats.hub_preprocessor import read_preprocessor
-from tasklib.recipe import Recipe
 from tests.support.fake_engine import FakeEngine, model_on, signature
 
 PICTURE = np.full((300, 451, 3), 255, np.uint8)

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tasklib import InputError, ModelError, SpeechResult, SpeechSegment
-from tasklib.host.resampler import Resampler
+from tasklib.core.recipe import SpeechTokens
+from tasklib.inputs.resampler import Resampler
 from tasklib.processing.audio import mel
 from tasklib.processing.audio.alignment import likeliest_path
 from tasklib.processing.audio.cutting import Passages, Utterances
 from tasklib.processing.audio.segments import segments_of
 from tasklib.processing.audio.whisper import read_window, without_loop
-from tasklib.recipe import SpeechTokens
 from tests.support.fake_engine import FakeEngine, model_on, signature
 from tests.support.seeded import seeded
 

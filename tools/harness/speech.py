@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 from tools.harness.loopback import DATA
 
 RATE = 16_000

@@ -3,7 +3,8 @@
 import manifest from "#manifest/python" with { type: "json" };
 import { DownloadError } from "../../tasklib/host/browser/errors.js";
 import { urlResolver } from "../../tasklib/host/browser/network.js";
-import { Interpreter } from "./boot.js";
+import { Interpreter } from "../../tasklib/interpreter/boot.js";
+import { glue } from "./glue.js";
 import { packsFor, prefetch } from "./prefetch.js";
 
 /**
@@ -11,7 +12,7 @@ import { packsFor, prefetch } from "./prefetch.js";
  * @import {Home} from "../page/connection.js"
  */
 
-/** @type {import("./boot.js").Files & Record<"published" | "moved" | "hashes" | "pins", Record<string, string>>} */
+/** @type {Omit<import("../../tasklib/interpreter/boot.js").Files, "glue"> & Record<"published" | "moved" | "hashes" | "pins", Record<string, string>>} */
 const { interpreter, snapshot, numpy, modules, packages, lock, published, moved, hashes, pins } = manifest;
 
 /**
@@ -32,6 +33,7 @@ export function serve(port, { here, assets }) {
       modules: local(modules),
       packages: local(packages),
       lock,
+      glue,
     },
     giveUp,
   );

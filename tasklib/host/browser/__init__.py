@@ -15,13 +15,13 @@ import js
 import numpy as np
 from pyodide.ffi import JsProxy, create_proxy
 
-from tasklib.errors import BackendError, DownloadError, InputError
-from tasklib.geometry import Affine, Moment, Picture, Region, Size, Smoothing
+from tasklib.core.errors import BackendError, DownloadError, InputError
+from tasklib.core.geometry import Affine, Moment, Picture, Region, Size, Smoothing
+from tasklib.core.tensors import Array
+from tasklib.downloads.pins import with_pin
 from tasklib.host.browser.javascript import called_back, import_glue, lazy_bytes, to_js, translating
 from tasklib.host.interface import CachedFile, Download, Fetch, Response, Shot, Sound
-from tasklib.host.pins import with_pin
 from tasklib.results import camel_case
-from tasklib.tensors import Array
 
 
 def locate(reference: str) -> str:

@@ -12,8 +12,8 @@ from typing import Any
 import js
 from pyodide import ffi
 
-from tasklib import errors
-from tasklib.content import Content, LazyBytes
+from tasklib.core import errors
+from tasklib.core.content import Content, LazyBytes
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _from_entries = js.Object.fromEntries

@@ -10,12 +10,12 @@ import js
 import numpy as np
 from pyodide.ffi import JsProxy
 
-from tasklib.errors import BackendError, InputError
-from tasklib.host import files
+from tasklib.core.errors import BackendError, InputError
+from tasklib.core.tensors import Array
+from tasklib.downloads import files
 from tasklib.host.browser.javascript import import_glue, to_js, translating
 from tasklib.host.channels import mono
 from tasklib.host.interface import SOUND_FORMS, Sound
-from tasklib.tensors import Array
 
 _CHUNK = 2**18
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError
-from tasklib.geometry import Picture
+from tasklib.core.errors import InputError
+from tasklib.core.geometry import Picture
+from tasklib.core.tensors import Array
 from tasklib.host.interface import SOUND_FORMS, Shot, Sound
 from tasklib.host.native.cache import clear_cache, list_cache, trim_cache
 from tasklib.host.native.network import download, request
-from tasklib.tensors import Array
 
 __all__ = [
     "clear_cache",

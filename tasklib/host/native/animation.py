@@ -7,8 +7,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageSequence
 
-from tasklib.errors import InputError
-from tasklib.geometry import Moment
+from tasklib.core.errors import InputError
+from tasklib.core.geometry import Moment
 from tasklib.host.interface import Shot
 from tasklib.host.pillow import PillowPicture
 

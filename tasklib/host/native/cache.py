@@ -12,8 +12,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from tasklib.core.writing import whole_file
 from tasklib.host.interface import CachedFile
-from tasklib.host.writing import whole_file
 
 _LAYOUT = "v1"
 _HEX_DIGIT = "[0-9a-f]"

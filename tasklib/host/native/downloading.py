@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from urllib.parse import quote
 from urllib.request import urlopen
 
-from tasklib.errors import DownloadError
+from tasklib.core.errors import DownloadError
+from tasklib.core.settings import JSDELIVR
+from tasklib.core.web_pages import is_web_page
+from tasklib.downloads.pins import pinned_name
 from tasklib.host.interface import ABSENT, Fetch, verify
 from tasklib.host.native import cache, failures, npm
 from tasklib.host.native.cache import Stored
-from tasklib.host.pins import pinned_name
-from tasklib.settings import JSDELIVR
-from tasklib.web_pages import is_web_page
 
 
 @dataclass(frozen=True)

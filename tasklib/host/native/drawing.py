@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from tasklib.errors import InputError
-from tasklib.tensors import Array
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import Array
 
 Finding = Mapping[str, Any]
 Corners = tuple[float, float, float, float]

@@ -4,7 +4,7 @@ import math
 import time
 from email.utils import parsedate_to_datetime
 
-from tasklib.errors import DownloadError
+from tasklib.core.errors import DownloadError
 
 RETRY_PAUSES = (0.25, 0.75)
 """The seconds to wait before the second and the third try."""

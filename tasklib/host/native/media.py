@@ -9,8 +9,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tasklib.errors import BackendError, InputError
-from tasklib.host import files
+from tasklib.core.errors import BackendError, InputError
+from tasklib.downloads import files
 from tasklib.host.native.truncation import lacks_bytes
 
 _ONLY_THIS_FILE = {"protocol_whitelist": "none"}

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tasklib.errors import DownloadError
+from tasklib.core.errors import DownloadError
 
 
 def run(tool: str, *arguments: object) -> None:

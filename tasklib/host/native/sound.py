@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import InputError
+from tasklib.core.errors import InputError
+from tasklib.core.tensors import Array
 from tasklib.host.channels import check_rate, mono
 from tasklib.host.interface import Sound
 from tasklib.host.native import media
-from tasklib.tensors import Array
 
 _CHUNK_SECONDS = 10
 _SHORTEST_GAP = 0.1

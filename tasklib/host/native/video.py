@@ -7,10 +7,10 @@ from typing import Any, BinaryIO, Self
 
 import numpy as np
 
-from tasklib.geometry import Moment, check_size
+from tasklib.core.geometry import Moment, check_size
+from tasklib.core.tensors import Array
 from tasklib.host.interface import Shot
 from tasklib.host.native import animation, media
-from tasklib.tensors import Array
 
 CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 """What can be written, with FFmpeg's name for each."""

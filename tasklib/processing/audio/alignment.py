@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from tasklib.core.recipe import SpeechTokens
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import softmax
 from tasklib.processing.audio.decoder import Decoding
 from tasklib.processing.audio.loudness import loud_times
 from tasklib.processing.audio.mel import RATE
 from tasklib.processing.audio.whisper import Reading
-from tasklib.recipe import SpeechTokens
-from tasklib.tensors import Array
 
 _TICKS_PER_SECOND = 50
 _SMOOTHING = np.hanning(15)

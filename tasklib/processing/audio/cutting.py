@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tasklib.core.tensors import Array
 from tasklib.processing.audio.loudness import AUDIBLE, FRAMES_PER_SECOND, OVER_NOISE, levels, quietest
-from tasklib.tensors import Array
 
 
 class Piece(NamedTuple):

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
+from tasklib.core.tensors import DTYPES, Array
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import HoldingNetwork, wrong_task_error
-from tasklib.tensors import DTYPES, Array
 
 _TOKEN, _SOUND, _HAS_CACHE, _PAST = "input_ids", "encoder_hidden_states", "use_cache_branch", "past_key_values."
 

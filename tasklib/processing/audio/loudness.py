@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 
 FRAMES_PER_SECOND = 50
 OVER_NOISE = 2

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 
 RATE = 16_000
 WINDOW = 30 * RATE

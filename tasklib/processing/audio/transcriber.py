@@ -4,6 +4,7 @@ from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
+from tasklib.core.recipe import SpeechTokens
 from tasklib.processing.audio.alignment import token_times
 from tasklib.processing.audio.cutting import Piece
 from tasklib.processing.audio.decoder import Decoding, attention_outputs
@@ -13,7 +14,6 @@ from tasklib.processing.audio.segments import segments_of
 from tasklib.processing.audio.whisper import NO_SPEECH, read_window, without_loop
 from tasklib.processing.network import HoldingNetwork
 from tasklib.processing.text.tokenizers.staged import StagedTokenizer
-from tasklib.recipe import SpeechTokens
 from tasklib.results import SpeechSegment
 
 _CAPTION_STARTS = ("[", "(", "*", "\u266a", "\ufffd")

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tasklib.core.recipe import SpeechTokens
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import softmax
 from tasklib.processing.audio.decoder import Decoding
-from tasklib.recipe import SpeechTokens
-from tasklib.tensors import Array
 
 _MOST_TOKENS = 224
 """It was trained on no more for one window."""

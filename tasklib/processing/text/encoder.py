@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
 from tasklib.processing.embedding import Pooler, of_length_one
 from tasklib.processing.network import Network
 from tasklib.processing.text.reader import TextReader, Window, mean_of
-from tasklib.recipe import Recipe
-from tasklib.tensors import Array
 
 
 class TextEncoder:

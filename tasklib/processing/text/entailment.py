@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tasklib.errors import InputError
+from tasklib.core.errors import InputError
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers, softmax
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.scores import class_count
@@ -12,8 +14,6 @@ from tasklib.processing.text.offsets import normalized
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokens import Legibility, PairTokenizer, TokenFeed, check_text, takes_tokens
 from tasklib.processing.text.zero_shot import UNREADABLE_LABEL, Fit, Meaning
-from tasklib.recipe import Recipe
-from tasklib.tensors import Array
 
 _USUAL_HYPOTHESIS = "This example is {}."
 

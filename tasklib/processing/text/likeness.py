@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tasklib.errors import InputError
+from tasklib.core.errors import InputError
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array, Signature
 from tasklib.processing.activation import sigmoid, softmax
 from tasklib.processing.embedding import Pooler, of_length_one
 from tasklib.processing.network import Network
 from tasklib.processing.text.encoder import TextEncoder
 from tasklib.processing.text.tokens import takes_tokens
 from tasklib.processing.text.zero_shot import UNREADABLE_LABEL, Fit, Meaning
-from tasklib.recipe import Recipe
-from tasklib.tensors import Array, Signature
 
 _SHARPNESS = 20
 """What sentence encoders' cosines are multiplied by in their training."""

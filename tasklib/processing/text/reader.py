@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import Recipe, WordPieceRules
+from tasklib.core.tensors import Array, Signature, strings
 from tasklib.processing.network import Network
 from tasklib.processing.text.offsets import normalized
 from tasklib.processing.text.tokenizers.regex import RegexTokenizer
 from tasklib.processing.text.tokenizers.unigram import Unigram
 from tasklib.processing.text.tokenizers.wordpiece import WordPiece
 from tasklib.processing.text.tokens import Legibility, Tokenizer, check_text, feed_for
-from tasklib.recipe import Recipe, WordPieceRules
-from tasklib.tensors import Array, Signature, strings
 
 
 def tokenizer_of(recipe: Recipe) -> Tokenizer:

@@ -4,15 +4,15 @@ from collections.abc import AsyncIterator, Sequence
 
 import numpy as np
 
-from tasklib.errors import InputError
+from tasklib.core.errors import InputError
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.labels import SWAPPED, would_swap
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.scores import class_count, class_scores, prepare_classifier, with_fitted_labels
 from tasklib.processing.text.reader import TextReader, Window, mean_of, takes_whole_texts
 from tasklib.processing.text.tokens import takes_sparse_tokens, takes_tokens
-from tasklib.recipe import Recipe
-from tasklib.tensors import Array
 
 TEXT_OPTIONS = ("labels", "vocab", "lowercase", "activation")
 """The options of `load` that a task which scores texts takes."""

@@ -9,10 +9,10 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from tasklib.errors import InputError, ModelError, listed
+from tasklib.core.errors import InputError, ModelError, listed
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec
 from tasklib.formats.vocabulary import WORD_START
-from tasklib.recipe import Recipe
-from tasklib.tensors import DTYPES, Array, Signature, TensorSpec
 
 Token = tuple[int, int, int]
 """An id, and where in the text it starts and ends."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 
 UNREADABLE_LABEL = "One of the `labels` is empty, or has no word that the model knows. Name each class in words."
 

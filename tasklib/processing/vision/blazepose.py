@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import ModelError
-from tasklib.geometry import Moment, Picture
+from tasklib.core.errors import ModelError
+from tasklib.core.geometry import Moment, Picture
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers, sigmoid
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.vision import landmarks
 from tasklib.processing.vision.crops import Crop, direction, turned
 from tasklib.processing.vision.landmarks import Blueprint, CropReader, Finder, Memory, Search, Subject
 from tasklib.results import LandmarkObject
-from tasklib.tensors import Array
 
 _POINTS, _PRESENCE, _MASK, _HEATMAP, _METRES = range(5)
 """BlazePose's outputs."""

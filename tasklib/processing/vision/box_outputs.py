@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 
-from tasklib.errors import ModelError, listed
+from tasklib.core.errors import ModelError, listed
+from tasklib.core.recipe import BoxFormat, BoxLayout, BoxRecipe, Recipe
+from tasklib.core.tensors import Shape, TensorSpec, format_shape
 from tasklib.processing.activation import are_probabilities
 from tasklib.processing.network import Probe
-from tasklib.recipe import BoxFormat, BoxLayout, BoxRecipe, Recipe
-from tasklib.tensors import Shape, TensorSpec, format_shape
 
 _TF1_RANKS, _TF2_RANKS = [3, 2, 2, 1], [2, 3, 1, 2]
 _YOLOV5_ORDER = (0, 2, 1, 3)

@@ -6,14 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from tasklib.errors import ModelError
-from tasklib.geometry import Size
+from tasklib.core.errors import ModelError
+from tasklib.core.geometry import Size
+from tasklib.core.recipe import BoxFormat, BoxLayout, BoxRecipe, PictureRecipe, Recipe
+from tasklib.core.tensors import Array, Shape
 from tasklib.processing.activation import are_probabilities, check_numbers, sigmoid, softmax
 from tasklib.processing.labels import mismatch
 from tasklib.processing.vision import yolo
 from tasklib.processing.vision.box_outputs import wrong_format
-from tasklib.recipe import BoxFormat, BoxLayout, BoxRecipe, PictureRecipe, Recipe
-from tasklib.tensors import Array, Shape
 
 _CLASS_TOLERANCE = 0.25
 _LARGEST_FRACTION = 4

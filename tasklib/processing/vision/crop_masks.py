@@ -11,11 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tasklib.geometry import Affine, Size
+from tasklib.core.geometry import Affine, Size
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers, sigmoid
 from tasklib.processing.vision.crops import inverse
 from tasklib.processing.vision.landmarks import Subject
-from tasklib.tensors import Array
 
 _LEAST_BLOCK_SIDE = 8
 _PIXELS_AT_ONCE = 1 << 17

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasklib.geometry import Affine
+from tasklib.core.geometry import Affine
+from tasklib.core.tensors import Array
 from tasklib.results import BoundingBox
-from tasklib.tensors import Array
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import BoxRecipe, Recipe
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.labels import fit_labels
 from tasklib.processing.network import Network, wrong_task_error
@@ -15,9 +17,7 @@ from tasklib.processing.vision import box_outputs, boxes, yolo
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
 from tasklib.processing.vision.pixels import picture_input
 from tasklib.processing.vision.placement import Placement
-from tasklib.recipe import BoxRecipe, Recipe
 from tasklib.results import BoundingBox
-from tasklib.tensors import Array
 
 DETECTOR_OPTIONS = ("labels", *PICTURE_OPTIONS, "activation", "box_format")
 """The options of `load` that a task with a detector takes."""

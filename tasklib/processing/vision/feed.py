@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tasklib.errors import ModelError
-from tasklib.geometry import MAX_PIXELS, Picture, Sampling, Size
+from tasklib.core.errors import ModelError
+from tasklib.core.geometry import MAX_PIXELS, Picture, Sampling, Size
+from tasklib.core.recipe import Recipe
+from tasklib.core.tensors import Array
 from tasklib.processing.network import Network
 from tasklib.processing.vision.pixels import PixelFeed, picture_input
 from tasklib.processing.vision.placement import Placement, place
-from tasklib.recipe import Recipe
-from tasklib.tensors import Array
 
 PICTURE_OPTIONS = ("mean", "std", "size", "resize", "channels")
 """The options of `load` that a task with this feed takes."""

@@ -9,16 +9,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tasklib.geometry import Moment, Picture, Size, cell_centres
+from tasklib.core.geometry import Moment, Picture, Size, cell_centres
+from tasklib.core.recipe import PictureRecipe
+from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers, sigmoid
 from tasklib.processing.network import Network, wrong_task_error
 from tasklib.processing.vision.crops import Crop
 from tasklib.processing.vision.pixels import PixelFeed, picture_input
 from tasklib.processing.vision.scenes import Change, Scenes
 from tasklib.processing.vision.tracking import PointTracker, bounds, overlap
-from tasklib.recipe import PictureRecipe
 from tasklib.results import BoundingBox, LandmarkObject
-from tasklib.tensors import Array
 
 LANDMARK_DEFAULTS = {"max_results": None, "score_threshold": 0.5, "smooth": True}
 """The options of `Search`, with their defaults."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tasklib.core.tensors import Array
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
-from tasklib.tensors import Array
 
 _BAND_VALUES = 1 << 20
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tasklib.errors import ModelError, listed
-from tasklib.geometry import Size
+from tasklib.core.errors import ModelError, listed
+from tasklib.core.geometry import Size
+from tasklib.core.recipe import PictureRecipe
+from tasklib.core.tensors import DTYPES, Array, Shape, Signature, TensorSpec
 from tasklib.processing.network import wrong_task_error
-from tasklib.recipe import PictureRecipe
-from tasklib.tensors import DTYPES, Array, Shape, Signature, TensorSpec
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 

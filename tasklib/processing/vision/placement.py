@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasklib.geometry import Region, Size
-from tasklib.recipe import Resize
-from tasklib.tensors import Array
+from tasklib.core.geometry import Region, Size
+from tasklib.core.recipe import Resize
+from tasklib.core.tensors import Array
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 
 
 class Kernel(NamedTuple):

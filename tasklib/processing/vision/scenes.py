@@ -4,8 +4,8 @@ from enum import Enum, auto
 
 import numpy as np
 
-from tasklib.geometry import Moment, Picture
-from tasklib.tensors import Array
+from tasklib.core.geometry import Moment, Picture
+from tasklib.core.tensors import Array
 
 _CELLS = 12
 _SAMPLES = 4

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tasklib.core.tensors import Array
 from tasklib.results.coco import POINT_NAMES
-from tasklib.tensors import Array
 
 
 class Skeleton(NamedTuple):

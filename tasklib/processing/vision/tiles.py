@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasklib.tensors import Array
+from tasklib.core.tensors import Array
 
 _MARGIN = 16
 """How far from a tile's edge a network's result is taken to be as good as in the whole picture."""

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tasklib.core.tensors import Array
 from tasklib.processing.vision.scenes import Change, Scenes
 from tasklib.results import BoundingBox
-from tasklib.tensors import Array
 
 R = TypeVar("R")
 

@@ -13,11 +13,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tasklib.geometry import Size
+from tasklib.core.geometry import Size
+from tasklib.core.recipe import BoxFormat, BoxRecipe, Recipe
+from tasklib.core.tensors import Array, Shape
 from tasklib.processing.network import Probe
 from tasklib.processing.vision.box_outputs import wrong_format
-from tasklib.recipe import BoxFormat, BoxRecipe, Recipe
-from tasklib.tensors import Array, Shape
 
 _STRIDES = ((8, 16, 32), (8, 16, 32, 64), (4, 8, 16, 32))
 """Those of the usual models' grids, of -p6 and of -p2."""

@@ -8,12 +8,13 @@ from typing import Any
 
 import js
 
-from tasklib.content import Content
-from tasklib.enums import Runtime
-from tasklib.errors import BackendError, ModelError, listed
-from tasklib.host import browser, files
+from tasklib.core.concurrency import together
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import BackendError, ModelError, listed
+from tasklib.downloads import files
+from tasklib.host import browser
 from tasklib.host.browser.javascript import called_back, import_glue, to_array, to_js, translating
-from tasklib.host.concurrency import together
 from tasklib.host.interface import Fetch
 from tasklib.runtimes.engine import CLOSED, EngineOptions, thread_count
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, candidates

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from pyodide.ffi import can_run_sync, create_proxy, run_sync
 
-from tasklib.errors import BackendError, ModelError
+from tasklib.core.errors import BackendError, ModelError
+from tasklib.core.tensors import DTYPES, Array, Signature, as_text, strings
 from tasklib.host.browser.javascript import called_back, to_js, translating
 from tasklib.runtimes.browser.drivers import OpenModel
 from tasklib.runtimes.engine import Engine, Held, Reader
-from tasklib.tensors import DTYPES, Array, Signature, as_text, strings
 
 
 class BrowserEngine(Engine):

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from tasklib.enums import Runtime, Task
-from tasklib.errors import BackendError, ModelError
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import BackendError, ModelError
+from tasklib.core.recipe import BoxLayout, BoxRecipe, Recipe
+from tasklib.core.tensors import Signature, TensorSpec
 from tasklib.formats.model_file import ModelFile
-from tasklib.recipe import BoxLayout, BoxRecipe, Recipe
 from tasklib.runtimes.browser import drivers
 from tasklib.runtimes.browser.engine import BrowserEngine
 from tasklib.runtimes.engine import Engine, EngineOptions
 from tasklib.runtimes.packages import candidates
-from tasklib.tensors import Signature, TensorSpec
 
 _DETECTIONS = {"boxes": (1, -1, 4), "classes": (1, -1), "scores": (1, -1), "count": (1,)}
 

@@ -1,6 +1,6 @@
 """ONNX in a browser, through onnxruntime-web."""
 
-from tasklib.enums import Runtime
+from tasklib.core.enums import Runtime
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.onnx import quantizes_as_it_runs
 from tasklib.host.browser.javascript import to_array

@@ -7,12 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from tasklib.enums import Runtime
-from tasklib.errors import ModelError
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import ModelError
+from tasklib.core.tensors import Array, as_text
 from tasklib.formats.model_file import ModelFile
 from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes, thread_count
 from tasklib.runtimes.native import import_engine
-from tasklib.tensors import Array, as_text
 
 _LOG_ONLY_FATAL = 4
 

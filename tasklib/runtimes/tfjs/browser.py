@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tasklib.enums import Runtime
+from tasklib.core.enums import Runtime
+from tasklib.core.tensors import Signature, TensorSpec
 from tasklib.formats.keras3 import as_keras2
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.tfjs import is_layers
@@ -13,7 +14,6 @@ from tasklib.runtimes.browser import drivers
 from tasklib.runtimes.browser.engine import BrowserEngine
 from tasklib.runtimes.engine import Engine, EngineOptions
 from tasklib.runtimes.packages import TFJS_CONVERTER, TFJS_LAYERS
-from tasklib.tensors import Signature, TensorSpec
 
 
 async def prepare(options: EngineOptions) -> drivers.Driver:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tasklib.content import Content
-from tasklib.enums import Runtime
-from tasklib.errors import ModelError, listed
+from tasklib.core.content import Content
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import ModelError, listed
+from tasklib.core.tensors import Array, Shape, Signature, TensorSpec
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.tflite_editing import edited, measure_of, pruned
 from tasklib.formats.tflite_graph import Graph
@@ -15,7 +16,6 @@ from tasklib.results import respell
 from tasklib.runtimes.browser import drivers
 from tasklib.runtimes.browser.engine import BrowserEngine
 from tasklib.runtimes.engine import Engine, EngineOptions, Held, require_datatypes
-from tasklib.tensors import Array, Shape, Signature, TensorSpec
 
 _CUSTOM_OPERATORS = {
     "AudioSpectrogram",

@@ -7,14 +7,14 @@ from time import perf_counter
 from typing import Any
 from weakref import WeakSet
 
-from tasklib.enums import Runtime
-from tasklib.errors import ModelError
+from tasklib.core.enums import Runtime
+from tasklib.core.errors import ModelError
+from tasklib.core.tensors import Array, as_bytes, strings
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.tflite_editing import pruned
 from tasklib.formats.tflite_graph import Graph
 from tasklib.runtimes.engine import Engine, EngineOptions, Reader, require_datatypes, thread_count
 from tasklib.runtimes.native import import_engine
-from tasklib.tensors import Array, as_bytes, strings
 
 _BRIEF_SECONDS = 0.005
 """A network that takes less runs on the event loop, since waking a thread would add a good part of that."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import islice
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
 from tasklib.processing.text.tokens import Token, has_capitals
 
 _MODEL_MAKER_DELIMITER = r"[^\w\']+"

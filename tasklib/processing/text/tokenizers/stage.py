@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
 
 Settings = Mapping[str, Any]
 """One stage as the file has it. Its kind is under "type"."""

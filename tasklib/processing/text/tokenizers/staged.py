@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
+from tasklib.core.recipe import TextRecipe
 from tasklib.formats.model_file import parsing
 from tasklib.processing.text.tokenizers import normalisers
 from tasklib.processing.text.tokenizers.added import AddedTokens
@@ -15,7 +16,6 @@ from tasklib.processing.text.tokenizers.stage import Settings, steps_of
 from tasklib.processing.text.tokenizers.template import template_for
 from tasklib.processing.text.tokenizers.traced import Traced, is_whitespace
 from tasklib.processing.text.tokens import Token
-from tasklib.recipe import TextRecipe
 
 _LONGEST_CACHED_WORD = 40
 _CACHED_WORDS = 16_384

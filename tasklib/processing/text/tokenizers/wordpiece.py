@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 
-from tasklib.errors import ModelError
+from tasklib.core.errors import ModelError
+from tasklib.core.recipe import WordPieceRules
 from tasklib.processing.text.tokens import Token, has_capitals
-from tasklib.recipe import WordPieceRules
 
 _IDEOGRAPH = re.compile(
     "[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"

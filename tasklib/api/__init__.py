@@ -1,0 +1,1 @@
+"""The public objects, and all that the bridge may use."""

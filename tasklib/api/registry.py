@@ -1,0 +1,120 @@
+"""Finding entries of the catalog by task, runtime and name."""
+
+from pathlib import Path
+from typing import Any, Unpack
+
+from tasklib import catalog as _catalog  # noqa: F401 (importing it fills ENTRIES)
+from tasklib.api.model import Model
+from tasklib.catalog.entry import ENTRIES, Entry
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import DownloadError, InputError, ModelError, listed, nearest
+from tasklib.core.recipe import Recipe
+from tasklib.downloads.files import Reference, describe
+from tasklib.host.interface import ABSENT
+from tasklib.loading import pipelines
+from tasklib.loading.sources import SUFFIXES, holds_model
+from tasklib.options import LoadOptions
+
+
+def list_models(task: Task | str | None = None, runtime: Runtime | str | None = None) -> list[Entry[Any]]:
+    """Return the entries of the index, in its order.
+
+    Args:
+        task: Keep only the entries of this task.
+        runtime: Keep only the entries of this runtime.
+
+    Raises:
+        InputError: There is no such task or runtime.
+    """
+    tasks = [Task(task)] if task else list(Task)
+    runtimes = [Runtime(runtime)] if runtime else list(Runtime)
+    return [entry for entry in ENTRIES if entry.task in tasks and entry.runtime in runtimes]
+
+
+async def load(
+    task: Task | str,
+    model: Reference | bytes | None = None,
+    *,
+    runtime: Runtime | str | None = None,
+    **options: Unpack[LoadOptions],
+) -> Model[Any]:
+    """Load a model for a task.
+
+    Args:
+        task: Such as "object-detection".
+        model: The name of a built-in model, or your own as a URL, a path, bytes or `hf:owner/name`. A file in the
+            working folder goes before a built-in model of the same name. The default is the task's first model.
+        runtime: Where the model's format should not decide.
+        options: Those of the task and the runtime. An option of `predict` sets its default.
+
+    Raises:
+        InputError: The task, the runtime or an option is unknown or not usable.
+        DownloadError: A file could not be had, or failed its hash.
+        ModelError: The model is damaged, is made for another task, or needs an option that the error names.
+        BackendError: The runtime or the backend is not available here.
+    """
+    task = Task(task)
+    chosen = Runtime(runtime) if runtime else None
+    named = built_in(task, model)
+    for entry in named:
+        if chosen in (None, entry.runtime):
+            return await entry.load(**options)
+    if named:
+        runtimes = listed(dict.fromkeys(entry.runtime for entry in named), "or")
+        raise InputError(f"That model is not built in for {chosen}. Choose {runtimes}, or pass `model`.")
+    checked = pipelines.check_load_options(task, chosen, {**options, "model": model}, {})
+    try:
+        return Model(await pipelines.load_pipeline(task, chosen, [], Recipe(), checked))
+    except DownloadError as error:
+        if error.status in ABSENT and isinstance(model, str) and (hint := _nearest_built_in(task, model)):
+            raise DownloadError(f"{error} {hint}", status=error.status) from error
+        raise
+    except ModelError as error:  # The host of a single-page app sends its page for any name.
+        if "web page" in str(error) and isinstance(model, str) and (hint := _nearest_built_in(task, model)):
+            raise ModelError(f"{error} {hint}") from error
+        raise
+
+
+def built_in(task: Task, name: object) -> list[Entry[Any]]:
+    """The built-in entries that a name stands for. With None, all of the task's."""
+    entries = [entry for entry in list_models(task) if entry._variants]
+    if name is None:
+        return entries
+    if not isinstance(name, str):
+        return []
+    named = [entry for entry in entries if is_called(entry, name)]
+    return [] if named and _is_own_model(name) else named
+
+
+def spellings_of(entry: Entry[Any]) -> tuple[str, ...]:
+    """What `load` and the command line may call an entry."""
+    _, model, runtime = entry.name.split(".")
+    return model, f"{model}.{runtime}", entry.name
+
+
+def is_called(entry: Entry[Any], name: str) -> bool:
+    return name.lower() in map(str.lower, spellings_of(entry))
+
+
+def _is_own_model(name: str) -> bool:
+    """A name such as mobilenet.tflite is also that of an entry, MobileNet.TFLite, in lower case."""
+    path = Path(name)
+    # Some file systems ignore case, so the name is looked for as it is written.
+    if path.exists() and path in Path().iterdir():
+        return path.is_file() or holds_model(path)
+    return path.suffix.lower() in SUFFIXES and "." not in path.stem and not _is_spelled_as_in_the_index(name)
+
+
+def _is_spelled_as_in_the_index(name: str) -> bool:
+    return any(name in spellings_of(entry) for entry in ENTRIES)
+
+
+def _nearest_built_in(task: Task, location: str) -> str | None:
+    """A sentence that offers the built-in model whose name is like a missing file's, if there is one."""
+    # Of two tasks with one name for a model, the caller's own is put in last, and so stays.
+    entries = sorted((entry for entry in ENTRIES if entry._variants), key=lambda entry: entry.task == task)
+    by_name = {spellings_of(entry)[0].lower(): entry for entry in entries}
+    match = nearest(describe(location).lower().partition(".")[0], by_name, likeness=0.75)
+    if match is None:
+        return None
+    return f"Did you mean `{spellings_of(by_name[match])[0]}`, which is built in for {by_name[match].task}?"

@@ -1,0 +1,1 @@
+"""Values and small helpers, which know nothing of hosts, runtimes or tasks."""

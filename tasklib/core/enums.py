@@ -1,0 +1,56 @@
+"""The tasks and the runtimes, by name."""
+
+from enum import StrEnum
+from typing import Self
+
+from tasklib.core.errors import InputError, listed
+
+
+class _Named(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> Self:
+        """Take any of our spellings: image-classification, ImageClassification, IMAGE_CLASSIFICATION."""
+        for member in cls:
+            if _letters(member) == _letters(value):
+                return member
+        raise InputError(f"{value!r} is not a {cls.__name__.lower()}. Choose {listed(cls, 'or')}.")
+
+
+def _letters(name: object) -> str:
+    return "".join(filter(str.isalnum, str(name))).lower()
+
+
+class Task(_Named):
+    """What a model does."""
+
+    IMAGE_CLASSIFICATION = "image-classification"
+    OBJECT_DETECTION = "object-detection"
+    IMAGE_SEGMENTATION = "image-segmentation"
+    SENTIMENT_DETECTION = "sentiment-detection"
+    NL_CLASSIFICATION = "nl-classification"
+    QUESTION_AND_ANSWER = "question-and-answer"
+    SUPER_RESOLUTION = "super-resolution"
+    INSTANCE_SEGMENTATION = "instance-segmentation"
+    FACE_LANDMARKS = "face-landmarks"
+    HAND_LANDMARKS = "hand-landmarks"
+    POSE_LANDMARKS = "pose-landmarks"
+    TEXT_EMBEDDING = "text-embedding"
+    IMAGE_EMBEDDING = "image-embedding"
+    ENTITY_RECOGNITION = "entity-recognition"
+    AUDIO_CLASSIFICATION = "audio-classification"
+    SPEECH_RECOGNITION = "speech-recognition"
+
+
+class Runtime(_Named):
+    """What runs a model."""
+
+    TFLITE = "TFLite"
+    TFJS = "TFJS"
+    MEDIA_PIPE = "MediaPipe"
+    ONNX = "ONNX"
+    REMOTE = "Remote"
+
+    # As the index spells them.
+    TFLite = TFLITE
+    MediaPipe = MEDIA_PIPE
+    Remote = REMOTE

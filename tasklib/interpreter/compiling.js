@@ -1,0 +1,41 @@
+/**
+ * Compiling Python's WebAssembly straight from a response. Only then does Chromium remember which of its functions
+ * were used, and on the next visit compile those on other threads, where it would stop for each at its first call.
+ */
+
+import { validatorOf } from "../host/browser/http.js";
+import { cachedValidator, download } from "../host/browser/network.js";
+
+/**
+ * Get a module's file, checked as any other is.
+ * @param {string} url
+ * @param {Parameters<typeof download>[1]} options
+ * @returns {Promise<() => Promise<WebAssembly.Module>>} gives the module
+ */
+export async function downloadWasm(url, options) {
+  const remembered = await fromHttpCache(url);
+  if (remembered) {
+    const fromBytes = () => download(url, options).then(WebAssembly.compile);
+    return () => WebAssembly.compileStreaming(remembered).catch(fromBytes);
+  }
+  /** @type {Promise<WebAssembly.Module | undefined> | undefined} It fails on a wrong MIME type. */
+  let streamed;
+  /** @param {Response} response */
+  const onResponse = (response) => {
+    streamed = WebAssembly.compileStreaming(response.clone()).catch(() => undefined);
+  };
+  const bytes = await download(url, { ...options, onResponse });
+  return async () => (await streamed) ?? WebAssembly.compile(bytes);
+}
+
+/**
+ * Give the browser's own copy of a response, if it is the one whose hash we have checked. That asks no server, and
+ * works only on the page's own origin. Checking it again with `integrity` would cost much of what is gained.
+ * @param {string} file
+ */
+async function fromHttpCache(file) {
+  const { url, validator } = await cachedValidator(file);
+  if (!validator || new URL(url).origin !== globalThis.origin) return undefined;
+  const response = await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).catch(() => undefined);
+  return response?.ok && validatorOf(response.headers) === validator ? response : undefined;
+}

@@ -1,0 +1,230 @@
+"""The whole API without `await`. Each name here does what its namesake in `tasklib` does, and waits for it.
+
+with tasklib.sync.load("object-detection") as model:
+    result = model.predict("street.jpg")
+"""
+
+import threading
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Generic, Literal, Self, Unpack, cast, overload
+
+from tasklib.api import cache, drawing, index, model, registry, session
+from tasklib.api.drawing import Drawing
+from tasklib.api.model import Frame, OnError, Streamed
+from tasklib.api.registry import list_models
+from tasklib.api.session import Outputs
+from tasklib.catalog.entry import Entry
+from tasklib.core.enums import Runtime, Task
+from tasklib.core.errors import InputError
+from tasklib.core.settings import configure
+from tasklib.core.tensors import Array, Signature
+from tasklib.downloads.files import Reference
+from tasklib.formats import tensor_files
+from tasklib.host.interface import CachedFile, OnProgress
+from tasklib.options import DrawOptions, LoadOptions, PredictOptions, SessionOptions
+from tasklib.results import ClassificationResult, EmbeddingResult, Result, SearchResult
+from tasklib.sync.waiting import each, wait
+from tasklib.tasks.pipeline import R_co
+
+__all__ = [
+    "Index",
+    "Model",
+    "Session",
+    "clear_cache",
+    "configure",
+    "draw",
+    "list_cache",
+    "list_models",
+    "load",
+    "load_tensor",
+    "open_session",
+]
+
+
+class Model(Generic[R_co]):
+    """A `tasklib.Model`. Several threads may use one. Close it, or use `with`, to free its memory."""
+
+    def __init__(self, inner: model.Model[R_co]) -> None:
+        self._inner = inner
+
+    @property
+    def backend(self) -> str:
+        return self._inner.backend
+
+    @property
+    def signature(self) -> Signature:
+        return self._inner.signature
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._inner.labels
+
+    def predict(self, *inputs: Any, **options: Unpack[PredictOptions]) -> R_co:
+        return wait(self._inner.predict(*inputs, **options))
+
+    @overload
+    def predict_batch(
+        self, inputs: Iterable[Any], *, on_error: Literal["raise"] = "raise", **options: Unpack[PredictOptions]
+    ) -> list[R_co]: ...
+
+    @overload
+    def predict_batch(
+        self, inputs: Iterable[Any], *, on_error: OnError, **options: Unpack[PredictOptions]
+    ) -> list[R_co | InputError]: ...
+
+    def predict_batch(
+        self, inputs: Iterable[Any], *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
+    ) -> list[Any]:
+        return wait(self._inner.predict_batch(inputs, on_error=on_error, **options))
+
+    @overload
+    def stream(
+        self, inputs: Streamed, *, on_error: Literal["raise"] = "raise", **options: Unpack[PredictOptions]
+    ) -> Iterator[R_co]: ...
+
+    @overload
+    def stream(
+        self, inputs: Streamed, *, on_error: OnError, **options: Unpack[PredictOptions]
+    ) -> Iterator[R_co | InputError]: ...
+
+    def stream(
+        self, inputs: Streamed, *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
+    ) -> Iterator[Any]:
+        return each(cast("AsyncGenerator[Any, None]", self._inner.stream(inputs, on_error=on_error, **options)))
+
+    def watch(
+        self, inputs: Streamed, *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
+    ) -> Iterator[Frame[R_co]]:
+        return each(cast("AsyncGenerator[Any, None]", self._inner.watch(inputs, on_error=on_error, **options)))
+
+    def close(self) -> None:
+        self._inner.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return repr(self._inner).replace("tasklib.", "tasklib.sync.", 1)
+
+
+class Session:
+    """A `tasklib.Session`. Close it, or use `with`, to free its memory."""
+
+    def __init__(self, inner: session.Session) -> None:
+        self._inner = inner
+
+    @property
+    def backend(self) -> str:
+        return self._inner.backend
+
+    @property
+    def signature(self) -> Signature:
+        return self._inner.signature
+
+    def run(self, inputs: Mapping[str, Any]) -> Outputs:
+        return wait(self._inner.run(inputs))
+
+    def close(self) -> None:
+        self._inner.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return repr(self._inner).replace("tasklib.", "tasklib.sync.", 1)
+
+
+class Index:
+    """A `tasklib.Index` on an embedder from `tasklib.sync.load`. Threads that share one take turns."""
+
+    def __init__(self, embedder: Model[EmbeddingResult], saved: bytes | bytearray | memoryview | None = None) -> None:
+        self._inner = index.Index(embedder._inner if isinstance(embedder, Model) else embedder, saved)
+        self._turn = threading.RLock()
+
+    def __len__(self) -> int:
+        return len(self._inner)
+
+    def __repr__(self) -> str:
+        return repr(self._inner).replace("tasklib.", "tasklib.sync.", 1)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._inner.labels
+
+    def add(
+        self,
+        items: Iterable[Any],
+        *,
+        label: str | Sequence[str | None] | None = None,
+        name: str | Sequence[str | None] | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> list[int]:
+        with self._turn:
+            return wait(self._inner.add(items, label=label, name=name, on_progress=on_progress))
+
+    def remove(self, positions: int | Iterable[int] = (), *, label: str | None = None) -> int:
+        with self._turn:
+            return self._inner.remove(positions, label=label)
+
+    def search(self, query: Any, *, max_results: int = 10, score_threshold: float | None = None) -> SearchResult:
+        with self._turn:
+            return wait(self._inner.search(query, max_results=max_results, score_threshold=score_threshold))
+
+    def classify(
+        self, item: Any, *, max_results: int | None = None, score_threshold: float | None = None
+    ) -> ClassificationResult:
+        with self._turn:
+            return wait(self._inner.classify(item, max_results=max_results, score_threshold=score_threshold))
+
+    def save(self) -> bytes:
+        with self._turn:
+            return self._inner.save()
+
+
+@overload
+def load(task: Entry[R_co], model: Reference | bytes | None = None, **options: Unpack[LoadOptions]) -> Model[R_co]: ...
+
+
+@overload
+def load(
+    task: Task | str,
+    model: Reference | bytes | None = None,
+    *,
+    runtime: Runtime | str | None = None,
+    **options: Unpack[LoadOptions],
+) -> Model[Any]: ...
+
+
+def load(task: Any, model: Any = None, **options: Any) -> Model[Any]:
+    """Load a model for a task, or an entry such as `tasklib.ObjectDetection.BlazeFace.TFLite`."""
+    if isinstance(task, Entry):
+        return Model(wait(task.load(model=model, **options)))
+    return Model(wait(registry.load(task, model, **options)))
+
+
+def open_session(
+    model: Reference | bytes, *, runtime: Runtime | str | None = None, **options: Unpack[SessionOptions]
+) -> Session:
+    return Session(wait(session.open_session(model, runtime=runtime, **options)))
+
+
+def draw(result: Result, picture: object = None, **options: Unpack[DrawOptions]) -> Drawing:
+    return wait(drawing.draw(result, picture, **options))
+
+
+def load_tensor(source: Reference | bytes) -> Array:
+    return wait(tensor_files.load_tensor(source))
+
+
+def list_cache() -> list[CachedFile]:
+    return wait(cache.list_cache())
+
+
+def clear_cache(url: str | None = None) -> None:
+    wait(cache.clear_cache(url))
