@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from tasklib.api.cache import clear_cache, list_cache
     from tasklib.api.drawing import Drawing, draw
     from tasklib.api.index import Index
-    from tasklib.api.model import Frame, Model
+    from tasklib.api.model import Model
     from tasklib.api.registry import list_models, load
     from tasklib.api.session import Outputs, Session, open_session
+    from tasklib.api.stream import Frame
+    from tasklib.api.tensors import load_tensor
     from tasklib.catalog import (
         AudioClassification,
         EntityRecognition,
@@ -38,7 +40,6 @@ if TYPE_CHECKING:
     from tasklib.core.errors import BackendError, DownloadError, InputError, ModelError, TasklibError
     from tasklib.core.settings import configure
     from tasklib.core.tensors import Quantization, Signature, TensorSpec
-    from tasklib.formats.tensor_files import load_tensor
     from tasklib.host.interface import CachedFile, Progress
     from tasklib.results import (
         Answer,
@@ -158,7 +159,7 @@ _MODULES = (
     "host.interface",
     "api.cache",
     "api.drawing",
-    "formats.tensor_files",
+    "api.tensors",
     "runtimes.packages",
     "api.session",
     "api.model",

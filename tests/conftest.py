@@ -5,6 +5,7 @@ import threading
 import pytest
 
 import tasklib
+from tests.support.catalog import address_of
 from tools.harness.downloads import DIST, ROOT
 from tools.harness.exports import EXPORTS, minilm, whisper
 from tools.harness.loopback import AUTHORITY, DATA, PUBLISHERS, serving
@@ -99,7 +100,7 @@ def publishers(publishers_server, monkeypatch):
 @pytest.fixture(scope="session")
 def zero_shot(publishers_server):
     """The real files of that entry, which the stand-in for the hub then has too."""
-    address = tasklib.NLClassification.ZeroShot.ONNX._variants[0].sources[0].address
+    address = address_of(tasklib.NLClassification.ZeroShot.ONNX)
     publishers_server.routes[address.removeprefix("https://")] = minilm()
     return minilm()
 
@@ -107,7 +108,7 @@ def zero_shot(publishers_server):
 @pytest.fixture(scope="session")
 def speech(publishers_server):
     """The real files of the Whisper entry, which the stand-in for the hub then has too."""
-    address = tasklib.SpeechRecognition.Whisper.ONNX._variants[0].sources[0].address
+    address = address_of(tasklib.SpeechRecognition.Whisper.ONNX)
     publishers_server.routes[address.removeprefix("https://")] = whisper()
     return whisper()
 

@@ -56,6 +56,8 @@ type Outcome<Result, Handling> = Handling extends "return" ? Result | InputError
 export interface Model<Inputs extends unknown[], Options, Result> {
   readonly backend: string;
   readonly signature: Signature;
+  /** True once all that it needs is stored for use offline, and false if that cannot be. */
+  readonly cached: Promise<boolean>;
   readonly labels: string[];
   predict(...inputs: [...Inputs, options?: Options & Abortable]): Promise<Result>;
   predictBatch<Handling extends OnError = "raise">(
@@ -153,6 +155,8 @@ export interface Tensor {
 export interface Session {
   readonly backend: string;
   readonly signature: Signature;
+  /** True once all that it needs is stored for use offline, and false if that cannot be. */
+  readonly cached: Promise<boolean>;
   run(inputs: Record<string, Tensor>, options?: Abortable): Promise<Record<string, Tensor>>;
   close(): void;
 }

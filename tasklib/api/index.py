@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tasklib.api.model import Model
+from tasklib.api.model import Model, runner_of
 from tasklib.core.errors import InputError, ModelError, listed
 from tasklib.core.tensors import Array
 from tasklib.formats.index_file import IndexFile, read_index, write_index
@@ -16,7 +16,6 @@ from tasklib.options import PREDICT_OPTIONS, check_options
 from tasklib.processing.learning import Learner
 from tasklib.processing.scores import CHOICE_DEFAULTS, choose
 from tasklib.results import ClassificationResult, EmbeddingResult, Match, SearchResult
-from tasklib.results.columns import with_records
 
 _MOST_NUMBERS = 2**27
 """512 MB of vectors. A browser's Python has room for that while it grows or is saved."""
@@ -43,10 +42,11 @@ class Index:
     """
 
     def __init__(self, embedder: Model[EmbeddingResult], saved: bytes | bytearray | memoryview | None = None) -> None:
-        fingerprint = embedder._pipeline.fingerprint() if isinstance(embedder, Model) else None
+        fingerprint = runner_of(embedder).pipeline.fingerprint() if isinstance(embedder, Model) else None
         if fingerprint is None:
             raise InputError("An index needs a loaded TextEmbedding or ImageEmbedding model.")
         self._embedder, self._fingerprint = embedder, fingerprint
+        self._name = runner_of(embedder).engine.name
         self._items: list[_Item] = []
         self._vectors = np.empty((0, len(fingerprint.probe)), np.float32)
         """A row for each item, and then spare ones."""
@@ -59,7 +59,7 @@ class Index:
         return len(self._items)
 
     def __repr__(self) -> str:
-        return f"<tasklib.Index of {len(self)} items on {self._embedder._engine.name}>"
+        return f"<tasklib.Index of {len(self)} items on {self._name}>"
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -151,13 +151,13 @@ class Index:
             labelled = {place: item.label for place, item in enumerate(self._items) if item.label is not None}
             self._learner = Learner(self._vectors[list(labelled)], list(labelled.values()))
         options: dict[str, Any] = CHOICE_DEFAULTS | limits
-        return with_records(choose(self._learner.scores(vector), self._learner.labels, **options))
+        return choose(self._learner.scores(vector), self._learner.labels, **options)
 
     def save(self) -> bytes:
         """Return the index as bytes, which `Index(embedder, saved)` opens. They do not hold the items themselves."""
         return write_index(
             IndexFile(
-                embedder=self._embedder._engine.name,
+                embedder=self._name,
                 input_kind=self._fingerprint.input_kind,
                 prefixes=list(self._fingerprint.prefixes),
                 probe=self._fingerprint.probe.tolist(),
@@ -176,7 +176,7 @@ class Index:
         is_alike = file.input_kind == own.input_kind and len(file.probe) == len(own.probe)
         if not is_alike or own.probe @ np.array(file.probe) < _SAME_EMBEDDER:
             raise ModelError(
-                f"This index was made with {file.embedder}, and {self._embedder._engine.name} gives other "
+                f"This index was made with {file.embedder}, and {self._name} gives other "
                 "embeddings. Load that model with the same options, or add the items to a new index."
             )
         if tuple(file.prefixes) != own.prefixes:

@@ -1,76 +1,55 @@
 """A loaded model: what `load` returns."""
 
 import os
-from collections.abc import (
-    AsyncGenerator,
-    AsyncIterable,
-    AsyncIterator,
-    Awaitable,
-    Callable,
-    Iterable,
-    Iterator,
-    Mapping,
-)
-from contextlib import aclosing, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Mapping
+from contextlib import aclosing
+from dataclasses import replace
 from io import IOBase
-from typing import TYPE_CHECKING, Any, Generic, Literal, Self, Unpack, overload
+from typing import Any, Generic, Literal, Self, Unpack, overload
 
 import numpy as np
 
-from tasklib.api.batches import Call, at_place, check_call, run_batch
-from tasklib.core.errors import InputError, blaming
+from tasklib.api.batches import Call, at_place
+from tasklib.api.runner import OnError, Runner, returns_errors
+from tasklib.api.stream import Frame, open_stream
+from tasklib.core.errors import InputError
 from tasklib.core.geometry import Moment
 from tasklib.core.tensors import Signature, format_shape
 from tasklib.host import host
 from tasklib.host.interface import Shot
+from tasklib.inputs.files import as_media
 from tasklib.inputs.pictures import from_bgr
 from tasklib.options import PREDICT_OPTIONS, PredictOptions, check_options
-from tasklib.results.columns import with_records
-from tasklib.runtimes import turns
-from tasklib.tasks.pipeline import Pipeline, R_co
-
-if TYPE_CHECKING:
-    from tasklib.api.listening import Listener
+from tasklib.tasks.pipeline import R_co
 
 Streamed = Iterable[Any] | AsyncIterable[Any] | os.PathLike[str]
-OnError = Literal["raise", "return"]
-
-
-@dataclass(frozen=True, eq=False)
-class Frame(Generic[R_co]):
-    """What `watch` yields."""
-
-    result: R_co
-    picture: Any = field(repr=False)
-    """An RGB array from a file, an iterable's own item, or in a browser an ImageBitmap that lasts until the next."""
-    time: float | None
-    """In seconds. An iterable of pictures has none. A sound's frames have a time, and no picture."""
 
 
 class Model(Generic[R_co]):
     """A task on a model, ready to predict. Close it, or use `async with`, to free its memory."""
 
-    def __init__(self, pipeline: Pipeline[R_co]) -> None:
-        self._pipeline = pipeline
-        self._engine = pipeline.main.engine
-        self._defaults = {name: pipeline.recipe.defaults.get(name, usual) for name, usual in pipeline.DEFAULTS.items()}
-        self._takes_a_picture = list(pipeline.INPUTS.values()) == ["picture"]
+    def __init__(self, runner: Runner[R_co]) -> None:
+        self._runner = runner
 
     @property
     def backend(self) -> str:
         """The name of what the network runs on."""
-        return self._engine.backend
+        return self._runner.engine.backend
 
     @property
     def signature(self) -> Signature:
         """The inputs and outputs of the model's main network."""
-        return self._engine.signature
+        return self._runner.engine.signature
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The names of the classes, by index."""
-        return self._pipeline.labels
+        return self._runner.pipeline.labels
+
+    @property
+    def cached(self) -> Coroutine[Any, Any, bool]:
+        """Await it: true once all that the model needs is stored for use offline, and false if it cannot be."""
+        return self._runner.claim.is_cached()
 
     async def predict(self, *inputs: Any, **options: Unpack[PredictOptions]) -> R_co:
         """Run the task once.
@@ -86,7 +65,7 @@ class Model(Generic[R_co]):
             DownloadError: The server of a remote model could not be reached.
         """
         in_rgb, rest = self._colour_order(options)
-        return with_records(await self._predict(tuple(map(in_rgb, inputs)), self._options(rest)))
+        return await self._runner.predict(tuple(map(in_rgb, inputs)), self._runner.options(rest))
 
     @overload
     async def predict_batch(
@@ -110,8 +89,7 @@ class Model(Generic[R_co]):
         """
         _check_many(inputs, Iterable)
         in_rgb, rest = self._colour_order(options)
-        outcomes = await self._predict_many([self._arguments(in_rgb(item)) for item in inputs], rest, on_error)
-        return [with_records(outcome) for outcome in outcomes]
+        return await self._runner.predict_many([self._arguments(in_rgb(item)) for item in inputs], rest, on_error)
 
     @overload
     def stream(
@@ -147,8 +125,7 @@ class Model(Generic[R_co]):
 
     def close(self) -> None:
         """Free the model. Closing it again does nothing."""
-        for part in self._pipeline.parts.values():
-            part.engine.close()
+        self._runner.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -157,126 +134,61 @@ class Model(Generic[R_co]):
         self.close()
 
     def __repr__(self) -> str:
-        return f"<tasklib.Model {self._engine.name} on {self.backend}>"
+        return f"<tasklib.Model {self._runner.engine.name} on {self.backend}>"
 
-    def _follow(
+    async def _follow(
         self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool
     ) -> AsyncGenerator[Frame[Any], None]:
-        if "sound" in self._pipeline.INPUTS.values():
-            return self._heard(inputs, options, on_error)
-        return self._frames(inputs, options, on_error, copies=copies)
-
-    async def _heard(
-        self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError
-    ) -> AsyncGenerator[Frame[Any], None]:
-        from tasklib.inputs.sounds import is_one_sound  # Only a page with a task for sound has these modules.
-
-        returns_errors, listener, place = _returns_errors(on_error), self._listener(options), 0
-        async for chunk, _ in _one_by_one([inputs] if is_one_sound(inputs) else inputs):
-            try:
-                async with aclosing(listener.hear(chunk)) as results:
-                    async for result, time in results:
-                        yield Frame(result, None, time)
-            except InputError as error:
-                if not returns_errors:
-                    raise at_place(place, error) from error
-                yield Frame(error, None, None)
-            place += 1
-        async for result, time in listener.finish():
-            yield Frame(result, None, time)
-
-    def _listener(self, given: Mapping[str, Any]) -> "Listener[R_co]":
-        from tasklib.api.listening import Listener
-
-        return Listener(self._pipeline, self._options(given), self._running)
-
-    async def _frames(
-        self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool
-    ) -> AsyncGenerator[Frame[Any], None]:
-        returns_errors = _returns_errors(on_error)
+        keeps_going, is_sound = returns_errors(on_error), "sound" in self._runner.input_kinds
         in_rgb, rest = self._colour_order(options)
-        options = self._options(rest)
-        shots = await host.frames(inputs, copies=copies) if self._takes_a_picture else None
-        if shots is None:
-            _check_many(inputs, Iterable, AsyncIterable)
-            shots = _one_by_one(inputs)
-        else:
-            in_rgb = _as_it_is  # A video's frames are not the caller's arrays.
-        predict_frame, place = self._pipeline.start_stream(), 0
-        async with aclosing(shots):
+        stream, place = open_stream(self._runner, rest), 0
+        video = await host.frames(await as_media(inputs), copies=copies) if self._takes_a_picture() else None
+        async with aclosing(video or _one_by_one(inputs, is_sound=is_sound)) as shots:
             async for item, moment in shots:
-                outcome: object
+                picture = None if is_sound else item
+                call = self._arguments(item if video else in_rgb(item))  # A video's frames are not the caller's arrays.
                 try:
-                    call = self._arguments(in_rgb(item))
-                    outcome = with_records(await self._predict(call, options, predict_frame, moment))
+                    async with aclosing(stream.push(call, moment)) as frames:
+                        async for frame in frames:
+                            yield replace(frame, picture=picture)
                 except InputError as error:
-                    if not returns_errors:
+                    if not keeps_going:
                         raise at_place(place, error) from error
-                    outcome = error
-                yield Frame(outcome, item, moment.time)
+                    yield Frame(error, picture, moment.time)
                 place += 1
+        for frame in await stream.finish():
+            yield frame
 
-    async def _predict(
-        self,
-        call: Call,
-        options: Mapping[str, Any],
-        predict_frame: Callable[..., Awaitable[R_co]] | None = None,
-        moment: Moment | None = None,
-        *,
-        is_long: bool = False,
-    ) -> R_co:
-        """`options` have been checked. `predict_frame` is a stream's own way to predict, which remembers its frames."""
-        check_call(self._pipeline, call)
-        with self._running(is_long=is_long):
-            if predict_frame:
-                return await predict_frame(moment, *call, **options)
-            return await self._pipeline.predict(*call, **options)
-
-    async def _predict_many(
-        self, calls: list[Call], given: Mapping[str, Any], on_error: OnError
-    ) -> list[R_co | InputError]:
-        options = self._options(given, "on_progress")
-        on_progress = options["on_progress"] if "on_progress" in self._defaults else options.pop("on_progress", None)
-        with self._running():
-            return await run_batch(
-                self._pipeline, calls, options, on_progress, returns_errors=_returns_errors(on_error)
-            )
+    def _takes_a_picture(self) -> bool:
+        return self._runner.input_kinds == ["picture"]
 
     def _colour_order(self, given: Mapping[str, Any]) -> tuple[Callable[[object], object], Mapping[str, Any]]:
         """Return what brings an input to RGB, and the options without `bgr`, which no task needs to know of."""
-        if "bgr" not in given or not self._takes_a_picture:
+        if "bgr" not in given or not self._takes_a_picture():
             return _as_it_is, given
         is_bgr = check_options({"bgr": given["bgr"]}, ["bgr"], "predict", PREDICT_OPTIONS).get("bgr")
         return from_bgr if is_bgr else _as_it_is, {name: value for name, value in given.items() if name != "bgr"}
 
-    def _options(self, given: Mapping[str, Any], *also_known: str) -> dict[str, Any]:
-        if not given:
-            return dict(self._defaults)
-        known = dict.fromkeys([*self._defaults, *also_known])
-        return self._defaults | check_options(given, known, "predict", PREDICT_OPTIONS)
-
-    @contextmanager
-    def _running(self, *, is_long: bool = False) -> Iterator[None]:
-        with blaming(self._engine.name), turns.call(is_long=is_long):
-            self._engine.check_open()
-            yield
-
     def _arguments(self, item: Any) -> Call:
-        takes_several = len(self._pipeline.INPUTS) > 1
+        takes_several = len(self._runner.input_kinds) > 1
         return tuple(item) if takes_several and isinstance(item, (tuple, list)) else (item,)
+
+
+def runner_of(model: Model[R_co]) -> Runner[R_co]:
+    """The way in for the rest of the package, which users have no need of."""
+    return model._runner
 
 
 def _as_it_is(item: object) -> object:
     return item
 
 
-def _returns_errors(on_error: object) -> bool:
-    if on_error not in ("raise", "return"):
-        raise InputError(f"`on_error` must be 'raise' or 'return', not {on_error!r}.")
-    return on_error == "return"
+async def _one_by_one(inputs: Any, *, is_sound: bool) -> AsyncGenerator[Shot, None]:
+    if is_sound:
+        from tasklib.inputs.sounds import is_one_sound  # Only a page with a task for sound has this module.
 
-
-async def _one_by_one(inputs: Any) -> AsyncGenerator[Shot, None]:
+        inputs = [inputs] if is_one_sound(inputs) else inputs
+    _check_many(inputs, Iterable, AsyncIterable)
     if isinstance(inputs, AsyncIterable):
         async for item in inputs:
             yield Shot(item, Moment())

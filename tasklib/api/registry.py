@@ -1,19 +1,23 @@
 """Finding entries of the catalog by task, runtime and name."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from tasklib import catalog as _catalog  # noqa: F401 (importing it fills ENTRIES)
 from tasklib.api.model import Model
+from tasklib.api.runner import Runner
 from tasklib.catalog.entry import ENTRIES, Entry
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import DownloadError, InputError, ModelError, listed, nearest
-from tasklib.core.recipe import Recipe
-from tasklib.downloads.files import Reference, describe
-from tasklib.host.interface import ABSENT
-from tasklib.loading import pipelines
+from tasklib.core.locations import Reference, describe
+from tasklib.core.settings import Settings, current_settings
+from tasklib.downloads.failures import ABSENT
+from tasklib.downloads.load import Files, Load
+from tasklib.loading.pipelines import Plan, check_load_options, load_pipeline
 from tasklib.loading.sources import SUFFIXES, holds_model
-from tasklib.options import LoadOptions
+from tasklib.options import EntryOptions
+from tasklib.tasks.pipeline import R_co
 
 
 def list_models(task: Task | str | None = None, runtime: Runtime | str | None = None) -> list[Entry[Any]]:
@@ -31,19 +35,30 @@ def list_models(task: Task | str | None = None, runtime: Runtime | str | None = 
     return [entry for entry in ENTRIES if entry.task in tasks and entry.runtime in runtimes]
 
 
+@overload
+async def load(
+    task: Entry[R_co], name: Reference | bytes | None = None, **options: Unpack[EntryOptions]
+) -> Model[R_co]: ...
+
+
+@overload
 async def load(
     task: Task | str,
-    model: Reference | bytes | None = None,
+    name: Reference | bytes | None = None,
     *,
     runtime: Runtime | str | None = None,
-    **options: Unpack[LoadOptions],
-) -> Model[Any]:
+    **options: Unpack[EntryOptions],
+) -> Model[Any]: ...
+
+
+async def load(task: Any, name: Any = None, **options: Any) -> Model[Any]:
     """Load a model for a task.
 
     Args:
-        task: Such as "object-detection".
-        model: The name of a built-in model, or your own as a URL, a path, bytes or `hf:owner/name`. A file in the
+        task: Such as "object-detection", or an entry such as `tasklib.ObjectDetection.BlazeFace.TFLite`.
+        name: That of a built-in model, or your own as a URL, a path, bytes or `hf:owner/name`. A file in the
             working folder goes before a built-in model of the same name. The default is the task's first model.
+        model: Beside a built-in model's name, other files to use as that one is used. Alone, it is `name`.
         runtime: Where the model's format should not decide.
         options: Those of the task and the runtime. An option of `predict` sets its default.
 
@@ -53,26 +68,51 @@ async def load(
         ModelError: The model is damaged, is made for another task, or needs an option that the error names.
         BackendError: The runtime or the backend is not available here.
     """
-    task = Task(task)
+    runner, _ = await load_runner(task, name, options, current_settings())
+    return Model(runner)
+
+
+async def load_runner(
+    task: Entry[Any] | Task | str,
+    name: object,
+    options: Mapping[str, Any],
+    settings: Settings,
+    earlier: Files | None = None,
+) -> tuple[Runner[Any], Files]:
+    """Also return the files that were read. Given as `earlier`, they load the very same model again."""
+    plan = _plan(task, name, dict(options), settings)
+    load = Load(settings, plan.options, earlier=earlier)
+    try:
+        return Runner(await load_pipeline(plan, load), load.claim, load.timeout), load.files
+    except (DownloadError, ModelError) as error:
+        # The host of a single-page app sends its page for any name.
+        is_missing = error.status in ABSENT if isinstance(error, DownloadError) else "web page" in str(error)
+        if is_missing and not plan.mirrors and (hint := _nearest_built_in(plan.task, plan.options.get("model"))):
+            error.args = (f"{error} {hint}",)
+        raise
+
+
+def _plan(task: Entry[Any] | Task | str, name: object, options: dict[str, Any], settings: Settings) -> Plan:
+    if isinstance(task, Entry):
+        return task._plan(options if name is None else _with_model(options, name), settings)
+    task, runtime = Task(task), options.pop("runtime", None)
     chosen = Runtime(runtime) if runtime else None
-    named = built_in(task, model)
+    if name is None:
+        name = options.pop("model", None)
+    named = built_in(task, name)
     for entry in named:
         if chosen in (None, entry.runtime):
-            return await entry.load(**options)
+            return entry._plan(options, settings)
     if named:
         runtimes = listed(dict.fromkeys(entry.runtime for entry in named), "or")
         raise InputError(f"That model is not built in for {chosen}. Choose {runtimes}, or pass `model`.")
-    checked = pipelines.check_load_options(task, chosen, {**options, "model": model}, {})
-    try:
-        return Model(await pipelines.load_pipeline(task, chosen, [], Recipe(), checked))
-    except DownloadError as error:
-        if error.status in ABSENT and isinstance(model, str) and (hint := _nearest_built_in(task, model)):
-            raise DownloadError(f"{error} {hint}", status=error.status) from error
-        raise
-    except ModelError as error:  # The host of a single-page app sends its page for any name.
-        if "web page" in str(error) and isinstance(model, str) and (hint := _nearest_built_in(task, model)):
-            raise ModelError(f"{error} {hint}") from error
-        raise
+    return Plan(task, chosen, check_load_options(task, chosen, _with_model(options, name), {}))
+
+
+def _with_model(options: Mapping[str, Any], model: object) -> dict[str, Any]:
+    if options.get("model") is not None:
+        raise InputError("Two models were given. Beside `model`, only the name of a built-in one may stand.")
+    return {**options, "model": model}
 
 
 def built_in(task: Task, name: object) -> list[Entry[Any]]:
@@ -109,8 +149,10 @@ def _is_spelled_as_in_the_index(name: str) -> bool:
     return any(name in spellings_of(entry) for entry in ENTRIES)
 
 
-def _nearest_built_in(task: Task, location: str) -> str | None:
+def _nearest_built_in(task: Task, location: object) -> str | None:
     """A sentence that offers the built-in model whose name is like a missing file's, if there is one."""
+    if not isinstance(location, str):
+        return None
     # Of two tasks with one name for a model, the caller's own is put in last, and so stays.
     entries = sorted((entry for entry in ENTRIES if entry._variants), key=lambda entry: entry.task == task)
     by_name = {spellings_of(entry)[0].lower(): entry for entry in entries}

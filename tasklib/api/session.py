@@ -1,16 +1,18 @@
 """Any model without a task: numpy in, numpy out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from typing import Any, Self, Unpack
 
 import numpy as np
 
 from tasklib.core.enums import Runtime
 from tasklib.core.errors import InputError, blaming, listed
+from tasklib.core.locations import Reference
+from tasklib.core.settings import Settings, current_settings
 from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec, datatype_of, format_shape, format_tensor
-from tasklib.downloads import claims, files
-from tasklib.downloads.files import Reference
-from tasklib.loading.engines import engine_option_names, fetch_rules, open_engine
+from tasklib.downloads.load import Files, Load
+from tasklib.downloads.sharing import Claim
+from tasklib.loading.engines import engine_option_names, open_engine
 from tasklib.options import LOAD_OPTIONS, SessionOptions, check_options
 from tasklib.runtimes.engine import Engine, Reader
 
@@ -31,11 +33,19 @@ async def open_session(
         ModelError: The model is damaged, or has a type that the runtime lacks.
         BackendError: The runtime or the backend is not available here.
     """
-    chosen = Runtime(runtime) if runtime else None
-    checked = check_options({**options, "model": model}, engine_option_names(chosen), "open_session", LOAD_OPTIONS)
-    async with claims.claiming(), files.cached_on_success(fetch_rules(checked)) as fetch:
-        engine, _ = await open_engine(chosen, [], checked, fetch)
-    return Session(engine)
+    session, _ = await load_session({**options, "model": model, "runtime": runtime}, current_settings())
+    return session
+
+
+async def load_session(
+    given: dict[str, Any], settings: Settings, earlier: Files | None = None
+) -> tuple["Session", Files]:
+    """Also return the files that were read. Given as `earlier`, they open the very same model again."""
+    runtime = Runtime(name) if (name := given.pop("runtime", None)) else None
+    options = check_options(given, engine_option_names(runtime), "open_session", LOAD_OPTIONS)
+    async with Load(settings, options, earlier=earlier) as load:
+        engine, _ = await open_engine(runtime, [], options, load)
+    return Session(engine, load.claim), load.files
 
 
 class Outputs(Mapping[str, Array]):
@@ -67,8 +77,8 @@ class Outputs(Mapping[str, Array]):
 class Session:
     """A model, ready to run on tensors. Close it, or use `async with`, to free its memory."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, claim: Claim) -> None:
+        self._engine, self._claim = engine, claim
 
     @property
     def backend(self) -> str:
@@ -79,6 +89,11 @@ class Session:
     def signature(self) -> Signature:
         """The model's inputs and outputs."""
         return self._engine.signature
+
+    @property
+    def cached(self) -> Coroutine[Any, Any, bool]:
+        """Await it: true once all that the model needs is stored for use offline, and false if it cannot be."""
+        return self._claim.is_cached()
 
     async def run(self, inputs: Mapping[str, Any]) -> Outputs:
         """Run the model once.
@@ -102,6 +117,7 @@ class Session:
 
     def close(self) -> None:
         """Free the model. Outputs that it has given stay readable."""
+        self._claim.release()
         self._engine.close()
 
     async def __aenter__(self) -> Self:

@@ -16,17 +16,19 @@ from tasklib.api import registry
 from tasklib.api.batches import Call
 from tasklib.api.index import Index
 from tasklib.api.model import Model
-from tasklib.api.session import Session, open_session
+from tasklib.api.runner import Runner
+from tasklib.api.session import Session, load_session
+from tasklib.api.stream import Stream, open_stream
 from tasklib.bridge import indexes, tensors, wire
-from tasklib.core.content import Content, LazyBytes
+from tasklib.core.content import LazyBytes, named
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import InputError, TasklibError
 from tasklib.core.geometry import Moment
-from tasklib.core.settings import settings
+from tasklib.core.settings import JSDELIVR, Settings
 from tasklib.core.tensors import Array
-from tasklib.downloads import files
+from tasklib.downloads.load import Files, Load
 from tasklib.host.browser.javascript import lazy_bytes, to_js, use_bundled
-from tasklib.loading.engines import fetch_rules
+from tasklib.inputs.files import read_input
 from tasklib.runtimes import runtime_module, turns
 from tasklib.runtimes.engine import EngineOptions
 from tasklib.tasks import pipeline_class
@@ -37,13 +39,13 @@ class Bridge:
 
     def __init__(self, bundled: str, glue: JsProxy) -> None:
         use_bundled(glue)
-        settings.bundled = bundled
+        self._bundled = bundled
         self._running: dict[int, asyncio.Task[None]] = {}
-        self._models: dict[int, Model[Any]] = {}
+        self._runners: dict[int, Runner[Any]] = {}
         self._sessions: dict[int, Session] = {}
         self._indexes: dict[int, Index] = {}
-        self._streams: dict[int, dict[int, Any]] = {}
-        """By a model's handle and then a stream's number, what that stream remembers."""
+        self._streams: dict[int, dict[int, Stream[Any]]] = {}
+        """By a model's handle, and then by the page's number for it."""
         self._handles = count(1)
         gc.freeze()  # What the imports made stays for good, so the collector need not look at it again.
 
@@ -76,73 +78,78 @@ class Bridge:
             pipeline_class(task)
         runtime = Runtime(options["runtime"]) if options.get("runtime") else None
         if runtime and runtime is not Runtime.REMOTE:
-            await runtime_module(runtime).prepare(EngineOptions(task, fetch_rules(options), options.get("backend")))
+            async with Load(self._settings(request), options) as load:
+                await runtime_module(runtime).prepare(EngineOptions(load, task, options.get("backend")))
 
     async def load(self, request: Any) -> object:
-        options = _load_options(request)
-        with files.snapshot(_earlier_files(request)) as read:
-            if request.entry:
-                [entry] = [entry for entry in registry.list_models() if entry.name == request.entry]
-                model = await entry.load(**options)
-            else:
-                # The page has made a URL of `model`, which it may have meant as the name of a built-in one.
-                if request.name and registry.built_in(Task(request.task), request.name):
-                    options["model"] = request.name
-                model = await registry.load(request.task, **options)
-        pipeline = model._pipeline
-        return self._register(model, self._models, read) | {
-            "inputKinds": list(pipeline.INPUTS.values()),
-            "labels": model.labels,
-            "remembersFrames": pipeline.start_stream() is not None,
-            "sound": _sound_rules(model),
+        task, name = request.task, request.name
+        if request.entry:
+            [task] = [entry for entry in registry.list_models() if entry.name == request.entry]
+        elif name and not registry.built_in(Task(task), name):
+            name = request.url
+        options, settings = _load_options(request), self._settings(request)
+        with turns.call():
+            runner, files = await registry.load_runner(task, name, options, settings, _earlier_files(request))
+        return self._register(runner, self._runners, files) | {
+            "backend": runner.engine.backend,
+            "signature": runner.engine.signature,
+            "inputKinds": runner.input_kinds,
+            "labels": runner.pipeline.labels,
+            "remembersFrames": runner.pipeline.start_stream() is not None,
+            "sound": _sound_rules(runner),
         }
 
+    async def cached(self, request: Any) -> object:
+        runner = self._runners.get(request.handle)
+        return await (runner.claim.is_cached() if runner else self._sessions[request.handle].cached)
+
     async def predict(self, request: Any) -> object:
-        model = self._models[request.handle]
+        runner = self._runners[request.handle]
         [call] = _calls(request)
-        given, is_long = _options(request.options), request.isOneOfMany
-        if is_long and "on_progress" not in model._defaults:  # The page counts its own pictures.
-            given.pop("on_progress", None)
-        options = model._options(given)
-        predict_frame = moment = None
-        if number := request.stream:
-            streams = self._streams.setdefault(request.handle, {})
-            if number not in streams:
-                streams[number] = model._pipeline.start_stream()
-            predict_frame = streams[number]
-            moment = Moment(_none_for_null(request.time), request.follows)
+        options = runner.options(_predict_options(runner, request))
         try:
-            result = await model._predict(call, options, predict_frame, moment, is_long=is_long)
+            with runner.running(call, is_long=request.isOneOfMany):
+                return _with_inputs(runner, await runner.pipeline.predict_for_page(*call, **options), call)
         except InputError as error:  # Unlike that of a bad option, this one may take an input's place.
             return error
-        return _with_inputs(model, result, call)
 
     async def predict_batch(self, request: Any) -> object:
-        model, calls = self._models[request.handle], _calls(request)
-        outcomes = await model._predict_many(calls, _options(request.options), request.onError)
-        return [_with_inputs(model, outcome, call) for outcome, call in zip(outcomes, calls, strict=True)]
+        runner, calls = self._runners[request.handle], _calls(request)
+        outcomes = await runner.predict_many(calls, _options(request.options), request.onError)
+        return [_with_inputs(runner, outcome, call) for outcome, call in zip(outcomes, calls, strict=True)]
 
-    async def hear(self, request: Any) -> object:
-        """Take the next part of a stream's sound. With none, the sound has ended."""
-        streams = self._streams.setdefault(request.handle, {})
+    async def push(self, request: Any) -> object:
+        runner, streams = self._runners[request.handle], self._streams.setdefault(request.handle, {})
         if request.stream not in streams:
-            streams[request.stream] = self._models[request.handle]._listener(_options(request.options))
-        listener = streams[request.stream]
-        results = listener.finish() if request.sound is None else listener.hear(request.sound)
-        return [{"result": result, "picture": None, "time": time} async for result, time in results]
+            given = _predict_options(runner, request)
+            streams[request.stream] = open_stream(runner, given, is_long=request.isOneOfMany)
+        [call], moment = _calls(request), Moment(_none_for_null(request.time), request.follows)
+        try:
+            return [frame async for frame in streams[request.stream].push(call, moment)]
+        except InputError as error:
+            return [{"result": error, "picture": None, "time": moment.time}]
+
+    async def finish(self, request: Any) -> object:
+        stream = self._streams.get(request.handle, {}).get(request.stream)
+        return await stream.finish() if stream else []
 
     async def end_stream(self, request: Any) -> None:
         self._streams.get(request.handle, {}).pop(request.stream, None)
 
+    async def read(self, request: Any) -> object:
+        """Download an input for the page, by the same rules as any file."""
+        return {"file": await read_input(request.url, self._runners[request.handle].timeout)}
+
     async def sampling(self, request: Any) -> object:
         turns.expect_call()  # The picture follows as soon as the page has this answer.
-        return self._models[request.handle]._pipeline.sampling((request.width, request.height))
+        return self._runners[request.handle].pipeline.sampling((request.width, request.height))
 
     async def open(self, request: Any) -> object:
-        options = _load_options(request)
-        with files.snapshot(_earlier_files(request)) as read:
-            session = await open_session(options.pop("model", None), **options)
-        return self._register(session, self._sessions, read)
+        session, files = await load_session(_load_options(request), self._settings(request), _earlier_files(request))
+        return self._register(session, self._sessions, files) | {
+            "backend": session.backend,
+            "signature": session.signature,
+        }
 
     async def run(self, request: Any) -> object:
         session = self._sessions[request.handle]
@@ -155,7 +162,7 @@ class Bridge:
         return {name: tensors.for_page(array) for name, array in outputs.items()}
 
     async def open_index(self, request: Any) -> object:
-        index = Index(self._models[request.handle], None if request.saved is None else request.saved.to_bytes())
+        index = Index(Model(self._runners[request.handle]), None if request.saved is None else request.saved.to_bytes())
         handle = next(self._handles)
         self._indexes[handle] = index
         return {"handle": handle}
@@ -167,34 +174,44 @@ class Bridge:
     async def close(self, request: Any) -> None:
         self._streams.pop(request.handle, None)
         self._indexes.pop(request.handle, None)
-        if opened := self._models.pop(request.handle, None) or self._sessions.pop(request.handle, None):
+        if opened := self._runners.pop(request.handle, None) or self._sessions.pop(request.handle, None):
             opened.close()
 
-    def _register(
-        self, opened: Model[Any] | Session, table: dict[int, Any], read: dict[str, Content]
-    ) -> dict[str, Any]:
+    def _settings(self, request: Any) -> Settings:
+        """Each request brings what the page had configured when it was made."""
+        limit = _none_for_null(getattr(request, "cacheLimit", None))
+        return Settings(request.cdn or JSDELIVR, None if request.cdn else self._bundled, limit)
+
+    def _register(self, opened: object, table: dict[int, Any], files: Files) -> dict[str, Any]:
         """The page keeps the files that were read, so that it can load the very same model if Python dies."""
         handle = next(self._handles)
         table[handle] = opened
-        return {"handle": handle, "backend": opened.backend, "signature": opened.signature, "files": read}
+        return {"handle": handle, "files": files}
 
 
-def _sound_rules(model: Model[Any]) -> dict[str, object] | None:
+def _sound_rules(runner: Runner[Any]) -> dict[str, object] | None:
     """What the page needs to decode a model's sounds."""
-    if "sound" not in model._pipeline.INPUTS.values():
+    if "sound" not in runner.input_kinds:
         return None
     from tasklib.inputs.sounds import LONGEST_SECONDS
 
-    rate = model._pipeline.recipe.sound.model_rate
-    return {"rate": rate, "longest": LONGEST_SECONDS, "sampleRate": model._defaults["sample_rate"]}
+    rate = runner.pipeline.recipe.sound.model_rate
+    return {"rate": rate, "longest": LONGEST_SECONDS, "sampleRate": runner.defaults["sample_rate"]}
+
+
+def _predict_options(runner: Runner[Any], request: Any) -> dict[str, Any]:
+    given = _options(request.options)
+    if request.isOneOfMany and "on_progress" not in runner.defaults:  # The page counts its own pictures.
+        given.pop("on_progress", None)
+    return given
 
 
 def _calls(request: Any) -> list[Call]:
     return [tuple(map(_none_for_null, inputs)) for inputs in request.batch.to_py(depth=2)]
 
 
-def _with_inputs(model: Model[Any], outcome: object, call: Call) -> wire.WithInputs:
-    return wire.WithInputs(outcome, dict(zip(model._pipeline.INPUTS, call, strict=False)))
+def _with_inputs(runner: Runner[Any], outcome: object, call: Call) -> wire.WithInputs:
+    return wire.WithInputs(outcome, dict(zip(runner.pipeline.INPUTS, call, strict=False)))
 
 
 async def _answer(work: Coroutine[Any, Any, object], reply: Any) -> None:
@@ -215,8 +232,6 @@ def _copy_for_page(array: Array | LazyBytes) -> Any:
 
 
 def _load_options(request: Any) -> dict[str, Any]:
-    settings.cdn = request.cdn or None
-    settings.cache_limit = _none_for_null(getattr(request, "cacheLimit", None))
     model = _model_bytes(getattr(request.options, "model", None))
     if model is not None:
         request.options.model = None  # Converting the options would copy it into Python.
@@ -224,9 +239,7 @@ def _load_options(request: Any) -> dict[str, Any]:
     if model is not None:
         options["model"] = model
     for option, name in request.fileNames.to_py().items():
-        if not isinstance(options[option], LazyBytes):
-            options[option] = files.NamedBytes(options[option])
-        options[option].name = name
+        options[option] = named(options[option], name)
     return options
 
 
@@ -239,7 +252,7 @@ def _model_bytes(model: Any) -> LazyBytes | None:
     return lazy_bytes(array)
 
 
-def _earlier_files(request: Any) -> dict[str, Content] | None:
+def _earlier_files(request: Any) -> Files | None:
     if request.files is None:
         return None
     return {url: lazy_bytes(array) for url, array in request.files.to_py(depth=1).items()}

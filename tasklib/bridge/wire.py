@@ -16,8 +16,9 @@ import numpy as np
 from tasklib.core.content import LazyBytes
 from tasklib.core.errors import TasklibError
 from tasklib.core.tensors import Array
-from tasklib.results.columns import Columns
+from tasklib.results import Category
 from tasklib.results.marks import Clamped, Offset, Rows, camel_case, described_fields
+from tasklib.results.ranking import Ranking
 
 Path = tuple[str | int, ...]
 
@@ -69,7 +70,7 @@ class _Encoder:
             if set(map(type, value.values())) == {float}:  # A face has 52 blendshapes.
                 return value
             return {key: self.plain(item, (*path, key), inputs) for key, item in value.items()}
-        if isinstance(value, Columns):
+        if isinstance(value, Ranking):
             return self._columns(value, path)
         if isinstance(value, tuple) and value and isinstance(value[0], str):  # A face has 478 names.
             return value
@@ -105,9 +106,9 @@ class _Encoder:
             self._wide_places[text] = [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", text)]
         return offset + bisect_left(self._wide_places[text], offset)
 
-    def _columns(self, table: Columns, path: Path) -> dict[str, object]:
+    def _columns(self, ranking: Ranking, path: Path) -> dict[str, object]:
         columns: dict[str, object] = {}
-        for field, column in zip(described_fields(table.record_type), table.values, strict=True):
+        for field, column in zip(described_fields(Category), ranking, strict=True):
             if not isinstance(column, np.ndarray):
                 columns[field.key] = column
             elif len(column) <= _FEW_NUMBERS:

@@ -1,21 +1,24 @@
 """A row of the catalog: the files of a model on a runtime, and what those files do not say."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, Unpack
 
-from tasklib.api.model import Model
+import tasklib
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import InputError, listed
 from tasklib.core.recipe import Recipe
-from tasklib.loading import pipelines
+from tasklib.core.settings import Settings
+from tasklib.loading.pipelines import Plan, check_load_options
 from tasklib.loading.script_data import ScriptData
 from tasklib.loading.sources import Source
 from tasklib.options import LOAD_OPTIONS, EntryOptions, Option
 from tasklib.options.kinds import one_of
-from tasklib.runtimes import runtime_module
 from tasklib.runtimes.packages import NpmFile
 from tasklib.tasks.pipeline import R_co
+
+if TYPE_CHECKING:
+    from tasklib.api.model import Model
 
 Index = TypeVar("Index", bound=type)
 
@@ -33,17 +36,15 @@ class Variant:
     parts: Mapping[str, Source | NpmFile] = field(default_factory=dict)
     """For a model with several networks, the files of all but the main one."""
 
-    @property
-    def sources(self) -> list[Source]:
-        return [_source(mirror) for mirror in self.mirrors]
+    def sources(self, settings: Settings) -> list[Source]:
+        return [_source(mirror, settings) for mirror in self.mirrors]
 
-    @property
-    def part_sources(self) -> dict[str, Source]:
-        return {name: _source(file) for name, file in self.parts.items()}
+    def part_sources(self, settings: Settings) -> dict[str, Source]:
+        return {name: _source(file, settings) for name, file in self.parts.items()}
 
 
-def _source(file: Source | NpmFile) -> Source:
-    return Source(file.url(), span=file.span) if isinstance(file, NpmFile) else file
+def _source(file: Source | NpmFile, settings: Settings) -> Source:
+    return Source(file.url(settings), span=file.span) if isinstance(file, NpmFile) else file
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +64,7 @@ class Entry(Generic[R_co]):
     task: Task = field(default=Task.IMAGE_CLASSIFICATION, kw_only=True)
     runtime: Runtime = field(default=Runtime.TFLITE, kw_only=True)
 
-    async def load(self, **options: Unpack[EntryOptions]) -> Model[R_co]:
+    async def load(self, **options: Unpack[EntryOptions]) -> "Model[R_co]":
         """Download the model and its runtime, and make them ready.
 
         Args:
@@ -75,23 +76,28 @@ class Entry(Generic[R_co]):
             ModelError: The model is damaged, is made for another task, or needs an option that the error names.
             BackendError: The runtime or the backend is not available here.
         """
+        return await tasklib.load(self, **options)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def _plan(self, options: Mapping[str, Any], settings: Settings) -> Plan:
         given = dict(options)
         # TFJS's release and MobileNet's own version share a name, but only a release is text.
         release = {"version": given.pop("version")} if isinstance(given.get("version"), str) else {}
         choices = self._choices()
-        checked = pipelines.check_load_options(self.task, self.runtime, given, choices)
+        checked = check_load_options(self.task, self.runtime, given, choices)
         chosen = {name: checked.pop(name) for name in choices if name in checked}
         is_own_model = "model" in checked
         variant = self._variant(chosen, is_own_model)
 
-        implied = await self._options_of(variant, besides=checked)
-        checked |= pipelines.check_load_options(self.task, self.runtime, implied | release, {})
+        implied = {name: value for name, value in variant.options.items() if name not in checked}
+        scripts = {name: value for name, value in implied.items() if isinstance(value, ScriptData)}
+        urls = {name: value for name, value in implied.items() if name not in scripts}
+        checked |= check_load_options(self.task, self.runtime, urls | release, {})
         recipe = self._recipe if is_own_model else self._recipe | variant.recipe
-        sources, parts = variant.sources, variant.part_sources
-        return Model(await pipelines.load_pipeline(self.task, self.runtime, sources, recipe, checked, parts))
-
-    def __repr__(self) -> str:
-        return self.name
+        sources, parts = variant.sources(settings), variant.part_sources(settings)
+        return Plan(self.task, self.runtime, checked, sources, parts, recipe, scripts)
 
     def _choices(self) -> dict[str, Option]:
         """The options that pick a variant, each with the values that are published."""
@@ -111,16 +117,6 @@ class Entry(Generic[R_co]):
             return self._variants[0]
         wanted = listed(f"`{name}` {value}" for name, value in chosen.items())
         raise InputError(f"{self.name} is not published with {wanted}. Leave one of them out.")
-
-    async def _options_of(self, variant: Variant, besides: Container[str]) -> dict[str, object]:
-        """Return the load options that go with a variant's files, and fetch those that lie in a package."""
-        if variant.options:
-            runtime_module(self.runtime)  # Where it cannot run, say that before anything is fetched.
-        options: dict[str, object] = {}
-        for name, value in variant.options.items():
-            if name not in besides:
-                options[name] = value if isinstance(value, str) else await value.read()
-        return options
 
 
 ENTRIES: list[Entry[Any]] = []

@@ -8,17 +8,18 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
-from tasklib.api.registry import list_models
+from tasklib.api.model import Model
+from tasklib.api.registry import list_models, load_runner
 from tasklib.catalog.entry import Entry, Variant
 from tasklib.checking import browser, samples
-from tasklib.core.content import Content
 from tasklib.core.enums import Runtime
 from tasklib.core.errors import BackendError, DownloadError, ModelError, TasklibError
-from tasklib.core.settings import JSDELIVR
-from tasklib.downloads import files
-from tasklib.downloads.pins import with_pin
+from tasklib.core.settings import JSDELIVR, current_settings
+from tasklib.downloads.failures import ABSENT
+from tasklib.downloads.load import Load
+from tasklib.downloads.pins import pinned_hash
 from tasklib.host import host
-from tasklib.host.interface import ABSENT, Fetch
+from tasklib.host.interface import OnProgress
 from tasklib.loading.sources import Source, read_file, read_model
 from tasklib.results import Result
 from tasklib.vendoring.selection import variants_called
@@ -32,7 +33,7 @@ class Finding:
 
     entry: Entry[Any]
     variant: Variant
-    source: Source
+    address: str
     host: str
     files: str = ""
     answer: str = ""
@@ -49,56 +50,60 @@ class Finding:
             self.answer, self.error = "wrong", ModelError(f"It should have found {sample.expected}, and did not.")
 
 
-async def check(names: Sequence[str], fetch: Fetch, report: Callable[[Finding], object]) -> None:
+async def check(names: Sequence[str], on_progress: OnProgress, report: Callable[[Finding], object]) -> None:
     """Report a finding for each mirror of the named entries, or of all. The cache is not asked for their files."""
     chosen = [pair for name in names for pair in variants_called(name)]
     chosen = chosen or [(entry, entry._variants[0]) for entry in list_models() if entry._variants]
-    for_browser = []
+    settings, for_browser = current_settings(), []
     with TemporaryDirectory() as scratch:
         photos = Path(scratch)
         samples.write_photos(photos, [entry for entry, _ in chosen])
         for entry, variant in chosen:
-            findings = [await _check_mirror(entry, variant, source, fetch, photos) for source in variant.sources]
+            findings = [
+                await _check_mirror(
+                    entry, variant, source, Load(settings, {"on_progress": on_progress}, cached=False), photos
+                )
+                for source in variant.sources(settings)
+            ]
             if entry.runtime not in _RUN_ON_CPYTHON and any(finding.digest for finding in findings):
                 for_browser.append(findings)
                 continue
             for finding in findings:
                 report(finding)
-        await _run_in_browser(for_browser, fetch, photos)
+        await _run_in_browser(for_browser, on_progress, photos)
     for findings in for_browser:
         for finding in findings:
             report(finding)
 
 
-async def _check_mirror(entry: Entry[Any], variant: Variant, source: Source, fetch: Fetch, photos: Path) -> Finding:
-    finding = Finding(entry, variant, source, await _host_of(source, fetch))
+async def _check_mirror(entry: Entry[Any], variant: Variant, source: Source, load: Load, photos: Path) -> Finding:
+    address = source.address(load.settings)
+    finding = Finding(entry, variant, address, await _host_of(address, load))
     try:
-        with files.snapshot(None) as downloaded:
-            model = await read_model([source], replace(fetch, cached=False))
-            for part in variant.part_sources.values():
-                await read_file(part, replace(fetch, cached=False))
+        model = await read_model([source], load)
+        for part in variant.part_sources(load.settings).values():
+            await read_file(part, load)
     except TasklibError as error:
         finding.files, finding.error = _in_a_word(error), error
         return finding
-    has_hash = source.sha256 or with_pin(source.address, fetch).sha256
-    finding.files = "verified" if has_hash else "no hash"
+    finding.files = "verified" if source.sha256 or pinned_hash(address) else "no hash"
     finding.digest = hashlib.sha256(b"".join(map(bytes, (model.data, *model.weights)))).hexdigest()
     if entry.runtime in _RUN_ON_CPYTHON:
         from_here = replace(entry, _variants=[replace(variant, mirrors=[source])])
-        finding.judge(await _run_here(from_here, downloaded, photos), photos)
+        finding.judge(await _run_here(from_here, load, photos), photos)
     return finding
 
 
-async def _host_of(source: Source, fetch: Fetch) -> str:
+async def _host_of(address: str, load: Load) -> str:
     """Where jsDelivr cannot be reached, a download goes through the npm client, and that is then what is checked."""
-    if source.address.startswith(JSDELIVR):
+    if address.startswith(JSDELIVR):
         try:
-            is_blocked = (await host.request(source.address, None, {}, fetch.timeout)).status == 403
+            is_blocked = (await host.exchange(load.request(address), None)).status == 403
         except DownloadError:
             is_blocked = True
         if is_blocked:
             return "the npm client"
-    return urlsplit(source.address).hostname or "this machine"
+    return urlsplit(address).hostname or "this machine"
 
 
 def _in_a_word(error: TasklibError) -> str:
@@ -109,22 +114,23 @@ def _in_a_word(error: TasklibError) -> str:
     return "missing" if error.status in ABSENT else "unreachable"
 
 
-async def _run_here(entry: Entry[Any], downloaded: dict[str, Content], photos: Path) -> dict[str, Any] | TasklibError:
+async def _run_here(entry: Entry[Any], earlier: Load, photos: Path) -> dict[str, Any] | TasklibError:
     sample = samples.sample_for(entry)
     try:
-        with files.snapshot(downloaded):
-            model = await entry.load()
-        async with model:
+        runner, _ = await load_runner(entry, None, {}, earlier.settings, earlier.files)
+        async with Model(runner) as model:
             result: Result = await model.predict(*sample.inputs(f"{photos}/"), **sample.options)
     except TasklibError as error:
         return error
     return result.to_dict()
 
 
-async def _run_in_browser(by_entry: Sequence[Sequence[Finding]], fetch: Fetch, photos: Path) -> None:
+async def _run_in_browser(by_entry: Sequence[Sequence[Finding]], on_progress: OnProgress, photos: Path) -> None:
     """A page takes each entry from the first mirror that has it. Its answer holds for the same files elsewhere."""
     sound = [[finding for finding in findings if finding.digest] for findings in by_entry]
-    results = await browser.run([(first.entry, first.variant) for first, *_ in sound], fetch, photos) if sound else []
+    results = (
+        await browser.run([(first.entry, first.variant) for first, *_ in sound], on_progress, photos) if sound else []
+    )
     for findings, result in zip(sound, results, strict=True):
         for finding in findings:
             if finding.digest == findings[0].digest:

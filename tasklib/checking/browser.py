@@ -18,7 +18,7 @@ from typing import Any
 from tasklib.catalog.entry import Entry, Variant
 from tasklib.checking.samples import sample_for
 from tasklib.core.errors import BackendError, ModelError, TasklibError
-from tasklib.host.interface import Fetch
+from tasklib.host.interface import OnProgress
 from tasklib.results import camel_case
 from tasklib.vendoring.folder import vendor
 from tasklib.vendoring.server import Handler
@@ -38,7 +38,7 @@ _PAGE = '<!doctype html><meta charset="utf-8"><script type="module" src="page.js
 _SECONDS_FOR_EACH = 180
 
 
-async def run(chosen: Sequence[tuple[Entry[Any], Variant]], fetch: Fetch, photos: Path) -> list[Outcome]:
+async def run(chosen: Sequence[tuple[Entry[Any], Variant]], on_progress: OnProgress, photos: Path) -> list[Outcome]:
     """Return each entry's result for its sample, or what went wrong."""
     program = os.environ.get("CHROME_PATH") or next(filter(None, map(shutil.which, _BROWSERS)), None)
     if not program:
@@ -47,20 +47,22 @@ async def run(chosen: Sequence[tuple[Entry[Any], Variant]], fetch: Fetch, photos
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         site = Path(scratch, "site")
         try:
-            await _write_site(site, chosen, fetch, photos)
+            await _write_site(site, chosen, on_progress, photos)
         except TasklibError as error:
             return [BackendError(f"Its page could not be built. {error}")] * len(chosen)
         return await asyncio.to_thread(_visit, program, site, Path(scratch, "profile"), len(chosen))
 
 
-async def _write_site(site: Path, chosen: Sequence[tuple[Entry[Any], Variant]], fetch: Fetch, photos: Path) -> None:
+async def _write_site(
+    site: Path, chosen: Sequence[tuple[Entry[Any], Variant]], on_progress: OnProgress, photos: Path
+) -> None:
     names, jobs = [], []
     for entry, variant in chosen:
         names.append(":".join([entry.name, *(f"{name}={value}" for name, value in variant.choice.items())]))
         sample = sample_for(entry)
         options = {camel_case(name): value for name, value in {**variant.choice, **sample.options}.items()}
         jobs.append({"entry": entry.name, "options": options, "inputs": sample.inputs("photos/")})
-    await vendor(site, names, fetch)
+    await vendor(site, names, on_progress)
     shutil.copytree(photos, site / "photos")
     shutil.copy(Path(__file__).with_name("page.js"), site)
     (site / "index.html").write_text(_PAGE)

@@ -6,7 +6,6 @@ import textwrap
 import tasklib
 from tasklib.checking import Finding, check
 from tasklib.cli.terminal import clear_bar, exit_code, printable, show_bar
-from tasklib.host.interface import Fetch
 
 _HOST_WIDTH = len("storage.googleapis.com")
 _FILES_WIDTH = len("unreachable")
@@ -26,10 +25,10 @@ async def print_findings(arguments: argparse.Namespace) -> int:
         findings.append(finding)
         print_row(finding.entry.name, finding.host, finding.files, finding.answer)
 
-    await check(arguments.names, Fetch(show_bar), report)
+    await check(arguments.names, show_bar, report)
     errors = [(finding, finding.error) for finding in findings if finding.error]
     for finding, error in errors:
-        print(f"\n{finding.entry.name} at {finding.source.address}\n{textwrap.indent(printable(str(error)), '  ')}")
+        print(f"\n{finding.entry.name} at {finding.address}\n{textwrap.indent(printable(str(error)), '  ')}")
     right = {finding.entry.name for finding in findings if finding.answer == "right"}
     print(f"\n{len(right)} of {len({finding.entry.name for finding in findings})} entries gave the right answer.")
     return min((exit_code(error) for _, error in errors), default=0)

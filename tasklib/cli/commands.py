@@ -10,7 +10,6 @@ import tasklib
 from tasklib.cli.check import print_findings
 from tasklib.cli.inspection import describe_file
 from tasklib.cli.terminal import clear_bar, printable, show_bar
-from tasklib.host.interface import Fetch
 from tasklib.host.native import cache
 from tasklib.vendoring.folder import vendor
 from tasklib.vendoring.server import serve
@@ -70,7 +69,7 @@ async def _inspect(arguments: argparse.Namespace) -> None:
 
 
 async def _vendor(arguments: argparse.Namespace) -> None:
-    await vendor(arguments.out, arguments.names, Fetch(show_bar), cdn=arguments.cdn, playground=arguments.playground)
+    await vendor(arguments.out, arguments.names, show_bar, cdn=arguments.cdn, playground=arguments.playground)
     clear_bar()
     size = sum(path.stat().st_size for path in arguments.out.rglob("*") if path.is_file())
     print(f"Wrote {arguments.out} ({size / 1e6:.0f} MB). A page needs only its tasklib.js.")
@@ -80,7 +79,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     folder = arguments.folder or cache.tools() / "playground"
     if not arguments.folder:
         print("Building the playground. The first time, that takes a minute or two.", flush=True)
-        asyncio.run(vendor(folder, [], Fetch(), playground=True))
+        asyncio.run(vendor(folder, [], playground=True))
     if not folder.is_dir():
         raise tasklib.InputError(f"{folder} is not a folder.")
     serve(folder, arguments.port)

@@ -6,8 +6,9 @@ from pathlib import Path
 from PIL import Image
 
 from tasklib.core.errors import InputError
-from tasklib.downloads.files import file_name, is_url, read_input
+from tasklib.core.locations import file_name, is_url
 from tasklib.host.native.animation import is_animation
+from tasklib.inputs.files import read_input
 
 
 def _suffixes(names: str) -> set[str]:
@@ -30,7 +31,7 @@ async def is_video(source: str | Path) -> bool:
         return True
     try:
         if is_url(str(source)):
-            return suffix in (".gif", ".webp", ".apng") and is_animation(BytesIO(await read_input(source)))
+            return suffix in (".gif", ".webp", ".apng") and is_animation(BytesIO(bytes(await read_input(source))))
         return _is_animated_file(Path(source))
     except (InputError, OSError, ValueError):
         return False

@@ -5,7 +5,7 @@ import os
 from collections.abc import Container, Iterable
 from typing import Any
 
-from tasklib.downloads.files import is_url
+from tasklib.core.locations import is_url
 from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, Option, kinds
 
 FLAGS = {name: option for name, option in LOAD_OPTIONS.items() if option.kind.flag != "none"}

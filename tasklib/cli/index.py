@@ -8,6 +8,7 @@ from typing import Any
 
 import tasklib
 from tasklib import InputError, Task
+from tasklib.api.model import runner_of
 from tasklib.cli.flags import FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls
 from tasklib.cli.locks import locked
@@ -78,7 +79,7 @@ async def _index(arguments: argparse.Namespace) -> int:
 
 async def _add(path: Path, embedder: tasklib.Model[Any], items: list[Any], label: str | None) -> int:
     """An item that is not usable is named, and the others are added."""
-    role: dict[str, Any] = {"role": "document"} if "role" in embedder._defaults else {}
+    role: dict[str, Any] = {"role": "document"} if "role" in runner_of(embedder).defaults else {}
     outcomes = await embedder.predict_batch(items, on_error="return", on_progress=show_bar, **role)
     names, results, status = [], [], 0
     for item, outcome in zip(items, outcomes, strict=True):

@@ -8,7 +8,7 @@ from typing import Any
 from tasklib.cli.file_kinds import SUFFIXES
 from tasklib.cli.terminal import remark
 from tasklib.core.errors import InputError, listed
-from tasklib.downloads.files import is_url
+from tasklib.core.locations import is_url
 from tasklib.formats.text_files import lines_of
 from tasklib.tasks.pipeline import InputKind
 

@@ -5,13 +5,14 @@ import textwrap
 from collections.abc import Iterator
 
 from tasklib.api.session import open_session
+from tasklib.api.tensors import load_tensor
 from tasklib.core.enums import Runtime
+from tasklib.core.locations import file_name
 from tasklib.core.recipe import Recipe, TextRecipe
+from tasklib.core.settings import current_settings
 from tasklib.core.tensors import Signature, format_tensor
-from tasklib.downloads.files import file_name
-from tasklib.formats.tensor_files import load_tensor
+from tasklib.downloads.load import Load
 from tasklib.formats.tflite_graph import Graph
-from tasklib.host.interface import Fetch
 from tasklib.loading.engines import is_served
 from tasklib.loading.sources import Source, read_model
 
@@ -21,7 +22,8 @@ async def describe_file(location: str) -> list[str]:
         return [format_tensor(await load_tensor(location))]
     if is_served(location):
         return [f"{file_name(location)}: {Runtime.REMOTE}", *_signature((await open_session(location)).signature)]
-    model = await read_model([Source(location)], Fetch())
+    async with Load(current_settings()) as load:
+        model = await read_model([Source(location)], load)
     facts = {**model.metadata, **dict(_recipe(model.recipe))}
     if model.format is Runtime.TFLITE and (custom := Graph(model.data).custom_operators):
         facts["custom operators"] = ", ".join(custom)

@@ -10,6 +10,7 @@ from typing import Any
 import tasklib
 from tasklib import InputError, Task
 from tasklib.api.drawing import SUFFIXES, on_white
+from tasklib.api.model import runner_of
 from tasklib.cli.file_kinds import is_video
 from tasklib.cli.flags import DRAW_FLAGS, FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls, least_words
@@ -17,8 +18,8 @@ from tasklib.cli.outputs import Outputs
 from tasklib.cli.report import STANDARD_OUTPUT, Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
 from tasklib.core.errors import listed
+from tasklib.core.locations import is_url
 from tasklib.core.writing import is_stream
-from tasklib.downloads.files import is_url
 from tasklib.host.native import media
 from tasklib.host.native.video import CONTAINERS, VideoWriter
 from tasklib.tasks import pipeline_class
@@ -122,7 +123,7 @@ async def _run(arguments: argparse.Namespace) -> int:
 async def _run_once(
     model: tasklib.Model[Any], job: _Job, arguments: argparse.Namespace, outputs: Outputs, report: Report
 ) -> None:
-    progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in model._defaults else {}
+    progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in runner_of(model).defaults else {}
     result = await model.predict(*job.inputs, **progress)
     if job.drawing:
         drawn = await tasklib.draw(result, job.inputs[-1], **given_options(arguments, DRAW_FLAGS))

@@ -7,7 +7,7 @@ from collections.abc import Container
 
 from tasklib import BackendError, DownloadError, ModelError, Progress
 from tasklib.cli.flags import flag
-from tasklib.downloads.files import file_name
+from tasklib.core.locations import file_name
 
 EXIT_CODES = "Exit codes: 0 done, 1 a bad input, 2 wrong usage, 3 a failed download, 4 a bad model, 5 no runtime."
 _CODES = {DownloadError: 3, ModelError: 4, BackendError: 5}

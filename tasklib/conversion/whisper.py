@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 import tasklib
+from tasklib.api.model import runner_of
 from tasklib.conversion import export
 from tasklib.conversion.checkpoint import Checkpoint
 from tasklib.core.enums import Task
@@ -110,7 +111,8 @@ async def deviation(checkpoint: Checkpoint, folder: Path) -> float:
     with torch.no_grad():
         wanted = checkpoint.model(features, decoder_input_ids=torch.tensor([tokens])).logits[0].softmax(-1).numpy()
     async with await tasklib.load(Task.SPEECH_RECOGNITION, folder) as model:
-        decoding = Decoding(model._pipeline.main, model._pipeline.parts["decoder"])
+        pipeline = runner_of(model).pipeline
+        decoding = Decoding(pipeline.main, pipeline.parts["decoder"])
         await decoding.hear(log_mel(samples, features.shape[1]))
         found = [softmax(await decoding.step(token)) for token in tokens]
     return float(np.abs(np.array(found) - wanted).max())

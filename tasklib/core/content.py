@@ -65,7 +65,20 @@ class LazyBytes:
         return any(needle in chunk for chunk in chunks(self, overlap=len(needle)))
 
 
+class NamedBytes(bytes):
+    """A file's content with its name, for messages."""
+
+    name: str
+
+
 Content = bytes | LazyBytes
+
+
+def named(content: Content, name: str) -> Content:
+    """Give content the name by which messages call it."""
+    labelled = content if isinstance(content, LazyBytes) else NamedBytes(content)
+    labelled.name = name
+    return labelled
 
 
 def chunks(content: Content, overlap: int = 0) -> Iterator[bytes]:

@@ -49,8 +49,3 @@ class Runtime(_Named):
     MEDIA_PIPE = "MediaPipe"
     ONNX = "ONNX"
     REMOTE = "Remote"
-
-    # As the index spells them.
-    TFLite = TFLITE
-    MediaPipe = MEDIA_PIPE
-    Remote = REMOTE

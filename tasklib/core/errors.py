@@ -14,14 +14,21 @@ class TasklibError(Exception):
 class DownloadError(TasklibError):
     """A model, a package or a server could not be reached or read."""
 
-    def __init__(self, message: str, *, status: int | None = None) -> None:
+    def __init__(self, message: str, *, status: int | None = None, is_absent: bool = False) -> None:
         super().__init__(message)
         self.status = status
         """The server's answer, or 0 when none came. A path that is not there is a 404."""
+        self.is_absent = is_absent
+        """Whether it is established that a folder has no such model."""
 
 
 class ModelError(TasklibError):
     """A model is damaged, closed, made for another task, or does not say how to use it."""
+
+    def __init__(self, message: str, *, is_undescribed: bool = False) -> None:
+        super().__init__(message)
+        self.is_undescribed = is_undescribed
+        """Whether it lacks what a file of settings beside it would say."""
 
 
 class InputError(TasklibError):
@@ -38,7 +45,7 @@ def blaming(name: str) -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        raise ModelError(f"{name}: {error}") from error.__cause__
+        raise ModelError(f"{name}: {error}", is_undescribed=error.is_undescribed) from error.__cause__
 
 
 def listed(words: Iterable[object], conjunction: str = "and") -> str:

@@ -271,7 +271,8 @@ class Recipe:
             wanted = listed(f"`{name}`" for name in missing)
             hints = "; ".join(_HINTS[name] for name in missing)
             warning = _DO_NOT_GUESS if {"mean", "std"}.intersection(missing) else ""
-            raise ModelError(f"the model does not say how to use it. Pass {wanted} to load ({hints}).{warning}")
+            message = f"the model does not say how to use it. Pass {wanted} to load ({hints}).{warning}"
+            raise ModelError(message, is_undescribed=True)
 
     def _groups(self) -> dict[str, _Group]:
         return {name: value for name, value in vars(self).items() if isinstance(value, _Group)}

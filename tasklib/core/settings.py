@@ -1,39 +1,45 @@
-"""The few settings that hold for every model."""
+"""The few settings that hold for every model. A load takes them as they are when it begins."""
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import EllipsisType, NoneType
+from typing import Any
 
 from tasklib.core.errors import InputError
 
 JSDELIVR = "https://cdn.jsdelivr.net/npm/"
+HUB = "https://huggingface.co/"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Settings:
-    cdn: str | None = None
-    cache_limit: int | None = None
+    """Each address ends in a slash."""
+
+    cdn: str = JSDELIVR
     bundled: str | None = None
     """Where the script tag has its own copy of the pinned packages."""
-
-    @property
-    def base(self) -> str:
-        return (self.cdn or os.environ.get("TASKLIB_CDN") or JSDELIVR).removesuffix("/") + "/"
-
-    @property
-    def cache_bytes(self) -> int | None:
-        variable = os.environ.get("TASKLIB_CACHE_LIMIT")
-        return (
-            _byte_count(variable, "TASKLIB_CACHE_LIMIT") if variable and self.cache_limit is None else self.cache_limit
-        )
-
-    @property
-    def pinned_base(self) -> str:
-        return self.bundled if self.bundled and not self.cdn else self.base
+    cache_limit: int | None = None
+    hub: str = HUB
+    hub_token: str | None = field(default=None, repr=False)
 
 
-settings = Settings()
+_configured: dict[str, Any] = {"cdn": None, "cache_limit": None}
+
+
+def current_settings() -> Settings:
+    """Return what `configure` says, or else the environment."""
+    limit, token = _configured["cache_limit"], os.environ.get("HF_TOKEN", "").strip()
+    if limit is None and (variable := os.environ.get("TASKLIB_CACHE_LIMIT")):
+        limit = _byte_count(variable, "TASKLIB_CACHE_LIMIT")
+    if not (token.isascii() and token.isprintable()):  # An HTTP library's complaint would show it.
+        raise InputError("HF_TOKEN must be one line of plain text.")
+    return Settings(
+        cdn=(_configured["cdn"] or os.environ.get("TASKLIB_CDN") or JSDELIVR).removesuffix("/") + "/",
+        cache_limit=limit,
+        hub=(os.environ.get("HF_ENDPOINT") or HUB).rstrip("/") + "/",
+        hub_token=token or None,
+    )
 
 
 def configure(
@@ -52,9 +58,9 @@ def configure(
     if not isinstance(cdn, (str, os.PathLike, NoneType, EllipsisType)):
         raise InputError(f"`cdn` must be a URL or a folder, not {cdn!r}.")
     if cache_limit is not ...:
-        settings.cache_limit = None if cache_limit is None else _byte_count(cache_limit, "`cache_limit`")
+        _configured["cache_limit"] = None if cache_limit is None else _byte_count(cache_limit, "`cache_limit`")
     if cdn is not ...:
-        settings.cdn = None if cdn is None else os.fspath(cdn)
+        _configured["cdn"] = None if cdn is None else os.fspath(cdn)
 
 
 def _byte_count(given: object, name: str) -> int:

@@ -4,7 +4,7 @@ import re
 
 from tasklib.core.content import Content
 
-# network.js has the same pattern. A vocabulary may start with <s> or <PAD>, so not every tag counts.
+# A vocabulary may start with <s> or <PAD>, so not every tag counts.
 _START = re.compile(
     rb"(\xef\xbb\xbf)?\s*<(!--|\?xml|!doctype|(html|head|body|meta|title|script|form|div|h1)[\s>])", re.IGNORECASE
 )

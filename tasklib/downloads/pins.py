@@ -2,11 +2,8 @@
 
 import json
 import re
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
-
-from tasklib.host.interface import Fetch
 
 PINS = Path(__file__).with_name("pins.json")
 
@@ -35,7 +32,6 @@ def pinned_name(location: str) -> str | None:
     return match[1] if match and match[1] in pins() else None
 
 
-def with_pin(location: str, fetch: Fetch) -> Fetch:
-    """Add a pinned file's hash to the rules, unless they have a hash already."""
+def pinned_hash(location: str) -> str | None:
     name = pinned_name(location)
-    return replace(fetch, sha256=pins()[name]) if name and not fetch.sha256 else fetch
+    return pins()[name] if name else None

@@ -4,36 +4,20 @@ from io import BytesIO
 
 import numpy as np
 
-from tasklib.core.errors import InputError, ModelError
+from tasklib.core.errors import ModelError
 from tasklib.core.tensors import DTYPES, Array, strings
-from tasklib.downloads import files
 from tasklib.formats import onnx
 from tasklib.formats.model_file import parsing
 from tasklib.formats.protobuf import Message
 from tasklib.formats.schemas.onnx import TensorProto
-from tasklib.host.interface import Fetch
 
 
-async def load_tensor(source: files.Reference | bytes) -> Array:
-    """Read an array from a .npy file or an ONNX TensorProto (.pb) file.
-
-    Args:
-        source: The file's URL, its path or its bytes. The format is told from the content.
-
-    Raises:
-        DownloadError: The file is missing, or cannot be read or fetched.
-        InputError: The file is damaged, holds pickled objects, has a data type that numpy lacks,
-            or keeps its values in another file.
-    """
-    data = await files.read(source, Fetch(cached=False))
-    try:
-        with parsing("the tensor", EOFError):
-            if data.startswith(b"\x93NUMPY"):
-                array: Array = np.load(BytesIO(data), allow_pickle=False)  # noqa: TID251 (the page has no such call)
-                return array
-            return _from_proto(data)
-    except ModelError as error:
-        raise InputError(f"{files.describe(source)}: {error}") from error.__cause__
+def read_tensor(data: bytes) -> Array:
+    with parsing("the tensor", EOFError):
+        if data.startswith(b"\x93NUMPY"):
+            array: Array = np.load(BytesIO(data), allow_pickle=False)  # noqa: TID251 (the page has no such call)
+            return array
+        return _from_proto(data)
 
 
 def _from_proto(data: bytes) -> Array:

@@ -1,8 +1,8 @@
 """The contract that `browser` and `native` both keep."""
 
 import hashlib
-from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from tasklib.core.content import Content, chunks
@@ -12,8 +12,9 @@ from tasklib.core.tensors import Array
 
 AnyContent = TypeVar("AnyContent", bound=Content)
 
-ABSENT = (401, 403, 404)
-"""The statuses with which hosts answer for a file that they lack."""
+NO_ANSWER = 0
+"""The status when no whole answer came, or none that a page may read."""
+NOT_MODIFIED = 304
 SOUND_FORMS = "Pass a path, a URL, bytes, or samples with their rate."
 
 
@@ -28,41 +29,22 @@ class Progress:
 
 
 OnProgress = Callable[[Progress], object]
+OnBytes = Callable[[int, int | None], object]
+"""It is told how many bytes have come, and of how many."""
 
 
 @dataclass(frozen=True)
-class Download:
-    data: Content
-    store: Callable[[], Awaitable[None]]
-    """Puts it in the cache, unless it came from there or is a web page."""
-    replaces_copy: bool = False
-    """Whether the cache holds other content for its URL."""
-
-
-@dataclass(frozen=True)
-class Fetch:
-    """How to get a file."""
-
-    on_progress: OnProgress | None = None
-    timeout: float = 30
-    """For how many seconds the server may send nothing."""
-    sha256: str | None = None
-    cached: bool = True
-    optional: bool = False
-    """Whether the file may well be absent. Its absence is then remembered, so that a folder looks the same offline."""
-    pending: list[Download] | None = None
-    """Downloads to cache once they have parsed. With None, they are cached at once."""
-
-    def report(self, file: str, loaded: int, total: int | None) -> None:
-        if self.on_progress:
-            self.on_progress(Progress(file, loaded, total))
-
-
-@dataclass(frozen=True)
-class CachedFile:
+class Request:
     url: str
-    size: int
-    """In bytes."""
+    timeout: float
+    """For how many seconds the server may send nothing."""
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """They may hold credentials, so they follow no redirect to another origin."""
+    sha256: str | None = None
+    validator: str = ""
+    """That of a cached copy. If the file still has it, the answer is `NOT_MODIFIED`."""
+    optional: bool = False
+    """Whether the file may well be absent. A browser then finds out if it was an answer that it could not read."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +52,34 @@ class Response:
     status: int
     headers: Mapping[str, str]
     """Keyed in lower case."""
-    body: bytes
+    body: Content = b""
+    validator: str = ""
+    """A text that changes whenever the file does, if the headers offer one."""
+
+
+class Stored(NamedTuple):
+    """An entry of the cache. Its key is its file's hash if that is known beforehand, and else its URL."""
+
+    url: str
+    data: Content
+    """Empty where the server has no such file, so that a folder looks the same offline."""
+    validator: str
+
+
+class Usage(NamedTuple):
+    """What it takes to choose which entries of the cache to remove."""
+
+    key: str
+    size: int
+    last_use: float
+    starts_python: bool = False
+
+
+@dataclass(frozen=True)
+class CachedFile:
+    url: str
+    size: int
+    """In bytes."""
 
 
 class Shot(NamedTuple):
@@ -90,28 +99,41 @@ class Host(Protocol):
     def locate(self, reference: str) -> str:
         """Say which URL or path a reference without a scheme stands for."""
 
-    async def download(self, url: str, fetch: Fetch) -> Download:
-        """Get a whole file, from the cache if that is still right, or raise `DownloadError`."""
+    def resolve(self, url: str) -> tuple[str, str | None]:
+        """Say where a file really is, since a vendored folder may have a copy, and its hash if that folder knows it."""
+
+    async def fetch(self, request: Request, on_bytes: OnBytes) -> Response:
+        """Ask for a file once. Any status is an answer. No answer, or a wrong hash, raises `DownloadError`."""
+
+    async def exchange(self, request: Request, body: bytes | None) -> Response:
+        """GET, or POST a body, once and on a connection that stays open. `timeout` is for the whole exchange."""
+
+    async def from_npm(self, name: str) -> bytes | None:
+        """Get a package's file with the npm client, if this host has one that can."""
+
+    async def stored(self, key: str) -> Stored | None:
+        """Read an entry of the cache, unless it is absent or damaged."""
+
+    async def store(self, key: str, entry: Stored) -> None:
+        """Write an entry whole or not at all, and ignore a failure. A browser goes on writing after this returns."""
+
+    async def has_stored(self, keys: Collection[str]) -> bool:
+        """Wait for the writes under way, and say if these entries and the files that start Python are all there."""
+
+    async def cache_usage(self) -> list[Usage]: ...
+
+    async def evict(self, keys: Collection[str]) -> None: ...
 
     async def list_cache(self) -> list[CachedFile]: ...
 
     async def clear_cache(self, url: str | None) -> None:
         """Remove one file, or all."""
 
-    async def trim_cache(self, limit: int, in_use: Collection[str], released: Collection[str]) -> None:
-        """Remove the least recently used files until the rest take `limit` bytes, or are all in use.
-
-        Files are named by their hash if that is known, and else by their URL. `released` are those of closed models.
-        """
-
-    async def request(self, url: str, body: bytes | None, headers: Mapping[str, str], timeout: float) -> Response:
-        """GET, or POST a body. No answer in time is a `DownloadError`, and so is a 429 that waiting does not cure."""
-
     async def let_events_in(self) -> None:
         """Return once the host has handled the events that are waiting."""
 
     async def frames(self, source: object, *, copies: bool) -> AsyncGenerator[Shot, None] | None:
-        """The frames of one of the host's own videos or cameras, or None for anything else.
+        """The frames of a video's file on CPython, or of an element or a camera in a browser, or else None.
 
         With `copies`, each picture stays as it is until the next is asked for.
         """
@@ -120,9 +142,9 @@ class Host(Protocol):
         """Open a file's bytes, uint8 RGB(A) pixels or one of the host's own objects, or raise `InputError`."""
 
     async def open_sound(self, source: object, rate: int, longest: float) -> Sound:
-        """Open a file or one of the host's own objects, at `rate` if that is no trouble, or raise `InputError`.
+        """Open a `Path`, bytes, an open file or one of the host's own objects, or raise `InputError`.
 
-        One of more than `longest` seconds may come without its samples.
+        It comes at `rate` if that is no trouble. One of more than `longest` seconds may come without its samples.
         """
 
     async def draw(

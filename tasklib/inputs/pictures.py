@@ -10,10 +10,11 @@ import numpy as np
 
 from tasklib.core.errors import InputError
 from tasklib.core.geometry import Picture, check_size
+from tasklib.core.locations import describe
 from tasklib.core.tensors import Array, format_shape
-from tasklib.downloads import files
 from tasklib.host import host
 from tasklib.host.levels import in_eight_bits
+from tasklib.inputs import files
 
 _AT_ONCE = min(4, max(2, os.cpu_count() or 1))
 """How many files may be decoded at a time. A photo of 12 megapixels takes 48 MB."""
@@ -38,14 +39,9 @@ def _turn_to_decode() -> asyncio.Semaphore:
     return _decoding.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(_AT_ONCE))
 
 
-async def open_picture(source: object) -> Picture:
-    """Open a picture, which the caller closes."""
-    return await _decoded(await _content(source), source)
-
-
 async def _content(source: object) -> object:
     if isinstance(source, (str, os.PathLike)):
-        return await files.read_input(source)
+        return bytes(await files.read_input(source))
     if files.is_open_file(source):
         return files.rewound(source).read()
     if isinstance(source, (bytearray, memoryview)):
@@ -58,7 +54,7 @@ async def _decoded(content: object, source: object) -> Picture:
         return await host.open_picture(content)
     except InputError as error:
         if isinstance(source, (str, os.PathLike)):
-            raise InputError(f"{files.describe(source)}: {error}") from error
+            raise InputError(f"{describe(source)}: {error}") from error
         raise
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from tasklib.core.errors import InputError
 from tasklib.core.tensors import Array, format_shape
-from tasklib.downloads import files
 from tasklib.host import host
 from tasklib.host.channels import check_rate, mono
 from tasklib.host.interface import OnProgress, Progress, Sound
+from tasklib.inputs import files
 from tasklib.inputs.resampler import Resampler
 
 LONGEST_SECONDS = 2 * 3600
@@ -39,7 +39,7 @@ async def open_sound(source: object, rate: int, given_rate: int | None) -> Sound
     """A file is decoded at `rate` where the host can do that. `given_rate` is that of samples that come without one."""
     pair = _samples_and_rate(source)
     if pair is None:
-        sound = await host.open_sound(source, rate, LONGEST_SECONDS)
+        sound = await host.open_sound(await files.as_media(source), rate, LONGEST_SECONDS)
     else:
         sound = _from_samples(pair[0], given_rate if pair[1] is None else pair[1])
     check_rate(sound.rate)

@@ -2,14 +2,14 @@
 
 import { writeAfter } from "../host/browser/cache.js";
 import { BackendError, DownloadError, TasklibError } from "../host/browser/errors.js";
-import { download } from "../host/browser/network.js";
 import { downloadWasm } from "./compiling.js";
+import { download } from "./early.js";
 import { gunzip } from "./gunzip.js";
 import { filesIn, install } from "./packs.js";
 import { startPyodide } from "./pyodide.js";
 
 /**
- * @typedef {Partial<import("../host/browser/http.js").Fetch>} Client
+ * @typedef {Partial<import("./early.js").Client>} Client
  * @typedef {import("./pyodide.js").Downloads} Downloads
  * @typedef {{bridge: any, pyodide: any}} Python `bridge` is the `Bridge` of tasklib/bridge
  *

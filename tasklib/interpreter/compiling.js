@@ -3,8 +3,10 @@
  * were used, and on the next visit compile those on other threads, where it would stop for each at its first call.
  */
 
+import { describe, interpreterKeys } from "../host/browser/cache.js";
 import { validatorOf } from "../host/browser/http.js";
-import { cachedValidator, download } from "../host/browser/network.js";
+import { urlResolver } from "../host/browser/network.js";
+import { download, keyOf } from "./early.js";
 
 /**
  * Get a module's file, checked as any other is.
@@ -15,6 +17,7 @@ import { cachedValidator, download } from "../host/browser/network.js";
 export async function downloadWasm(url, options) {
   const remembered = await fromHttpCache(url);
   if (remembered) {
+    interpreterKeys.add(keyOf(url));
     const fromBytes = () => download(url, options).then(WebAssembly.compile);
     return () => WebAssembly.compileStreaming(remembered).catch(fromBytes);
   }
@@ -34,7 +37,8 @@ export async function downloadWasm(url, options) {
  * @param {string} file
  */
 async function fromHttpCache(file) {
-  const { url, validator } = await cachedValidator(file);
+  const [{ url }, entry] = [urlResolver.resolveUrl(file), await describe(keyOf(file))];
+  const validator = entry?.url === url && entry.validator;
   if (!validator || new URL(url).origin !== globalThis.origin) return undefined;
   const response = await fetch(url, { cache: "only-if-cached", mode: "same-origin" }).catch(() => undefined);
   return response?.ok && validatorOf(response.headers) === validator ? response : undefined;

@@ -13,7 +13,6 @@ from tasklib.interpreter import tools
 from tasklib.interpreter.made import made_once
 from tasklib.interpreter.wheel import write_wheel
 
-_MICROPIP = "micropip==0.11.1"
 _COMPILER = ("pyodide-build==0.39.2", "packaging==26.4", "platformdirs==4.16.0", "rich==14.2.0", "pygments==2.21.1")
 _DEPENDS = {"tasklib": ["numpy", "flatbuffers"]}
 _NEVER_IMPORTED = re.compile(
@@ -25,7 +24,7 @@ _NEVER_IMPORTED = re.compile(
 def write_distribution(folder: Path) -> None:
     """Write tasklib's wheel in the folder, and complete its `pyodide/`, where all is compiled to bytecode."""
     home = folder / "pyodide"
-    libraries = [tools.wheel(requirement) for requirement in (tools.NUMPY, tools.FLATBUFFERS, _MICROPIP)]
+    libraries = [tools.wheel(requirement) for requirement in (tools.NUMPY, tools.FLATBUFFERS, tools.MICROPIP)]
     compiled = [*_compiled([*libraries, tools.pyodide() / tools.STANDARD_LIBRARY]), *_compiled([write_wheel(folder)])]
     for path in (tools.pyodide() / "pyodide.js", *compiled):
         shutil.copyfile(path, home / path.name)

@@ -45,11 +45,12 @@ def prepare() -> str:
 
 def _compile_patterns() -> None:
     """`re` keeps the patterns that it has compiled, so this runs the code that most loads need them for."""
-    from tasklib.downloads import files
+    from tasklib.core.locations import beside
+    from tasklib.downloads.load import locate
     from tasklib.formats.labels import parse_labels
 
     parse_labels(b"cat\ndog")
-    files.beside(files.locate("https://host/model.json"), "weights.bin")
+    beside(locate("https://host/model.json"), "weights.bin")
 
 
 def _answer_pyodide_in_advance() -> None:

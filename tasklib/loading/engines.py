@@ -8,18 +8,18 @@ from typing import Any
 from tasklib.core.concurrency import together
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import DownloadError, InputError, ModelError, blaming
+from tasklib.core.locations import is_url
 from tasklib.core.recipe import Recipe, TextRecipe
-from tasklib.downloads import files
+from tasklib.downloads.load import Load
+from tasklib.downloads.policy import exchange
 from tasklib.formats.model_file import ModelFile
-from tasklib.host import host
-from tasklib.host.interface import Fetch
 from tasklib.loading.sources import MAIN_PART, SUFFIXES, Source, read_model
 from tasklib.runtimes import runtime_module
 from tasklib.runtimes.engine import Engine, EngineOptions
 
-_COMMON_OPTIONS = ("model", "backend", "on_progress", "timeout")
+_COMMON_OPTIONS = ("model", "backend", "on_progress", "timeout", "headers")
 _FILE_OPTIONS = ("file", "sha256", "num_threads")
-_SERVER_OPTIONS = ("headers", "encoding")
+_ENGINE_OPTIONS = ("backend", "version", "num_threads", "encoding")
 _SERVED_MODEL = re.compile(r"https?://[^?]*/v2/models/(?P<name>[^/?]+)(?P<version>/versions/[^/?]+)?/?(\?.*)?")
 
 
@@ -32,61 +32,57 @@ def is_served(location: str) -> bool:
 def engine_option_names(runtime: Runtime | None) -> tuple[str, ...]:
     """Return the options of `load` that a runtime takes. With None, return those that any takes."""
     if runtime is None:
-        return (*_COMMON_OPTIONS, *_FILE_OPTIONS, "version", *_SERVER_OPTIONS)
+        return (*_COMMON_OPTIONS, *_FILE_OPTIONS, "version", "encoding")
     if runtime is Runtime.REMOTE:
-        return (*_COMMON_OPTIONS, *_SERVER_OPTIONS)
+        return (*_COMMON_OPTIONS, "encoding")
     if runtime is Runtime.TFJS:
         return (*_COMMON_OPTIONS, *_FILE_OPTIONS, "version")
     return (*_COMMON_OPTIONS, *_FILE_OPTIONS)
-
-
-def fetch_rules(options: Mapping[str, Any]) -> Fetch:
-    return Fetch(**{name: options[name] for name in ("on_progress", "timeout") if name in options})
 
 
 async def open_engine(
     runtime: Runtime | None,
     mirrors: Sequence[Source],
     options: Mapping[str, Any],
-    fetch: Fetch,
+    load: Load,
     task: Task | None = None,
     part: str = MAIN_PART,
     is_first: bool = True,
 ) -> tuple[Engine, Recipe]:
     """Open one network, and say what its files tell of its use. With no runtime, its format decides."""
     mirrors = [replace(source, part=part, task=task, is_described=is_first) for source in _sources(mirrors, options)]
-    settings = EngineOptions(task, fetch, **{name: options[name] for name in vars(EngineOptions()) if name in options})
+    engine_options = EngineOptions(load, task, **{name: options[name] for name in _ENGINE_OPTIONS if name in options})
     first = mirrors[0]
-    if runtime is Runtime.REMOTE or (runtime is None and await _is_on_a_server(first, options, fetch)):
+    if runtime is Runtime.REMOTE or (runtime is None and await _is_on_a_server(first, options, load)):
         _check_options_belong(options, Runtime.REMOTE)
         # A server does not say how its model is quantised.
-        return await _connect(first, settings), Recipe(text=TextRecipe(batch_dependent=True))
+        return await _connect(first, engine_options), Recipe(text=TextRecipe(batch_dependent=True))
 
     # Where the runtime can be told beforehand, it downloads beside the model.
     preparations = []
     if expected := runtime or first.likely_runtime:
         _check_options_belong(options, expected)
-        preparations.append(runtime_module(expected).prepare(settings))
-    *_, model = await together(*preparations, read_model(mirrors, fetch, _format_of(runtime)))
+        preparations.append(runtime_module(expected).prepare(engine_options))
+    *_, model = await together(*preparations, read_model(mirrors, load, _format_of(runtime)))
 
     runtime = runtime or model.format
     _check_options_belong(options, runtime)
     with blaming(model.name):
         _check_runnable(model, runtime)
-        return await runtime_module(runtime).open_engine(model, settings), model.recipe
+        return await runtime_module(runtime).open_engine(model, engine_options), model.recipe
 
 
-async def _is_on_a_server(source: Source, options: Mapping[str, Any], fetch: Fetch) -> bool:
+async def _is_on_a_server(source: Source, options: Mapping[str, Any], load: Load) -> bool:
     """A name with a dot can also be that of a file or a folder in a place that happens to be called /v2/models/."""
-    if not is_served(source.address):
+    if not is_served(address := source.address(load.settings)):
         return False
-    if "." not in source.name or any(name in options for name in _SERVER_OPTIONS):
+    if "." not in source.name or "encoding" in options:
         return True
     try:
-        response = await host.request(source.address, None, {}, fetch.timeout)
+        body = bytes((await exchange(load.request(address))).body)
     except DownloadError:  # The cache may have it as a file.
         return False
-    return response.body.lstrip().startswith(b"{") and b'"modelTopology"' not in response.body
+    return body.lstrip().startswith(b"{") and b'"modelTopology"' not in body
 
 
 def _sources(mirrors: Sequence[Source], options: Mapping[str, Any]) -> list[Source]:
@@ -101,13 +97,13 @@ def _sources(mirrors: Sequence[Source], options: Mapping[str, Any]) -> list[Sour
     return [replace(source, **overrides) for source in mirrors]
 
 
-async def _connect(source: Source, settings: EngineOptions) -> Engine:
+async def _connect(source: Source, engine_options: EngineOptions) -> Engine:
     from tasklib.runtimes import remote  # A page that uses no server need not import it.
 
-    if not files.is_url(source.address):
+    if not is_url(address := source.address(engine_options.load.settings)):
         raise InputError(f"`model` must be a URL such as https://host/v2/models/name, not {source.name}.")
     with blaming(source.name):
-        return await remote.connect(source.address, settings)
+        return await remote.connect(address, engine_options)
 
 
 def _format_of(runtime: Runtime | None) -> Runtime | None:

@@ -1,6 +1,5 @@
 """Hugging Face's repositories, and folders in their layout: where they are, and which of their files to read."""
 
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,19 +10,19 @@ from urllib.parse import quote
 from tasklib.core.concurrency import together
 from tasklib.core.enums import Task
 from tasklib.core.errors import DownloadError, InputError, blaming
+from tasklib.core.locations import Reference, within
 from tasklib.core.recipe import EmbeddingRecipe, Recipe
-from tasklib.downloads import files
+from tasklib.core.settings import HUB, Settings
+from tasklib.downloads.load import Load
 from tasklib.formats import hub_settings, sentence_transformers
 from tasklib.formats.hub_preprocessor import read_preprocessor
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import parsing
 from tasklib.formats.vocabulary import read_vocab
-from tasklib.host.interface import Fetch
+from tasklib.host.interface import NO_ANSWER
 from tasklib.tasks import pipeline_class
 
 T = TypeVar("T")
-
-_HUB = "https://huggingface.co/"
 
 USUAL_FILES = {
     "text": ("config.json", "tokenizer.json", "tokenizer_config.json"),
@@ -33,53 +32,50 @@ USUAL_FILES = {
 """What `read_recipe` reads of any model with a kind of input. The script tag fetches it beforehand."""
 
 
-def folder_url(reference: files.Reference) -> str | None:
+def folder_url(reference: Reference, settings: Settings) -> str | None:
     """Where `hf:owner/name@revision` is, or None for any other reference."""
     if not isinstance(reference, str) or not reference.startswith("hf:"):
         return None
     if not (match := re.fullmatch(r"hf:(\w[\w.-]*/\w[\w.-]*)(?:@(\w\S*))?", reference)):
         raise InputError(f"{reference!r} is not a Hugging Face model. Write hf:owner/name, or hf:owner/name@revision.")
-    return f"{_endpoint()}{match[1]}/resolve/{quote(match[2] or 'main', safe='')}/"
+    return f"{settings.hub}{match[1]}/resolve/{quote(match[2] or 'main', safe='')}/"
 
 
-def without_mirror(url: str) -> str:
+def without_mirror(url: str, settings: Settings) -> str:
     """The address that a page asks for, which knows nothing of this machine's HF_ENDPOINT."""
-    return _HUB + url.removeprefix(_endpoint()) if url.startswith(_endpoint()) else url
-
-
-def _endpoint() -> str:
-    return (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/") + "/"
+    return HUB + url.removeprefix(settings.hub) if url.startswith(settings.hub) else url
 
 
 @dataclass(frozen=True)
 class _Folder:
     address: str
-    fetch: Fetch
+    load: Load
 
-    async def read(self, name: str, parse: Callable[[bytes], T]) -> T | None:
-        data = await files.read_if_there(files.within(self.address, name), self.fetch)
+    async def read(self, name: str, parse: Callable[[bytes], T], *, is_needed: bool = False) -> T | None:
+        read = self.load.read if is_needed else self.load.read_if_there
+        data = await read(within(self.address, name))
         if data is None:
             return None
         with blaming(name), parsing("the file"):
             return parse(bytes(data))
 
 
-async def read_recipe(address: str, fetch: Fetch, task: Task | None) -> Recipe:
+async def read_recipe(address: str, load: Load, task: Task | None) -> Recipe:
     """Read what the files beside a model say of it. Any of them may be absent.
 
     A file that only one task needs is asked for by no other, whose cache would lack it offline.
     """
-    folder = _Folder(address, fetch)
+    folder = _Folder(address, load)
     config = await folder.read("config.json", hub_settings.read_config)
     if config is None:
         return Recipe(labels=await folder.read("labels.txt", parse_labels))
     has_tokenizer = _has_tokenizer(config, task)
     try:
         return await (_of_text_model(folder, config, task) if has_tokenizer else _of_picture_model(folder, config))
-    except DownloadError:
-        if has_tokenizer == config.has_vocab_size:
+    except DownloadError as error:
+        if has_tokenizer == config.has_vocab_size or error.status != NO_ANSWER:
             raise
-        return config.recipe  # The first release went by `vocab_size`, so a cache that it filled lacks these files.
+        return config.recipe  # A cache that was filled by going by `vocab_size` lacks these files, and opens offline.
 
 
 def _has_tokenizer(config: hub_settings.Config, task: Task | None) -> bool:
@@ -126,10 +122,10 @@ async def _embedding(folder: _Folder) -> Recipe:
     modules = await folder.read("modules.json", sentence_transformers.read_modules)
     if modules is None:
         return Recipe()
-    readers = dict(sentence_transformers.READERS)
+    reads = [folder.read(name, parse) for name, parse in sentence_transformers.READERS.items()]
     if modules.pooling_file:
-        readers[modules.pooling_file] = sentence_transformers.read_pooling
+        reads.append(folder.read(modules.pooling_file, sentence_transformers.read_pooling, is_needed=True))
     recipe = Recipe(embedding=EmbeddingRecipe(unapplied_steps=modules.unapplied or None))
-    for described in await together(*(folder.read(name, parse) for name, parse in readers.items())):
+    for described in await together(*reads):
         recipe |= described or Recipe()
     return recipe

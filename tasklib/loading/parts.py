@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from tasklib.core.concurrency import together
-from tasklib.core.content import Content, LazyBytes
+from tasklib.core.content import Content, named
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import DownloadError, ModelError, blaming, listed
+from tasklib.core.locations import is_folder
 from tasklib.core.recipe import Recipe
-from tasklib.downloads import files
+from tasklib.downloads.load import Load
 from tasklib.formats import bundle
-from tasklib.host.interface import ABSENT, Fetch
 from tasklib.loading.engines import is_served, open_engine
 from tasklib.loading.sources import MAIN_PART, Source, read_file
 from tasklib.tasks import pipeline_class
@@ -25,17 +25,17 @@ class PartsLoader:
     """It adds the closing of each engine that it opens to `on_failure`."""
 
     def __init__(
-        self, task: Task, runtime: Runtime | None, options: Mapping[str, Any], fetch: Fetch, on_failure: ExitStack
+        self, task: Task, runtime: Runtime | None, options: Mapping[str, Any], load: Load, on_failure: ExitStack
     ) -> None:
         self._task = task
         self._runtime = runtime
         self._options = options
         self._shared_options = {name: value for name, value in options.items() if name not in _OF_ONE_FILE}
-        self._fetch = fetch
+        self._load = load
         self._on_failure = on_failure
         self._kind = pipeline_class(task)
 
-    async def load(self, mirrors: Sequence[Source], others: Mapping[str, Source]) -> dict[str, Part]:
+    async def open_all(self, mirrors: Sequence[Source], others: Mapping[str, Source]) -> dict[str, Part]:
         """Load the caller's `model`, or else the main network from one of `mirrors` and the rest from `others`."""
         main, *rest = self._kind.PARTS
         if not rest or not ("model" in self._options or mirrors):
@@ -57,25 +57,25 @@ class PartsLoader:
         return parts
 
     async def _from_callers(self, source: Source) -> dict[str, Part]:
-        main = self._kind.PARTS[0]
-        if not (source.likely_runtime or self._runtime is Runtime.REMOTE or is_served(source.address)):
-            data = await self._as_one_file(source)
+        main, address = self._kind.PARTS[0], source.address(self._load.settings)
+        if not (source.likely_runtime or self._runtime is Runtime.REMOTE or is_served(address)):
+            data = await self._as_one_file(source, address)
             if data is None:
                 return await self._from_folder([])
             if bundle.is_bundle(data):
                 with blaming(source.name):
                     members = bundle.read_bundle(data)
-                named = {name: _named(content, source.name) for name, content in members.items()}
-                return await self._from_members(named, self._shared_options)
+                sources = {name: Source(named(content, source.name)) for name, content in members.items()}
+                return await self._from_members(sources, self._shared_options)
         return {main: await self._open([], self._options)}
 
-    async def _as_one_file(self, source: Source) -> Content | None:
+    async def _as_one_file(self, source: Source, address: str) -> Content | None:
         """Return None for a folder, whose URL may lack its slash."""
-        if source.address and files.is_folder(source.address):
+        if address and is_folder(address):
             return None
-        if source.address.startswith("http") and not source.name.endswith(".task"):
-            return await files.read_if_there(source.address, replace(self._fetch, sha256=source.sha256))
-        return await read_file(source, self._fetch)
+        if address.startswith("http") and not source.name.endswith(".task"):
+            return await self._load.read_if_there(address, source.sha256, may_be_folder=True)
+        return await read_file(source, self._load)
 
     async def _from_members(self, members: Mapping[str, Source], of_first: Mapping[str, Any]) -> dict[str, Part]:
         """They open together, so that those in one file share its download."""
@@ -90,7 +90,7 @@ class PartsLoader:
     async def _mesh(self, members: Mapping[str, Source]) -> Recipe:
         if bundle.MESH not in members:
             return Recipe()
-        data = await read_file(members[bundle.MESH], self._fetch)
+        data = await read_file(members[bundle.MESH], self._load)
         with blaming(members[bundle.MESH].name):
             return Recipe(edges=bundle.mesh_edges(bytes(data)))
 
@@ -103,21 +103,15 @@ class PartsLoader:
                 parts[name] = await self._open(mirrors, options, name, is_first=not parts)
             except DownloadError as error:
                 can_be_alone = set(self._kind.PARTS[1:]) <= set(self._kind.OPTIONAL_PARTS)
-                if error.status in ABSENT and not parts and can_be_alone:
+                if error.is_absent and not parts and can_be_alone:
                     return {name: await self._open(mirrors, options)}
-                if error.status not in ABSENT or name not in self._kind.OPTIONAL_PARTS:
+                if not error.is_absent or name not in self._kind.OPTIONAL_PARTS:
                     raise
         return parts
 
     async def _open(
         self, mirrors: Sequence[Source], options: Mapping[str, Any], stem: str = MAIN_PART, is_first: bool = True
     ) -> Part:
-        engine, recipe = await open_engine(self._runtime, mirrors, options, self._fetch, self._task, stem, is_first)
+        engine, recipe = await open_engine(self._runtime, mirrors, options, self._load, self._task, stem, is_first)
         self._on_failure.callback(engine.close)
         return Part(engine, recipe)
-
-
-def _named(content: Content, name: str) -> Source:
-    named = content if isinstance(content, LazyBytes) else files.NamedBytes(content)
-    named.name = name
-    return Source(named)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tasklib.core.errors import DownloadError
-from tasklib.downloads import files
-from tasklib.host.interface import Fetch
+from tasklib.downloads.load import Load, locate
 from tasklib.runtimes.packages import NpmFile
 
 
@@ -19,12 +18,11 @@ class ScriptData:
     names_from_one: str | None = None
     """If the value maps ids that start at 1 to records, this is the field that holds a record's name."""
 
-    async def read(self) -> Any:
-        from tasklib.host import browser
+    async def read(self, load: Load) -> Any:
         from tasklib.host.browser import javascript
 
         scripts = await javascript.import_glue("host/browser/scripts.js")
-        source = await browser.download_to_js(files.locate(self.file.url()), Fetch(), keep=True)
+        source = javascript.to_array(await load.read_package(locate(self.file.url(load.settings))))
         with javascript.translating(DownloadError, f"{self.file} is not the published file: "):
             exported = await scripts.importCommonJs(source)
             for name in self.path:

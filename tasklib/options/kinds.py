@@ -54,10 +54,6 @@ def _count(value: Any) -> int:
     return int(value)
 
 
-def _limit(value: Any) -> int | None:
-    return None if value == -1 else _count(value)  # The Task Library writes -1 for no limit.
-
-
 def _number(value: Any) -> float:
     _need(isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value))
     return float(value)
@@ -162,7 +158,6 @@ _as_list_or_file = _of_type(list, tuple, Mapping, *_FILE_TYPES)
 
 SWITCH = Kind("true or false", _of_type(bool), "boolean", flag="switch")
 COUNT = Kind("a whole number above 0", _count, "number", int, placeholder="N")
-LIMIT = Kind("a whole number above 0", _limit, "number", int, placeholder="N")
 NUMBER = Kind("a number", _number, "number", float, placeholder="N")
 FRACTION = Kind("a number from 0 to 1", _fraction, "number", float, placeholder="N")
 SECONDS = Kind("a number of seconds above 0", _positive, "number", float, placeholder="SECONDS")

@@ -18,7 +18,6 @@ File = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 Switch = Annotated[bool | None, kinds.SWITCH]
 Count = Annotated[int | None, kinds.COUNT]
-Limit = Annotated[int | None, kinds.LIMIT]
 Fraction = Annotated[float | None, kinds.FRACTION]
 PerChannel = Annotated[float | Sequence[float] | None, kinds.PER_CHANNEL]
 Names = Annotated[Collection[str] | None, kinds.NAMES]
@@ -28,7 +27,7 @@ Listener = Annotated[Callable[["Progress"], object] | None, kinds.LISTENER]
 class _ResultOptions(TypedDict, total=False):
     """The options of `predict` that `load` also takes, as their defaults."""
 
-    max_results: Annotated[Limit, "Keep only this many of the best."]
+    max_results: Annotated[Count, "Keep only this many of the best."]
     score_threshold: Annotated[Fraction, "Drop lower scores."]
     allowlist: Annotated[Names, "Keep only these classes."]
     denylist: Annotated[Names, "Drop these classes."]
@@ -69,12 +68,14 @@ class SessionOptions(TypedDict, total=False):
     backend: Annotated[
         Literal["cpu", "wasm", "webgl", "webgpu", "remote"] | None, kinds.BACKEND, "What the network runs on."
     ]
-    num_threads: Annotated[Limit, "How many threads the network gets: 4, and never more than the cores."]
+    num_threads: Annotated[Count, "How many threads the network gets: 4, and never more than the cores."]
     sha256: Annotated[str | None, kinds.DIGEST, "The hash that the model's file must have. For TFJS, model.json's."]
     timeout: Annotated[float | None, kinds.SECONDS, "For how many seconds a server may send nothing: 30."]
     on_progress: Annotated[Listener, "It is told each download's `file`, `loaded` and `total`, in bytes."]
     version: Annotated[int | str | None, kinds.RELEASE, "As text, a release of TFJS. As a number, MobileNet's version."]
-    headers: Annotated[Mapping[str, str] | None, kinds.HEADERS, "What each request to a remote model carries."]
+    headers: Annotated[
+        Mapping[str, str] | None, kinds.HEADERS, "What each request to the model's own origin carries, such as a token."
+    ]
     encoding: Annotated[Literal["binary", "json"] | None, "How tensors are sent to a remote model."]
 
 
@@ -118,7 +119,7 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
 
 
 class EntryOptions(LoadOptions, total=False):
-    """What an entry's `load` takes. For `tasklib.load`, the model is an argument of its own."""
+    """What `load` takes."""
 
     model: Annotated[
         File | None,

@@ -1,6 +1,7 @@
 """A score for each of a classifier's labels, and from scores to the chosen few."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from tasklib.core.recipe import Calibration, Recipe
 from tasklib.core.tensors import Array, Signature
 from tasklib.processing.activation import activate, decide_activation, sigmoid
 from tasklib.processing.labels import fit_labels, mismatch
-from tasklib.results import Category, ClassificationResult
-from tasklib.results.columns import in_columns
+from tasklib.results import ClassificationResult
+from tasklib.results.ranking import Ranking
 
 CHOICE_DEFAULTS = {"max_results": None, "score_threshold": 0.0, "allowlist": None, "denylist": None}
-"""The options of `choose`, with their defaults."""
+"""The options of `rank`, with their defaults."""
 
 
 async def prepare_classifier(recipe: Recipe, signature: Signature, probe: Callable[[], AsyncIterator[Array]]) -> Recipe:
@@ -100,7 +101,11 @@ def best_first(scores: Array, eligible: Array) -> Array:
     return indices[(-scores[indices]).argsort(kind="stable")]
 
 
-def choose(
+def choose(scores: Array, labels: Sequence[str], **choice: Any) -> ClassificationResult:
+    return ClassificationResult(rank(scores, labels, **choice).categories())
+
+
+def rank(
     scores: Array,
     labels: Sequence[str],
     *,
@@ -108,10 +113,10 @@ def choose(
     score_threshold: float,
     allowlist: Sequence[str] | None,
     denylist: Sequence[str] | None,
-) -> ClassificationResult:
+) -> Ranking:
     eligible = scores >= score_threshold
     if allowlist or denylist:
         eligible &= permitted(labels, allowlist, denylist)
     chosen = best_first(scores, eligible)[:max_results]
     names = [labels[index] for index in chosen.tolist()]
-    return ClassificationResult(in_columns(Category, names, np.minimum(scores[chosen], 1), chosen))
+    return Ranking(names, np.minimum(scores[chosen], 1), chosen)

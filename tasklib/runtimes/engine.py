@@ -3,8 +3,8 @@
 import os
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeGuard, overload
 
 import numpy as np
@@ -13,9 +13,8 @@ from tasklib.core.enums import Task
 from tasklib.core.errors import ModelError
 from tasklib.core.recipe import Recipe
 from tasklib.core.tensors import DTYPES, Array, Shape, Signature
-from tasklib.downloads import claims
+from tasklib.downloads.load import Load
 from tasklib.formats.model_file import ModelFile
-from tasklib.host.interface import Fetch
 
 CLOSED = "it is closed. Load it again."
 USUAL_THREADS = 4
@@ -29,12 +28,11 @@ Reader = Callable[[], Array]
 class EngineOptions:
     """The options of a load that concern the runtime. None leaves the choice to the runtime."""
 
+    load: Load
     task: Task | None = None
-    fetch: Fetch = field(default_factory=Fetch)
     backend: str | None = None
     version: str | None = None
     num_threads: int | None = None
-    headers: Mapping[str, str] | None = None
     encoding: str | None = None
 
 
@@ -75,7 +73,6 @@ class Engine(ABC):
         self.backend = backend
         self.signature = signature
         self._closed = False
-        self._claim = claims.current()
         self._shortcuts: dict[tuple[int, ...], Engine] = {}
 
     @overload
@@ -145,7 +142,7 @@ class Engine(ABC):
     def close(self) -> None:
         """Free the model once the calls under way have finished."""
         if not self._closed:
-            self._closed, self._claim = True, None
+            self._closed = True
             self._release()
             for shortcut in self._shortcuts.values():
                 shortcut.close()

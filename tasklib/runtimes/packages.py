@@ -7,7 +7,7 @@ from functools import partial
 
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import BackendError, InputError, listed
-from tasklib.core.settings import settings
+from tasklib.core.settings import Settings, current_settings
 
 
 @dataclass(frozen=True)
@@ -23,16 +23,16 @@ class NpmFile:
     def __str__(self) -> str:
         return f"{self.package}@{self.version}/{self.path}"
 
-    def url(self, version: str | None = None) -> str:
+    def url(self, settings: Settings, version: str | None = None) -> str:
         """Return its address in the pinned release, or in another `version`."""
         if version in (None, self.version):
-            return settings.pinned_base + str(self)
+            return (settings.bundled or settings.cdn) + str(self)
         if not re.fullmatch(r"\d+\.\d+\.\d+(-[\w.]+)?", str(version)):
             raise InputError(f'`version` must be an exact release such as "3.6.0", not {version!r}.')
         major = int(str(version).partition(".")[0])
         if self.package.endswith("backend-webgpu") and major < 4:
             raise BackendError(f"TFJS {version} has no backend 'webgpu'. Choose cpu, webgl or wasm.")
-        return settings.base + str(replace(self, version=version))
+        return settings.cdn + str(replace(self, version=version))
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,8 @@ def dependency_packages(
     runtime = Runtime(runtime)
     if runtime not in BUILDS:
         return []
-    return [[file.url(version) for file in group] for group in usual_build(runtime, backend).groups]
+    settings = current_settings()
+    return [[file.url(settings, version) for file in group] for group in usual_build(runtime, backend).groups]
 
 
 def usual_build(runtime: Runtime, backend: str | None) -> Build:

@@ -5,16 +5,16 @@ import re
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
 
 from tasklib.core.errors import BackendError, DownloadError, InputError, ModelError
 from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec, as_bytes, as_text, strings
+from tasklib.downloads.policy import exchange
 from tasklib.formats.model_file import parsing
-from tasklib.host import host
-from tasklib.host.interface import Response
 from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes
 
 _JSON_LENGTH = "Inference-Header-Content-Length"
@@ -24,11 +24,18 @@ _STRING_LENGTH = struct.Struct("<I")
 """In a binary tensor of strings, each string follows its length."""
 
 
+class _Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
 async def connect(url: str, options: EngineOptions) -> Engine:
     """Read a served model's signature from its server, and return an engine that calls it."""
     if options.backend not in (None, "remote"):
         raise BackendError(f"Remote has no backend {options.backend!r}: its server chooses. What works here: remote.")
     server = _Server(url, options)
+    options.load.claim.needs_server = True
     response = await server.ask("", None, {})
     _check_status(response, url)
     with _reading_answer():
@@ -47,15 +54,16 @@ class _Server:
 
     def __init__(self, url: str, options: EngineOptions) -> None:
         self._address = urlsplit(url)
-        self._headers = dict(options.headers or {})
-        self._timeout = options.fetch.timeout
+        self._request = options.load.request(url)
         self.model_name = self._address.path.partition("/v2/models/")[2].strip("/") or url
 
     def url(self, action: str) -> str:
         return self._address._replace(path=self._address.path.rstrip("/") + action).geturl()
 
-    async def ask(self, action: str, body: bytes | None, headers: Mapping[str, str]) -> Response:
-        return await host.request(self.url(action), body, {**self._headers, **headers}, self._timeout)
+    async def ask(self, action: str, body: bytes | None, headers: Mapping[str, str]) -> _Answer:
+        fields = dict(self._request.headers) | {name.lower(): value for name, value in headers.items()}
+        response = await exchange(replace(self._request, url=self.url(action), headers=tuple(fields.items())), body)
+        return _Answer(response.status, response.headers, bytes(response.body))
 
 
 class _RemoteEngine(Engine):
@@ -154,7 +162,7 @@ def _raw_bytes(array: Array) -> bytes:
     return b"".join(_STRING_LENGTH.pack(len(item)) + item for item in as_bytes(array).flat)
 
 
-def _parse_outputs(response: Response) -> Iterator[tuple[str, Array]]:
+def _parse_outputs(response: _Answer) -> Iterator[tuple[str, Array]]:
     """Yield each output with its name. The body is JSON, followed by the bytes of any binary tensors in order."""
     offset = _json_length(response)
     for tensor in json.loads(response.body[:offset])["outputs"]:
@@ -169,7 +177,7 @@ def _parse_outputs(response: Response) -> Iterator[tuple[str, Array]]:
         yield tensor["name"], values.reshape(tensor["shape"])
 
 
-def _json_length(response: Response) -> int:
+def _json_length(response: _Answer) -> int:
     if length := int(response.headers.get(_JSON_LENGTH.lower(), 0)):
         return length
     # A page sees the header only if the server exposes it. In Latin-1, the JSON's end is counted in bytes.
@@ -186,7 +194,7 @@ def _split_strings(blob: bytearray) -> Iterator[bytes]:
         offset += length
 
 
-def _check_status(response: Response, url: str) -> None:
+def _check_status(response: _Answer, url: str) -> None:
     if response.status == 200:
         return
     excerpt = " ".join(response.body[:300].decode(errors="replace").split())

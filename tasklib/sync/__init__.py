@@ -8,20 +8,21 @@ import threading
 from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, Literal, Self, Unpack, cast, overload
 
-from tasklib.api import cache, drawing, index, model, registry, session
+from tasklib.api import cache, drawing, index, model, registry, session, tensors
 from tasklib.api.drawing import Drawing
-from tasklib.api.model import Frame, OnError, Streamed
+from tasklib.api.model import Streamed
 from tasklib.api.registry import list_models
+from tasklib.api.runner import OnError
 from tasklib.api.session import Outputs
+from tasklib.api.stream import Frame
 from tasklib.catalog.entry import Entry
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import InputError
+from tasklib.core.locations import Reference
 from tasklib.core.settings import configure
 from tasklib.core.tensors import Array, Signature
-from tasklib.downloads.files import Reference
-from tasklib.formats import tensor_files
 from tasklib.host.interface import CachedFile, OnProgress
-from tasklib.options import DrawOptions, LoadOptions, PredictOptions, SessionOptions
+from tasklib.options import DrawOptions, EntryOptions, PredictOptions, SessionOptions
 from tasklib.results import ClassificationResult, EmbeddingResult, Result, SearchResult
 from tasklib.sync.waiting import each, wait
 from tasklib.tasks.pipeline import R_co
@@ -54,6 +55,10 @@ class Model(Generic[R_co]):
     @property
     def signature(self) -> Signature:
         return self._inner.signature
+
+    @property
+    def cached(self) -> bool:
+        return wait(self._inner.cached)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -124,6 +129,10 @@ class Session:
     def signature(self) -> Signature:
         return self._inner.signature
 
+    @property
+    def cached(self) -> bool:
+        return wait(self._inner.cached)
+
     def run(self, inputs: Mapping[str, Any]) -> Outputs:
         return wait(self._inner.run(inputs))
 
@@ -188,24 +197,22 @@ class Index:
 
 
 @overload
-def load(task: Entry[R_co], model: Reference | bytes | None = None, **options: Unpack[LoadOptions]) -> Model[R_co]: ...
+def load(task: Entry[R_co], name: Reference | bytes | None = None, **options: Unpack[EntryOptions]) -> Model[R_co]: ...
 
 
 @overload
 def load(
     task: Task | str,
-    model: Reference | bytes | None = None,
+    name: Reference | bytes | None = None,
     *,
     runtime: Runtime | str | None = None,
-    **options: Unpack[LoadOptions],
+    **options: Unpack[EntryOptions],
 ) -> Model[Any]: ...
 
 
-def load(task: Any, model: Any = None, **options: Any) -> Model[Any]:
+def load(task: Any, name: Any = None, **options: Any) -> Model[Any]:
     """Load a model for a task, or an entry such as `tasklib.ObjectDetection.BlazeFace.TFLite`."""
-    if isinstance(task, Entry):
-        return Model(wait(task.load(model=model, **options)))
-    return Model(wait(registry.load(task, model, **options)))
+    return Model(wait(registry.load(task, name, **options)))
 
 
 def open_session(
@@ -219,7 +226,7 @@ def draw(result: Result, picture: object = None, **options: Unpack[DrawOptions])
 
 
 def load_tensor(source: Reference | bytes) -> Array:
-    return wait(tensor_files.load_tensor(source))
+    return wait(tensors.load_tensor(source))
 
 
 def list_cache() -> list[CachedFile]:

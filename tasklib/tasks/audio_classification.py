@@ -14,7 +14,6 @@ from tasklib.processing.audio.cutting import Piece, Windows, pieces
 from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import CHOICE_DEFAULTS, choose, class_count, class_scores, prepare_classifier
 from tasklib.results import AudioClassificationResult, AudioSegment, Category
-from tasklib.results.columns import with_records
 from tasklib.tasks.pipeline import Hearing, Part, Pipeline
 
 _SHORTEST_WINDOW = 512
@@ -81,7 +80,7 @@ class AudioClassifier(Pipeline[AudioClassificationResult]):
         return AudioSegment(start, end, self._classes(scores, choice))
 
     def _classes(self, scores: Array, choice: Mapping[str, Any]) -> list[Category]:
-        return with_records(choose(scores, self.labels, **choice)).classes
+        return choose(scores, self.labels, **choice).classes
 
 
 PIPELINE = AudioClassifier

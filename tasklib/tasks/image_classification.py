@@ -7,9 +7,10 @@ from tasklib.core.geometry import Sampling, Size
 from tasklib.core.tensors import Array
 from tasklib.inputs.pictures import opened_picture
 from tasklib.processing.network import wrong_task_error
-from tasklib.processing.scores import CHOICE_DEFAULTS, choose, class_count, class_scores, prepare_classifier
+from tasklib.processing.scores import CHOICE_DEFAULTS, class_count, class_scores, prepare_classifier, rank
 from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
 from tasklib.results import ClassificationResult, PictureSize
+from tasklib.results.ranking import Ranking
 from tasklib.tasks.pipeline import Part, Pipeline
 
 
@@ -37,11 +38,18 @@ class ImageClassifier(Pipeline[ClassificationResult]):
         return self._feed.sampling(picture)
 
     async def predict(self, image: object, **choice: Any) -> ClassificationResult:
+        ranking, size = await self._rank(image, choice)
+        return ClassificationResult(ranking.categories(), picture_size=size)
+
+    async def predict_for_page(self, image: object, **choice: Any) -> object:
+        ranking, size = await self._rank(image, choice)
+        return {"classes": ranking, "pictureSize": size}
+
+    async def _rank(self, image: object, choice: Mapping[str, Any]) -> tuple[Ranking, PictureSize]:
         async with opened_picture(image) as picture:
             inputs, placement = self._feed.read(picture)
         [scores] = await self.main.run(inputs, wanted=[0])
-        chosen = choose(class_scores(scores, self.recipe), self.labels, **choice)
-        return ClassificationResult(chosen.classes, picture_size=PictureSize(*placement.picture))
+        return rank(class_scores(scores, self.recipe), self.labels, **choice), PictureSize(*placement.picture)
 
 
 PIPELINE = ImageClassifier

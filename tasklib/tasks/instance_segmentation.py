@@ -1,7 +1,7 @@
 """Instance segmentation: what is where in this picture, and which pixels belong to each object?"""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -33,42 +33,39 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
     """It reads a YOLO -seg model, or the two networks of BlazePose, which know only people."""
 
     INPUTS = {"image": "picture"}
-    PARTS = ("landmarks", "detector")
+    PARTS: ClassVar[tuple[str, ...]] = ("landmarks", "detector")
     OPTIONAL_PARTS = ("detector",)
     LOAD_OPTIONS = DETECTOR_OPTIONS
     DEFAULTS = DETECTOR_DEFAULTS
 
-    def __init__(self, parts: Mapping[str, Part]) -> None:
-        super().__init__(parts)
-        self._blazepose = None
-        if "detector" in parts:
-            self.recipe = _OF_BLAZEPOSE | self.recipe
-            self._blazepose = BlazePose(self.main, parts["detector"], self.labels)
-            return
+    @classmethod
+    def for_parts(cls, parts: Mapping[str, Part]) -> "InstanceSegmenter":
+        return _BlazePoseSegmenter(parts) if "detector" in parts else _YoloSegmenter({"main": parts["landmarks"]})
+
+    def start_stream(self) -> Callable[..., Awaitable[InstanceSegmentationResult]]:
+        return remembering(self.predict, BoxTracker())
+
+
+class _YoloSegmenter(InstanceSegmenter):
+    PARTS = ("main",)
+
+    async def prepare(self) -> None:
         if len(self.main.signature.outputs) < 2:
             raise wrong_task_error(self.main.signature, _NEEDS)
         self._detector = Detector(self.main, self.recipe)
         if self._detector.recipe.boxes.box_format != "ultralytics":
             raise wrong_task_error(self.main.signature, _NEEDS)
-
-    async def prepare(self) -> None:
-        if not self._blazepose:
-            self.recipe = await self._detector.prepare()
-            if len(self.recipe.boxes.output_order or ()) != 2:
-                raise wrong_task_error(self.main.signature, _NEEDS)
+        self.recipe = await self._detector.prepare()
+        if len(self.recipe.boxes.output_order or ()) != 2:
+            raise wrong_task_error(self.main.signature, _NEEDS)
         self._is_coco = has_coco_names(self.labels)
 
-    def start_stream(self) -> Callable[..., Awaitable[InstanceSegmentationResult]]:
-        return remembering(self.predict, BoxTracker())
-
-    def sampling(self, picture: Size) -> Sampling | None:
-        return None if self._blazepose else self._detector.feed.sampling(picture)
+    def sampling(self, picture: Size) -> Sampling:
+        return self._detector.feed.sampling(picture)
 
     async def predict(
         self, image: object, stream: tuple[BoxTracker, Moment] | None = None, **choice: Any
     ) -> InstanceSegmentationResult:
-        if self._blazepose:
-            return await self._by_blazepose(self._blazepose, image, stream, choice)
         feed = self._detector.feed
         async with opened_picture(image) as picture:
             inputs, placement = feed.read(picture)
@@ -89,13 +86,20 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
         size = PictureSize(*placement.picture)
         return InstanceSegmentationResult(segmented, picture_size=size, has_coco_classes=self._is_coco)
 
-    async def _by_blazepose(
-        self, blazepose: BlazePose, image: object, stream: tuple[BoxTracker, Moment] | None, choice: Mapping[str, Any]
+
+class _BlazePoseSegmenter(InstanceSegmenter):
+    async def prepare(self) -> None:
+        self.recipe = _OF_BLAZEPOSE | self.recipe
+        self._blazepose = BlazePose(self.main, self.parts["detector"], self.labels)
+        self._is_coco = has_coco_names(self.labels)
+
+    async def predict(
+        self, image: object, stream: tuple[BoxTracker, Moment] | None = None, **choice: Any
     ) -> InstanceSegmentationResult:
         limits = {name: choice[name] for name in ("max_results", "score_threshold")}
         is_wanted = permitted(self.labels, choice["allowlist"], choice["denylist"]).all()
         async with opened_picture(image) as picture:
-            bodies = await blazepose.bodies(picture, None, mask=True, smooth=False, **limits) if is_wanted else []
+            bodies = await self._blazepose.bodies(picture, None, mask=True, smooth=False, **limits) if is_wanted else []
             size = picture.size
             change = stream[0].scenes.change_to_picture(picture, stream[1]) if stream else None
         people = []

@@ -86,11 +86,20 @@ class Pipeline(ABC, Generic[R_co]):
         self.recipe = self.main.recipe
         """The main part's recipe, to which the task adds what it decides."""
 
+    @classmethod
+    def for_parts(cls, parts: Mapping[str, Part]) -> "Pipeline[R_co]":
+        """Make the pipeline. A task whose models work in several ways chooses one here."""
+        return cls(parts)
+
     async def prepare(self) -> None:
         """Decide what the files left open, which may take running the model. It is called once, before `predict`."""
 
     @abstractmethod
     async def predict(self, *inputs: Any, **options: Any) -> R_co: ...
+
+    async def predict_for_page(self, *inputs: Any, **options: Any) -> object:
+        """Return the result, or its fields by their JavaScript names if those cross to a page faster."""
+        return await self.predict(*inputs, **options)
 
     async def predict_batch(self, batch: Sequence[tuple[Any, ...]], **options: Any) -> Sequence[R_co]:
         return [await self.predict(*inputs, **options) for inputs in batch]

@@ -33,7 +33,8 @@ class SpeechRecognizer(Pipeline[SpeechResult]):
         check_networks(self.main, parts["decoder"])
         tokenizer = tokenizer_of(self.recipe) if self.recipe.text.stages else None
         if self.recipe.sound.speech is None or not isinstance(tokenizer, StagedTokenizer):
-            raise ModelError("it needs Whisper's config.json, generation_config.json and tokenizer.json in its folder.")
+            needs = "it needs Whisper's config.json, generation_config.json and tokenizer.json in its folder."
+            raise ModelError(needs, is_undescribed=True)
         self._tokens = self.recipe.sound.speech
         _, bands, _ = self.main.signature.inputs[0].shape or ()
         bands = bands if bands > 0 else self.recipe.sound.band_count or _USUAL_BANDS

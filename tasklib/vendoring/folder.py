@@ -5,8 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+from tasklib.core.settings import current_settings
 from tasklib.downloads.pins import pins
-from tasklib.host.interface import Fetch, verify
+from tasklib.host.interface import OnProgress, verify
 from tasklib.interpreter import tools
 from tasklib.interpreter.distribution import write_distribution
 from tasklib.interpreter.folder import write_interpreter
@@ -20,13 +21,20 @@ from tasklib.vendoring.scripts import write_scripts
 from tasklib.vendoring.selection import Selection, everything, select
 
 
-async def vendor(out: Path, names: Sequence[str], fetch: Fetch, *, cdn: bool = False, playground: bool = False) -> None:
+async def vendor(
+    out: Path,
+    names: Sequence[str],
+    on_progress: OnProgress | None = None,
+    *,
+    cdn: bool = False,
+    playground: bool = False,
+) -> None:
     """Write the folder `out`.
 
     Args:
         out: An empty or absent folder, or one that this function wrote before.
         names: The runtimes and entries to include. If empty, every runtime and the models that come from npm.
-        fetch: How to download the models.
+        on_progress: It is told of the models' downloads.
         cdn: Whether Pyodide and the npm files stay on their CDN.
         playground: Whether to add the playground and its sample photos.
 
@@ -38,7 +46,7 @@ async def vendor(out: Path, names: Sequence[str], fetch: Fetch, *, cdn: bool = F
     selection = select(names) if names else everything()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        moved = await _write_models(folder, selection, fetch)
+        moved = await _write_models(folder, selection, on_progress)
         if not cdn:
             for name in selection.packages:
                 data = verify(name, tools.npm_file(name).read_bytes(), pins()[name])
@@ -53,22 +61,23 @@ async def vendor(out: Path, names: Sequence[str], fetch: Fetch, *, cdn: bool = F
         deliver(folder, out)
 
 
-async def _write_models(folder: Path, selection: Selection, fetch: Fetch) -> dict[str, str]:
+async def _write_models(folder: Path, selection: Selection, on_progress: OnProgress | None) -> dict[str, str]:
     """Write the models' files, and return the local path for each URL. A URL that ends in "/" is a whole folder."""
     moved: dict[str, str] = {}
+    settings = current_settings()
 
     def redirect(url: str) -> str:
-        published = hub.without_mirror(url)
+        published = hub.without_mirror(url, settings)
         parts = urlsplit(published)
         return moved.setdefault(published, f"models/{parts.hostname}{parts.path}")
 
     for variant in selection.variants:
-        downloads = await published_files(variant, fetch)
+        downloads = await published_files(variant, settings, on_progress)
         for url, data in downloads.items():
-            _write(folder / redirect(url), data)
+            _write(folder / redirect(url), bytes(data))
         for mirror in variant.mirrors:
             if isinstance(mirror, Source) and mirror.file:
-                redirect(mirror.address)
+                redirect(mirror.address(settings))
     return moved
 
 

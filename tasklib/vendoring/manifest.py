@@ -1,5 +1,6 @@
 """What the JavaScript knows of models and packages, taken from the Python registry."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,8 +8,8 @@ import tasklib
 from tasklib import Entry, Runtime, Task
 from tasklib.api.registry import spellings_of
 from tasklib.catalog.entry import Variant
-from tasklib.core.settings import JSDELIVR
-from tasklib.downloads import files
+from tasklib.core.locations import within
+from tasklib.core.settings import JSDELIVR, Settings
 from tasklib.downloads.pins import pins
 from tasklib.interpreter import packs, tools
 from tasklib.interpreter.folder import interpreter_files
@@ -26,8 +27,10 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
     """Return a part for each module that imports one. `hashes` are those of the files that a page may fetch."""
     base = JSDELIVR if cdn else "npm/"
     entries = tasklib.list_models()
+    build = _build_id()
     return {
         "python": {
+            "build": build,
             "interpreter": interpreter_files(cdn=cdn),
             "snapshot": packs.SNAPSHOT,
             "numpy": packs.NUMPY,
@@ -40,6 +43,7 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
             "pins": pins(),
         },
         "api": {
+            "build": build,
             "version": tasklib.__version__,
             "jsdelivr": JSDELIVR,
             "base": base,
@@ -57,6 +61,16 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
             "packs": {task: packs.packs_of(task) for task in Task},
         },
     }
+
+
+def _build_id() -> str:
+    """Name this version of the source, so that a page can tell when its worker has come from another."""
+    sources = [
+        *sorted(tools.WEB.rglob("*.js")),
+        *sorted(tools.PACKAGE.rglob("*.js")),
+        *sorted(tools.PACKAGE.rglob("*.py")),
+    ]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in dict.fromkeys(sources))).hexdigest()[:8]
 
 
 def _described(entries: list[Entry[Any]]) -> dict[str, dict[str, dict[str, str]]]:
@@ -97,7 +111,7 @@ def _files(entry: Entry[Any], variant: Variant) -> list[dict[str, object]]:
     if isinstance(first, Source) and first.file:
         [*_, input_kind] = pipeline_class(entry.task).INPUTS.values()
         for name in hub.USUAL_FILES[input_kind]:
-            listed.append({"file": hub.without_mirror(files.within(first.address, name)), "optional": True})
+            listed.append({"file": within(first.address(Settings()), name), "optional": True})
     for part in map(_network_file, variant.parts.values()):
         if part not in listed:
             listed.append({**part})
@@ -109,8 +123,9 @@ def _files(entry: Entry[Any], variant: Variant) -> list[dict[str, object]]:
 def _network_file(first: Source | NpmFile) -> dict[str, str]:
     if isinstance(first, NpmFile):
         return {"file": str(first)}
-    url = files.within(first.address, first.file) if first.file else first.address
-    return {"file": hub.without_mirror(url)} | ({"sha256": first.sha256} if first.sha256 else {})
+    address = first.address(Settings())  # A page knows nothing of this machine's HF_ENDPOINT.
+    url = within(address, first.file) if first.file else address
+    return {"file": url} | ({"sha256": first.sha256} if first.sha256 else {})
 
 
 def _build(build: Build) -> dict[str, Any]:

@@ -25,7 +25,7 @@ _SPEECH_CREDIT = "John F. Kennedy's inaugural address of 1961, a work of the US 
 
 def write_samples(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with ZipFile(tools.wheel("scikit-image==0.26.0", platform="manylinux_2_28_x86_64")) as archive:
+    with ZipFile(tools.wheel(tools.SCIKIT_IMAGE, platform="manylinux_2_28_x86_64")) as archive:
         for name in _CREDITS:
             (folder / name).write_bytes(archive.read(f"skimage/data/{name}"))
     lines = [f"{name}: {credit} From scikit-image.\n" for name, credit in _CREDITS.items()]

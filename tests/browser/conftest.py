@@ -1,5 +1,5 @@
 import json
-import textwrap
+from pathlib import Path
 
 import pytest
 import pytest_pyodide
@@ -11,6 +11,7 @@ from tools.harness.browsers import chromium, firefox, flags, webkit
 from tools.harness.downloads import DIST, ROOT
 from tools.harness.loopback import DATA, serving
 
+HERE = Path(__file__).parent
 FLAGS = (
     "--autoplay-policy=no-user-gesture-required",
     "--enable-unsafe-webgpu",
@@ -91,22 +92,13 @@ def web_server_main(publishers_server):
 
 @pytest.fixture(scope="module", params=["page", "worker"])
 def python(request, runtime, web_server_main, site_server):
-    """Runs the body of an async function in a plain Pyodide with our wheel, and returns its value through JSON."""
-
-    def run(body, **values):
-        main = f"async def main({', '.join(values)}):\n{textwrap.indent(textwrap.dedent(body), '    ')}"
-        source = f"import json\n{main}\njson.dumps(await main(**json.loads({json.dumps(values)!r})))"
-        return json.loads(selenium.run_js(f"return pyodide.runPythonAsync({json.dumps(source)})"))
-
+    """A plain Pyodide with our wheel and tests/contracts, for `run_in_pyodide` functions."""
     with selenium_common(request, runtime, web_server_main, worker=request.param == "worker") as selenium:
         selenium.set_script_timeout(110)
         selenium.load_package("micropip")
         wheel = f"{site_server.url}/dist/{next(DIST.glob('*.whl')).name}"
-        run("import micropip, os; await micropip.install(wheel); os.makedirs('tests/contracts')", wheel=wheel)
-        for path in (ROOT / "tests/contracts").glob("*.py"):
-            run(
-                "with open(name, 'w') as file: file.write(text)",
-                name=f"tests/contracts/{path.name}",
-                text=path.read_text(),
-            )
-        yield run
+        contracts = {
+            f"tests/contracts/{path.name}": path.read_text() for path in (ROOT / "tests/contracts").glob("*.py")
+        }
+        selenium.run_js(f"{(HERE / 'install.js').read_text()}\nreturn install(...{json.dumps([wheel, contracts])});")
+        yield selenium

@@ -9,6 +9,7 @@ import pytest
 
 import tasklib
 from tests.support import goldens, matrix, references
+from tests.support.catalog import address_of
 from tests.support.cells import cells, check_cell
 from tests.support.texts import DESKS
 from tools.harness import xquad
@@ -207,8 +208,9 @@ async def test_the_browsers_approximate_gelu_costs_no_accuracy(warm, originals, 
 
 
 async def test_the_multilingual_entries_on_our_own_export(warm, publishers):
-    [source] = tasklib.TextEmbedding.Multilingual.ONNX._variants[0].sources
-    publishers.routes[source.address.removeprefix("https://")] = converted("multilingual")
+    publishers.routes[address_of(tasklib.TextEmbedding.Multilingual.ONNX).removeprefix("https://")] = converted(
+        "multilingual"
+    )
     ours = {"file": "onnx/model_quantized.onnx"}
     model = await tasklib.load("nl-classification", "MultilingualZeroShot", labels=DESKS, **ours)
     assert [result.classes[0].class_name for result in await model.predict_batch(TICKETS)] == [*TICKETS.values()]

@@ -5,6 +5,7 @@ import shutil
 from functools import partial
 
 import pytest
+from pytest_pyodide import run_in_pyodide
 
 from tasklib.vendoring.server import Handler
 from tests.contracts import download as download_contract
@@ -16,11 +17,20 @@ from tools.harness.loopback import running, serving
 LOAD_FACES = "return failure(tasklib.ObjectDetection.BlazeFace.TFLite.load())"
 
 
+@run_in_pyodide
+async def run_check(selenium, check, site):
+    import tasklib
+    import tests.contracts.download as it
+
+    await tasklib.clear_cache()
+    await getattr(it, check)(site)
+
+
 @pytest.mark.parametrize("check", download_contract.CHECKS)
 def test_contract(python, site, tiny, check):
     site.routes |= faults.routes(tiny)
-    python(
-        "import tasklib, tests.contracts.download as it; await tasklib.clear_cache(); await getattr(it, check)(site)",
+    run_check(
+        python,
         check=check,
         site=site.url,
     )

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from pytest_pyodide import run_in_pyodide
 
 import tasklib
 from tests.support import landmarks
@@ -91,24 +92,32 @@ def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(wa
     assert (closed, frames[4]["time"] < frames[3]["time"], set(ids[:4]) & set(ids[4:])) == (True, True, set())
 
 
+@run_in_pyodide
+async def watch_and_draw(selenium, site):
+    from pathlib import Path
+
+    import js
+
+    import tasklib
+
+    model = await tasklib.load("pose-landmarks", variant="lite")
+    canvas, source = js.OffscreenCanvas.new(1, 1), [f"{site}/data/landmarks/pose.jpg"]
+    if in_page := hasattr(js, "document"):
+        source = js.document.createElement("video")
+        source.crossOrigin, source.muted, source.src = "anonymous", True, f"{site}/data/landmarks/video/pose_squats.mp4"
+    async for frame in model.watch(source):
+        drawing = await tasklib.draw(frame.result, frame.picture, canvas=canvas, color="#f00", line_width=9)
+        break
+    if in_page:
+        drawing.save("out.jpg")
+        assert Path("out.jpg").read_bytes()[:2] == b"\xff\xd8"
+    x, y, _ = frame.result.objects[0].points[[23, 25]].mean(axis=0).tolist()
+    return [canvas.width == drawing.pixels.shape[1], list(canvas.getContext("2d").getImageData(x, y, 1, 1).data)]
+
+
 def test_python_in_a_page_watches_a_video_and_draws_on_a_canvas(python, site, publishers, data):
-    outcome = python(
-        """
-        import js, tasklib
-        model = await tasklib.load("pose-landmarks", variant="lite")
-        canvas, source = js.OffscreenCanvas.new(1, 1), [f"{site}/data/landmarks/pose.jpg"]
-        if in_page := hasattr(js, "document"):
-            source = js.document.createElement("video")
-            source.crossOrigin, source.muted, source.src = "anonymous", True, f"{site}/data/landmarks/video/pose_squats.mp4"
-        async for frame in model.watch(source):
-            drawing = await tasklib.draw(frame.result, frame.picture, canvas=canvas, color="#f00", line_width=9)
-            break
-        if in_page:
-            drawing.save("out.jpg")
-            assert open("out.jpg", "rb").read(2) == b"\\xff\\xd8"
-        x, y, _ = frame.result.objects[0].points[[23, 25]].mean(axis=0).tolist()
-        return [canvas.width == drawing.pixels.shape[1], list(canvas.getContext("2d").getImageData(x, y, 1, 1).data)]
-        """,
+    outcome = watch_and_draw(
+        python,
         site=site.url,
     )
     assert outcome == [True, [255, 0, 0, 255]]

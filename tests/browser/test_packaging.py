@@ -188,7 +188,7 @@ def plain_pyodide(tmp_path_factory):
     """Pyodide's npm package, with wheels from pip in place of those that its own distribution has."""
     folder = tmp_path_factory.mktemp("pyodide")
     shutil.copytree(npm_package("pyodide@314.0.8"), folder, dirs_exist_ok=True)
-    wheels = ["numpy==2.6.0rc1", "micropip==0.11.1", "flatbuffers", "ipython==9.0.2", "comm", "packaging"]
+    wheels = ["numpy==2.6.0", "micropip==0.11.1", "flatbuffers", "ipython==9.0.2", "comm", "packaging"]
     target = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32", "--only-binary=:all:"]
     run(sys.executable, "-m", "pip", "download", *target, "--dest", folder, *wheels)
     lock = json.loads((folder / "pyodide-lock.json").read_text()) | {"packages": {}}

@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
+from pytest_pyodide import run_in_pyodide
 
-from tasklib.inputs.pictures import open_picture
+from tests.contracts.host import resampled, rgba_of
 from tests.support import faults, goldens, pictures, tiny_models
 from tests.support.pages import COLOURS
 from tools.harness.downloads import ROOT
@@ -98,44 +99,53 @@ def test_unusable_pictures_name_the_cause_and_leave_the_model_working(warm_page,
         goldens.check_astronaut_face(result)
 
 
+@run_in_pyodide
+async def decoded(selenium, base, names, side):
+    from tests.contracts.host import resampled, rgba_of
+
+    size = side and (side, side)
+    return [((await rgba_of(base + name)).shape, (await resampled(base + name, size)).tolist()) for name in names]
+
+
 @pytest.mark.parametrize(("folder", "side", "limit"), [("pngsuite", None, 2), ("exif", 24, 4)])
 async def test_the_browsers_decoders_and_pillow_agree(python, data, site, folder, side, limit):
     names = sorted(path.name for path in (data / "eval" / folder).glob("*g"))
-    found = python(
-        """
-        from tasklib.inputs.pictures import open_picture
-        opened = [await open_picture(base + name) for name in names]
-        return [(p.size, p.resample((0, 0, *p.size), (side, side) if side else p.size)[..., :3].tolist()) for p in opened]
-        """,
+    found = decoded(
+        python,
         base=f"{site.url}/data/eval/{folder}/",
         names=names,
         side=side,
     )
     differing = {}
-    for name, (size, pixels) in zip(names, found, strict=True):
-        picture = await open_picture(data / "eval" / folder / name)
-        assert picture.size == tuple(size)
-        difference = np.abs(picture.resample((0, 0, *size), (side, side) if side else picture.size) - np.array(pixels))
+    for name, (shape, pixels) in zip(names, found, strict=True):
+        path = data / "eval" / folder / name
+        assert (await rgba_of(path)).shape == shape
+        difference = np.abs(await resampled(path, side and (side, side)) - np.array(pixels))
         if (error := difference.mean() if side else difference.max()) > limit:
             differing[name] = error
     assert (differing, len(names) >= 18) == ({}, True)
 
 
+@run_in_pyodide
+async def predict_and_draw(selenium, url):
+    import pathlib
+
+    import tasklib
+    from tests.contracts.host import read, rgba_of
+
+    pathlib.Path("a.png").write_bytes(data := await read(url))
+    pixels = await rgba_of(data)
+    model = await tasklib.load("object-detection", "BlazeFace")
+    results = await model.predict_batch(["a.png", pathlib.Path("a.png"), data, pixels, pixels[..., :3]])
+    mask = await (await tasklib.load("image-segmentation", "Selfie")).predict(data)
+    drawings = [(await tasklib.draw(result, "a.png")).pixels for result in (results[0], mask)]
+    painted = [[bool((d[y, x] != pixels[y, x]).any()) for d in drawings] for x, y in [(200, 70), (227, 130)]]
+    return *(result.to_dict() for result in results), painted
+
+
 def test_python_takes_paths_bytes_and_arrays_and_draws(python, site):
-    *results, painted = python(
-        """
-        import pathlib, tasklib
-        from tasklib.downloads import files
-        from tasklib.inputs.pictures import open_picture
-        pathlib.Path("a.png").write_bytes(data := await files.read(url))
-        pixels = (await open_picture(data)).rgba()
-        model = await tasklib.load("object-detection", "BlazeFace")
-        results = await model.predict_batch(["a.png", pathlib.Path("a.png"), data, pixels, pixels[..., :3]])
-        mask = await (await tasklib.load("image-segmentation", "Selfie")).predict(data)
-        drawings = [(await tasklib.draw(result, "a.png")).pixels for result in (results[0], mask)]
-        painted = [[bool((d[y, x] != pixels[y, x]).any()) for d in drawings] for x, y in [(200, 70), (227, 130)]]
-        return *(result.to_dict() for result in results), painted
-        """,
+    *results, painted = predict_and_draw(
+        python,
         url=f"{site.url}/dist/samples/astronaut.png",
     )
     for result in results:

@@ -12,6 +12,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 import tasklib
 from tests.support import faults, goldens, sounds, tiny_models
+from tests.support.catalog import address_of
 from tests.support.pictures import ASTRONAUT
 from tools.harness.downloads import DIST
 
@@ -73,7 +74,7 @@ def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
 def test_a_default_from_googles_storage_opens_on_a_good_answer(visitor, publishers, data, demo, task, file, answer):
     """That host cannot be reached, so a model of the same kind lies at the default's address."""
     model = (data / file).read_bytes()
-    publishers.routes[tasklib.list_models(task)[0]._variants[0].sources[0].address.removeprefix("https://")] = model
+    publishers.routes[address_of(tasklib.list_models(task)[0]).removeprefix("https://")] = model
     assert re.search(answer, visitor.open(f'task={demo}&options={{"sha256": "{sha256(model).hexdigest()}"}}').result())
 
 

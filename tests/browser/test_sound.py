@@ -2,6 +2,7 @@
 
 import av
 import pytest
+from pytest_pyodide import run_in_pyodide
 
 from tests.support import sounds
 from tests.support.pages import FIND_FACE
@@ -130,21 +131,27 @@ def test_a_page_without_sound_fetches_none_of_it(page, site):
     assert [path for path in site.requests if "sound" in str(path)] == []
 
 
+@run_in_pyodide
+async def classify_sounds(selenium, site):
+    import js
+
+    import tasklib
+
+    model = await tasklib.load("audio-classification", f"{site}/data/models/yamnet.tflite")
+    heard = None
+    if hasattr(js, "document"):
+        microphone = await js.navigator.mediaDevices.getUserMedia(js.JSON.parse('{"audio": true}'))
+        heard = []
+        async for frame in model.watch(microphone):
+            heard.append(frame.time)
+            microphone.getTracks()[0].stop()
+    return (await model.predict(f"{site}/data/audio/dog_bark.wav")).to_dict(), heard
+
+
 def test_in_someone_elses_pyodide(python, site, data):
     """A worker has no decoder, but reads WAV."""
-    result, heard = python(
-        """
-        import asyncio, js, tasklib
-        model = await tasklib.load("audio-classification", f"{site}/data/models/yamnet.tflite")
-        heard = None
-        if hasattr(js, "document"):
-            microphone = await js.navigator.mediaDevices.getUserMedia(js.JSON.parse('{"audio": true}'))
-            heard = []
-            async for frame in model.watch(microphone):
-                heard.append(frame.time)
-                microphone.getTracks()[0].stop()
-        return (await model.predict(f"{site}/data/audio/dog_bark.wav")).to_dict(), heard
-        """,
+    result, heard = classify_sounds(
+        python,
         site=site.url,
     )
     sounds.check_yamnet(result, "dog_bark.wav")

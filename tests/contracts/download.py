@@ -7,10 +7,10 @@ from functools import partial
 
 import tasklib
 from tasklib import DownloadError, ModelError
-from tasklib.downloads import files
-from tasklib.host.interface import Fetch
+from tasklib.core.settings import Settings
+from tasklib.downloads.load import Load
 from tasklib.loading.sources import Source, read_model
-from tests.contracts.host import failure
+from tests.contracts.host import failure, read
 
 FAULTS = {
     "404.tflite": (DownloadError, "HTTP 404"),
@@ -36,7 +36,7 @@ async def check_faults_are_named_and_harmless(site):
     for name, (kind, cause) in FAULTS.items():
         found, message = await failure(tasklib.open_session(f"{site}/faulty/{name}", timeout=0.2))
         if name.endswith(".json") and found is tasklib.BackendError:  # CPython has no TFJS, but reads its files.
-            found, message = await failure(read_model([Source(f"{site}/faulty/{name}")], Fetch()))
+            found, message = await failure(read_model([Source(f"{site}/faulty/{name}")], Load(Settings())))
         assert found is kind, message
         assert re.search(cause, message), message
         assert any(part in message for part in name.split("/")), message
@@ -48,14 +48,14 @@ async def check_faults_are_named_and_harmless(site):
 
 async def check_a_hash_is_checked_and_then_spares_the_network(site):
     right = hashlib.sha256(b"first").hexdigest()
-    kind, message = await failure(files.read(f"{site}/faulty/steady", Fetch(sha256=right)))
+    kind, message = await failure(read(f"{site}/faulty/steady", right))
     assert (kind, "steady" in message, right in message) == (DownloadError, True, True)
     assert await tasklib.list_cache() == []
-    assert [await files.read(f"{site}/faulty/changing", Fetch(sha256=right)) for _ in range(2)] == [b"first"] * 2
+    assert [await read(f"{site}/faulty/changing", right) for _ in range(2)] == [b"first"] * 2
 
 
 async def check_without_a_hash_a_new_file_is_picked_up_and_the_last_serves_offline(site):
-    found = [await files.read(f"{site}/faulty/changing") for _ in range(4)]
+    found = [await read(f"{site}/faulty/changing") for _ in range(4)]
     assert found == [b"first", b"second", b"second", b"second"]
 
 
@@ -87,20 +87,20 @@ async def check_a_404_erases_nothing(site):
 
 async def check_each_caller_has_its_own_timeout(site):
     for timeouts in ((0.1, 30), (30, 0.1)):
-        reads = [failure(files.read(f"{site}/faulty/slow", Fetch(timeout=it, cached=False))) for it in timeouts]
+        reads = [failure(read(f"{site}/faulty/slow", timeout=it, cached=False)) for it in timeouts]
         kinds = [kind for kind, _ in await asyncio.gather(*reads)]
         assert dict(zip(timeouts, kinds, strict=True)) == {0.1: DownloadError, 30: None}
 
 
 async def check_a_busy_server_is_given_the_time_that_it_asks_for(site):
-    assert await files.read(f"{site}/faulty/busy") == b"free"
+    assert await read(f"{site}/faulty/busy") == b"free"
     assert (await tasklib.open_session(f"{site}/faulty/v2/models/busy")).backend == "remote"
-    _, message = await failure(files.read(f"{site}/faulty/busy-for-long"))
+    _, message = await failure(read(f"{site}/faulty/busy-for-long"))
     assert message.endswith("HTTP 429. The server has had too many requests. Try again in 3600 s.")
 
 
 async def check_loads_of_one_url_share_a_download_and_survive_each_others_cancelling(site):
-    first, *others = [asyncio.ensure_future(files.read(f"{site}/faulty/slow-changing")) for _ in range(10)]
+    first, *others = [asyncio.ensure_future(read(f"{site}/faulty/slow-changing")) for _ in range(10)]
     await asyncio.sleep(0.1)
     first.cancel()
     assert await asyncio.gather(*others) == [b"first"] * 9
@@ -122,7 +122,7 @@ async def check_cancelling_ends_a_stalled_download(site):
 async def check_listing_and_clearing(site):
     urls = [f"{site}/faulty/changing", f"{site}/faulty/steady"]
     for url in urls:
-        await files.read(url)
+        await read(url)
     assert await tasklib.list_cache() == [tasklib.CachedFile(urls[0], 5), tasklib.CachedFile(urls[1], 6)]
     await tasklib.clear_cache(urls[0])
     assert await tasklib.list_cache() == [tasklib.CachedFile(urls[1], 6)]

@@ -6,10 +6,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tasklib import DownloadError, InputError
-from tasklib.downloads import files
+from tasklib.core.settings import current_settings
+from tasklib.downloads.load import Load
 from tasklib.host import host
-from tasklib.host.interface import Fetch
-from tasklib.inputs.pictures import open_picture
+from tasklib.host.interface import Request
+from tasklib.inputs.pictures import opened_picture
 
 
 async def failure(work):
@@ -20,44 +21,62 @@ async def failure(work):
     return None, ""
 
 
+async def read(source, sha256=None, *, cached=True, **options):
+    async with Load(current_settings(), options, cached=cached) as load:
+        return bytes(await load.read(source, sha256))
+
+
+async def rgba_of(source):
+    async with opened_picture(source) as picture:
+        return picture.rgba()
+
+
+async def resampled(source, size=None, region=None, smoothing="none"):
+    """The RGB pixels of a region, which is by default the whole picture at its own size."""
+    async with opened_picture(source) as picture:
+        return picture.resample(region or (0, 0, *picture.size), size or picture.size, smoothing)[..., :3]
+
+
 async def check_downloads(site):
     reports = []
-    data = await files.read(f"{site}/dist/samples/astronaut.png", Fetch(reports.append))
+    data = await read(f"{site}/dist/samples/astronaut.png", on_progress=reports.append)
     assert data.startswith(b"\x89PNG")
-    assert (reports[-1].loaded, reports[-1].total) == (len(data), len(data))
-    kind, message = await failure(files.read(f"{site}/absent.bin"))
-    assert (kind, "absent.bin: HTTP 404" in message) == (DownloadError, True)
+    assert reports[-1].loaded == reports[-1].total == len(data)
+    kind, message = await failure(read(f"{site}/absent.bin"))
+    assert kind is DownloadError
+    assert "absent.bin: HTTP 404" in message
 
 
 async def check_requests(site):
-    found = await host.request(f"{site}/dist/samples/CREDITS.txt", None, {}, 10)
-    assert (found.status, found.headers["content-type"], b"NASA" in found.body) == (200, "text/plain", True)
-    assert (await host.request(f"{site}/absent", None, {}, 10)).status == 404
+    found = await host.exchange(Request(f"{site}/dist/samples/CREDITS.txt", 10), None)
+    assert found.status == 200
+    assert found.headers["content-type"] == "text/plain"
+    assert b"NASA" in found.body
+    assert (await host.exchange(Request(f"{site}/absent", 10), None)).status == 404
 
 
 async def check_paths(site):
     with TemporaryDirectory() as folder:
         (path := Path(folder, "é.bin")).write_bytes(b"abc")
-        assert await files.read(path) == await files.read(str(path)) == b"abc"
-        assert (await failure(files.read(Path(folder, "absent"))))[0] is DownloadError
+        assert await read(path) == await read(str(path)) == b"abc"
+        assert (await failure(read(Path(folder, "absent"))))[0] is DownloadError
 
 
 async def check_sampling_is_plain_bilinear(site):
     pixels = np.random.default_rng(0).integers(0, 256, (16, 24, 3), np.uint8)
-    picture = await open_picture(pixels)
-    assert picture.size == (24, 16)
-    assert np.array_equal(picture.resample((4, 2, 8, 6), (8, 6))[..., :3], pixels[2:8, 4:12])
+    assert np.array_equal(await resampled(pixels), pixels)
+    assert np.array_equal(await resampled(pixels, (8, 6), (4, 2, 8, 6)), pixels[2:8, 4:12])
     # At a quarter of the size, each sample falls between the middle two of every four rows and columns.
     expected = pixels.reshape(4, 4, 6, 4, 3)[:, 1:3, :, 1:3].mean(axis=(1, 3))
-    assert np.abs(picture.resample((0, 0, 24, 16), (6, 4))[..., :3] - expected).max() <= 1
+    assert np.abs(await resampled(pixels, (6, 4)) - expected).max() <= 1
 
 
 async def check_a_warp_turns_and_repeats_the_edge(site):
     pixels = np.random.default_rng(0).integers(0, 256, (16, 24, 3), np.uint8)
-    picture = await open_picture(pixels)
-    assert np.array_equal(picture.warp((0, -1, 24, 1, 0, 0), (16, 24))[..., :3], np.rot90(pixels))
     padded = np.pad(pixels, [(5, 3), (4, 4), (0, 0)], "edge")
-    assert np.array_equal(picture.warp((1, 0, -4, 0, 1, -5), (32, 24))[..., :3], padded)
+    async with opened_picture(pixels) as picture:
+        assert np.array_equal(picture.warp((0, -1, 24, 1, 0, 0), (16, 24))[..., :3], np.rot90(pixels))
+        assert np.array_equal(picture.warp((1, 0, -4, 0, 1, -5), (32, 24))[..., :3], padded)
 
 
 async def check_grey_and_transparent_pixels(site):
@@ -68,7 +87,7 @@ async def check_grey_and_transparent_pixels(site):
         (np.tile(np.uint8([0, 0, 255, 51]), (2, 2, 1)), [204, 204, 255]),
         (np.tile(np.uint8([1, 2, 3]), (4, 4, 1))[::2, ::2, ::-1], [3, 2, 1]),
     ]:
-        assert (await open_picture(pixels)).resample((0, 0, 2, 2), (2, 2))[0, 0, :3].tolist() == expected
+        assert (await resampled(pixels))[0, 0].tolist() == expected
 
 
 async def check_what_is_no_picture(site):
@@ -81,8 +100,8 @@ async def check_what_is_no_picture(site):
         np.zeros((0, 2), np.uint8),
         f"{site}/absent.png",
     ):
-        assert (await failure(open_picture(source)))[0] is InputError, source
-    assert (await open_picture(f"{site}/dist/samples/chelsea.png")).size == (451, 300)
+        assert (await failure(rgba_of(source)))[0] is InputError, source
+    assert (await rgba_of(f"{site}/dist/samples/chelsea.png")).shape == (300, 451, 4)
 
 
 CHECKS = [name for name in dir() if name.startswith("check_")]

@@ -12,9 +12,9 @@ from functools import partial
 import pytest
 
 import tasklib
-from tasklib.downloads import files
 from tasklib.vendoring.server import Handler
 from tests.contracts import download as download_contract
+from tests.contracts.host import read
 from tests.support import faults, goldens
 from tests.support.pictures import ASTRONAUT
 from tools.harness.loopback import running, serving
@@ -54,11 +54,11 @@ async def test_an_unchanged_file_is_not_sent_again_and_a_damaged_entry_is(site, 
         faults.answer(*((b"", 304) if is_known else (b"content",)), ETag='"1"')(handler)
 
     sent, site.routes["/file"] = [], conditional
-    assert [await files.read(f"{site.url}/file") for _ in range(2)] == [b"content"] * 2
+    assert [await read(f"{site.url}/file") for _ in range(2)] == [b"content"] * 2
     [entry] = (cache / "v1").iterdir()
     for damage in (entry.read_bytes()[:-1] + b"!", b"", b"[]\n"):
         entry.write_bytes(damage)
-        assert await files.read(f"{site.url}/file") == b"content"
+        assert await read(f"{site.url}/file") == b"content"
     assert sent == [True, False, True, True, True]
 
 
@@ -68,7 +68,7 @@ async def test_an_entry_of_layout_1_opens(cache):
     (cache / "v1").mkdir()
     head = json.dumps({"url": "http://127.0.0.1:9/abc", "sha256": digest, "validators": {}})
     (cache / "v1/dfe7a23fefeea519e9bbfdd1a6be94c4b2e4529dd6b7cbea83f9959c2621b13c").write_text(f"{head}\nabc")
-    assert await files.read("http://127.0.0.1:9/abc", download_contract.Fetch(sha256=digest)) == b"abc"
+    assert await read("http://127.0.0.1:9/abc", digest) == b"abc"
 
 
 async def test_loading_works_where_nothing_can_be_stored(site, tiny, cache, monkeypatch):
@@ -111,16 +111,16 @@ async def test_redirects_are_followed_but_not_for_ever(site):
     site.routes["/moved"] = faults.answer(status=307, Location="caf%C3%A9%20menu")
     site.routes["/café menu"] = b"content"
     site.routes["/loop"] = faults.answer(status=302, Location="/loop")
-    assert await files.read(f"{site.url}/moved") == await files.read(f"{site.url}/café menu") == b"content"
+    assert await read(f"{site.url}/moved") == await read(f"{site.url}/café menu") == b"content"
     with pytest.raises(tasklib.DownloadError, match="HTTP 302"):
-        await files.read(f"{site.url}/loop")
+        await read(f"{site.url}/loop")
 
 
 async def test_data_urls():
-    assert await files.read("data:application/octet-stream;base64,AAH/") == b"\x00\x01\xff"
-    assert await files.read("data:,caf%C3%A9 é") == "café é".encode()
+    assert await read("data:application/octet-stream;base64,AAH/") == b"\x00\x01\xff"
+    assert await read("data:,caf%C3%A9 é") == "café é".encode()
     with pytest.raises(tasklib.DownloadError):
-        await files.read("data:no comma")
+        await read("data:no comma")
 
 
 async def test_the_proxy_variables_are_read_for_each_download(site, monkeypatch):
@@ -129,27 +129,26 @@ async def test_the_proxy_variables_are_read_for_each_download(site, monkeypatch)
         monkeypatch.setenv("http_proxy", proxy.url)
         monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:9")
         monkeypatch.setenv("no_proxy", "")
-        assert await files.read(f"{site.url}/file") == b"proxied"
+        assert await read(f"{site.url}/file") == b"proxied"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        assert await files.read(f"{site.url}/file") == b"direct"
+        assert await read(f"{site.url}/file") == b"direct"
 
 
 async def test_a_certificate_that_is_no_longer_trusted_is_refused(publishers, monkeypatch):
     publishers.routes["huggingface.co/file"] = b"content"
-    read = partial(files.read, "https://huggingface.co/file", download_contract.Fetch(cached=False))
-    assert await read() == b"content"
+    assert await read("https://huggingface.co/file", cached=False) == b"content"
     monkeypatch.delenv("SSL_CERT_FILE")
     with pytest.raises(tasklib.DownloadError, match="CERTIFICATE_VERIFY_FAILED"):
-        await read()
+        await read("https://huggingface.co/file", cached=False)
 
 
 async def test_a_large_download_is_in_memory_only_once(site):
     site.routes["/small"] = b"small"
     site.routes["/large"] = content = bytes(range(256)) * (1 << 17)
-    await files.read(f"{site.url}/small")  # The imports are not part of the measure.
+    await read(f"{site.url}/small")  # The imports are not part of the measure.
     tracemalloc.start()
     try:
-        data = await files.read(f"{site.url}/large")
+        data = await read(f"{site.url}/large")
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -160,17 +159,16 @@ async def test_a_large_download_is_in_memory_only_once(site):
 async def test_a_large_download_needs_no_temporary_folder(site, tmp_path, monkeypatch):
     site.routes["/large"] = content = bytes(9 << 20)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
-    assert await files.read(f"{site.url}/large") == content
+    assert await read(f"{site.url}/large") == content
 
 
 def test_httpx_is_imported_late_and_a_stalled_server_does_not_delay_the_exit():
     script = """if True:
         import asyncio, sys, tasklib
-        from tasklib.downloads import files
 
         async def main():
             assert "httpx" not in sys.modules
-            reading = asyncio.ensure_future(files.read(sys.argv[1]))
+            reading = asyncio.ensure_future(tasklib.load_tensor(sys.argv[1]))
             await asyncio.to_thread(sys.stdin.read)
             assert not reading.done()
 
@@ -209,7 +207,7 @@ async def test_clearing_removes_only_what_tasklib_put_there(site, cache):
     for name in [*theirs, *ours]:
         (cache / name).parent.mkdir(parents=True, exist_ok=True)
         (cache / name).write_text('{"url": "mine"}\nand more')
-    await files.read(f"{site.url}/dist/samples/CREDITS.txt")
+    await read(f"{site.url}/dist/samples/CREDITS.txt")
     assert len(await tasklib.list_cache()) == 1
     await tasklib.clear_cache()
     assert sorted(path.relative_to(cache).as_posix() for path in cache.rglob("*") if path.is_file()) == sorted(theirs)
@@ -219,4 +217,4 @@ async def test_clearing_removes_only_what_tasklib_put_there(site, cache):
 async def test_a_file_that_is_rolled_back_is_fetched_again(tmp_path, handler):
     with running(partial(handler, directory=tmp_path)) as port:
         for content in faults.versions(tmp_path / "file", b"new", b"old"):
-            assert [await files.read(f"http://127.0.0.1:{port}/file") for _ in range(2)] == [content] * 2
+            assert [await read(f"http://127.0.0.1:{port}/file") for _ in range(2)] == [content] * 2

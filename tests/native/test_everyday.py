@@ -11,7 +11,7 @@ from PIL import Image
 import tasklib
 from tasklib import InputError, sync
 from tasklib.cli import main
-from tasklib.core.settings import settings
+from tasklib.core import settings
 from tests.support import goldens
 
 
@@ -61,7 +61,7 @@ def test_a_table_keeps_text_as_text_and_loses_nothing(data, tmp_path, monkeypatc
 
 
 def test_the_least_recently_used_files_go_but_none_in_use(site, tiny, monkeypatch):
-    monkeypatch.setattr(settings, "cache_limit", None)
+    monkeypatch.setitem(settings._configured, "cache_limit", None)
     content = (tiny / "free.onnx").read_bytes()
     site.routes |= {f"/{name}.onnx": content for name in "abcde"}
 

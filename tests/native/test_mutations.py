@@ -10,10 +10,11 @@ import pytest
 
 from tasklib import DownloadError, ModelError
 from tasklib.core.recipe import Recipe
+from tasklib.core.settings import Settings
+from tasklib.downloads.load import Load
 from tasklib.formats import bundle, ultralytics
 from tasklib.formats.keras3 import as_keras2
 from tasklib.formats.vocabulary import read_vocab
-from tasklib.host.interface import Fetch
 from tasklib.loading.sources import Source, read_model
 from tasklib.processing.text.reader import tokenizer_of
 from tasklib.processing.text.tokenizers.regex import RegexTokenizer
@@ -45,7 +46,7 @@ async def refusals(sources):
     count = 0
     for source in sources:
         try:
-            await read_model([Source(source)], Fetch())
+            await read_model([Source(source)], Load(Settings()))
         except ModelError:
             count += 1
     return count
@@ -199,7 +200,7 @@ async def test_a_packed_file_cannot_expand_without_limit():
     with ZipFile(bomb := BytesIO(own_models.detectors()["tf1.tflite"][0]), "a", ZIP_DEFLATED) as archive:
         archive.writestr("metadata.json", bytes(100 << 20))
     with pytest.raises(ModelError, match="over 16 MB"):
-        await read_model([Source(bomb.getvalue())], Fetch())
+        await read_model([Source(bomb.getvalue())], Load(Settings()))
 
 
 @pytest.mark.parametrize("pattern", ["(a+)+$", "(a|a)*b", "a+a+a+a+b", r"(\w*)\1x", "[a" * 500])

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import tasklib
-from tasklib.inputs.pictures import open_picture
+from tests.contracts.host import resampled, rgba_of
 from tests.support import goldens, pictures
 from tests.support.pictures import ASTRONAUT
 
@@ -38,9 +38,9 @@ async def test_every_form_gives_the_same_face(faces, site):
 @pytest.mark.parametrize("shape", ["Landscape", "Portrait"])
 async def test_exif_orientations(data, shape):
     """Each shows its own number, and is otherwise the same."""
-    opened = [await open_picture(data / f"eval/exif/{shape}_{number}.jpg") for number in range(9)]
-    views = [picture.resample((0, 0, *picture.size), (60, 60), "bilinear").astype(int) for picture in opened]
-    assert len({picture.size for picture in opened}) == 1
+    paths = [data / f"eval/exif/{shape}_{number}.jpg" for number in range(9)]
+    views = [(await resampled(path, (60, 60), smoothing="bilinear")).astype(int) for path in paths]
+    assert len({(await rgba_of(path)).shape for path in paths}) == 1
     assert max(np.abs(view - views[1]).mean() for view in views) < 2
 
 
@@ -115,14 +115,14 @@ async def test_a_crowd_of_photos_is_not_decoded_all_at_once(faces, monkeypatch):
 )
 async def test_grey_levels_of_more_than_eight_bits(kind, dtype, white):
     levels = np.arange(256).reshape(16, 16)
-    picture = await open_picture(pictures.saved(Image.fromarray((levels * white / 255).astype(dtype)), kind))
-    assert np.array_equal(picture.rgba()[..., 0], levels)
+    pixels = await rgba_of(pictures.saved(Image.fromarray((levels * white / 255).astype(dtype)), kind))
+    assert np.array_equal(pixels[..., 0], levels)
 
 
 @pytest.mark.parametrize("levels", [np.int32([[0, 2**31 - 1]]), np.float32([[0, 7.5]]), np.float32([[-1, 1]])])
 async def test_levels_of_an_unknown_range_are_refused(levels):
     with pytest.raises(tasklib.InputError, match="full range is not known"):
-        await open_picture(pictures.saved(Image.fromarray(levels), "TIFF"))
+        await rgba_of(pictures.saved(Image.fromarray(levels), "TIFF"))
 
 
 async def test_one_array_is_not_a_batch_of_its_rows(faces):

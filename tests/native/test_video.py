@@ -9,6 +9,7 @@ import pytest
 
 import tasklib
 from tasklib import InputError
+from tasklib.api.model import runner_of
 from tasklib.cli import main
 from tests.support import landmarks
 from tests.support.landmarks import FOLDER
@@ -20,7 +21,7 @@ SQUATS = FOLDER / "video/pose_squats.mp4"
 
 
 def counting(model, part):
-    engine, calls = model._pipeline.parts[part].engine, []
+    engine, calls = runner_of(model).pipeline.parts[part].engine, []
     run = engine.run
     engine.run = lambda *arguments: calls.append(1) or run(*arguments)
     return calls

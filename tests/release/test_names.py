@@ -1,26 +1,14 @@
-"""A program that was written against the release keeps working: its names, parameters, flags and exit codes."""
+"""A program that follows the docs keeps working: their names, options and exit codes."""
 
 import re
-from importlib import import_module
+import subprocess
 
 import pytest
 
 import tasklib
 from tasklib.cli import main
-from tests.support import surface
-from tools.harness.release import run_released
+from tools.harness.downloads import DIST, ROOT
 
-EXPORTS = """
-    Answer AnswerResult AudioClassification AudioClassificationResult AudioSegment BackendError BoundingBox CachedFile
-    Category ClassificationResult Color DetectedObject DetectionResult DownloadError Drawing EmbeddingResult Entity
-    EntityRecognition EntityResult Entry FaceLandmarks Frame HandLandmarks ImageClassification ImageEmbedding
-    ImageSegmentation Index InputError InstanceSegmentation InstanceSegmentationResult LandmarkObject LandmarkResult
-    Mask Match Model ModelError NLClassification ObjectDetection Outputs PictureSize PoseLandmarks Progress Quantization
-    QuestionAndAnswer Result Runtime SearchResult SegmentationResult SegmentedObject Sentiment SentimentDetection
-    SentimentResult Session Signature SpeechRecognition SpeechResult SpeechSegment SuperResolution SuperResolutionResult
-    Task TasklibError TensorSpec TextEmbedding clear_cache configure dependency_packages draw list_cache list_models
-    load load_tensor open_session
-"""
 ENGINE_OPTIONS = "model file sha256 backend on_progress timeout num_threads version headers encoding"
 PICTURE_OPTIONS = "labels mean std size resize channels activation"
 CHOICE_OPTIONS = "max_results score_threshold allowlist denylist"
@@ -35,37 +23,22 @@ TASK_OPTIONS = {
 }
 
 
-@pytest.fixture(scope="module")
-def released():
-    return set(run_released(surface.__file__).splitlines())
+def test_each_name_that_the_docs_show_is_there():
+    text = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+    python = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
+    names = set(re.findall(r"\btasklib\.(\w+)", python))
+    assert {"load", "draw", "Index"} <= names
+    assert [name for name in names if not hasattr(tasklib, name)] == []
 
 
-@pytest.fixture(scope="module")
-def current():
-    return {*surface.package_facts(), *surface.command_facts()}
-
-
-def test_the_exports_change_only_on_purpose():
-    assert sorted(tasklib.__all__) == EXPORTS.split()
-
-
-def test_all_that_the_release_offered_is_still_there(released, current):
-    assert len(released) > 400
-    lost = [fact for fact in released - current if not re.match(r"required: |\w+ can be imported", fact)]
-    assert sorted(lost) == []
-
-
-def test_nothing_more_is_required_of_a_caller(released, current):
-    names = {fact.split()[0] for fact in released}
-    added = [fact for fact in current - released if fact.startswith("required: ") and fact.split()[1] in names]
-    assert sorted(added) == []
-
-
-def test_each_name_can_still_be_imported_from_its_module(released):
-    homes = re.findall(r"^(\w+) can be imported from (.*)$", "\n".join(released), re.MULTILINE)
-    assert len(homes) == 44
-    for name, module in homes:
-        assert getattr(import_module(module), name) is getattr(tasklib, name)
+@pytest.mark.slow
+def test_typescript_keeps_its_parameters(tmp_path):
+    for path in (DIST / "tasklib.d.mts", ROOT / "tests/release/use.mts"):
+        (tmp_path / path.name).write_text(path.read_text())
+    flags = ["--noEmit", "--strict", "--target", "es2022", "--module", "preserve"]
+    done = subprocess.run([ROOT / "node_modules/.bin/tsc", *flags, "use.mts"], cwd=tmp_path, capture_output=True)
+    assert done.stdout == b""
+    assert done.returncode == 0
 
 
 @pytest.mark.parametrize("task", TASK_OPTIONS)

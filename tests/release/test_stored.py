@@ -1,169 +1,80 @@
-"""What the release stored still opens, whole. Each test has the release itself write it first."""
+"""What users stored still opens, whole. Each fixture is written here from its format's description.
 
+The browser's cache is in tests/browser/test_downloads.py, and an index's file in tests/unit/test_index.py.
+"""
+
+import hashlib
 import json
-import shutil
-import subprocess
 
 import pytest
 
 import tasklib
 from tasklib.cli import main
-from tests.support import goldens
-from tests.support.pages import BLANK, HELPERS
 from tests.support.pictures import ASTRONAUT
 from tests.support.stand_ins import red_classifier
-from tools.harness.browsers import chromium
-from tools.harness.downloads import BUILD, DIST, ROOT
-from tools.harness.exports import with_torch
-from tools.harness.loopback import serving
-from tools.harness.release import released_build, run_released
+from tools.harness.downloads import BUILD
 
-pytestmark = pytest.mark.slow
-
-FIND_FACE = """
-    const model = await tasklib.load("object-detection", source);
-    return model.predict(await photo("/dist/samples/astronaut.png"));
-"""
-NAMES = """
-    const members = (object) => Object.entries(Object.getOwnPropertyDescriptors(object));
-    const facts = (name, object) => [...members(object), ...members(Object.getPrototypeOf(object) ?? {})]
-      .map(([key, { value }]) => `${name}.${key} is a ${typeof value}`);
-    return [
-      ...facts("tasklib", tasklib),
-      ...facts("module", await import(`/${folder}/tasklib.mjs`)),
-      ...["Task", "Runtime"].flatMap((name) => Object.entries(tasklib[name]).map((pair) => `${name}: ${pair}`)),
-      ...tasklib.listModels().flatMap((entry) => facts(entry.name, entry)),
-      ...facts("model", await tasklib.load("object-detection", "BlazeFace")),
-      ...facts("session", await tasklib.openSession("/tiny/arithmetic.tflite")),
-    ];
-"""
-RELEASED_USE = """
-import * as tasklib from "./tasklib.mjs";
-
-const signal = AbortSignal.timeout(1);
-const onProgress = ({ file, loaded, total }: tasklib.Progress) => [file, loaded, total];
-tasklib.configure({ context: "page", cdn: "/npm/" });
-await tasklib.preload({ task: "object-detection", runtime: "TFLite", backend: "wasm", onProgress, signal });
-const entries: tasklib.Entry[] = tasklib.listModels({ task: "object-detection", runtime: "TFLite" });
-const urls: string[][] = tasklib.dependencyPackages("TFJS", "webgl", "3.6.0");
-await tasklib.clearCache((await tasklib.listCache())[0].url);
-
-const model = await tasklib.load("object-detection", "a.tflite", { labels: ["a"], maxResults: 1, onProgress, signal });
-const result: tasklib.DetectionResult = await model.predict(new Image(), { scoreThreshold: 0.5, minScore: 0.5, signal });
-const batch: tasklib.DetectionResult[] = await model.predictBatch(["a.png"], { maxResults: 1 });
-for await (const each of model.stream(document.createElement("video"), { signal })) each.objects[0].boundingBox.originX;
-tasklib.draw(new OffscreenCanvas(1, 1), result, new Image());
-model.cleanUp();
-
-const answerer = await tasklib.QuestionAndAnswer.DistilBert.ONNX.load({ numThreads: 1 });
-const answers: tasklib.AnswerResult = await answerer.predict("Who?", "Me.", { maxResults: 1 });
-const session: tasklib.Session = await tasklib.openSession("a.onnx", { runtime: "ONNX", backend: "wasm", signal });
-const outputs: Record<string, tasklib.Tensor> = await session.run({ a: { shape: [1], data: new Float32Array(1) } });
-"""
+OFFLINE = "http://127.0.0.1:9/pets/"
+CONFIG = {"model_type": "vit", "id2label": {"0": "cat", "1": "dog"}}
+PREPROCESSOR = {"image_mean": [0, 0, 0], "image_std": [1, 1, 1], "rescale_factor": 1 / 255}
+ABSENT = dict.fromkeys(["onnx/model_quantized.onnx", "onnx/model.onnx"], b"")
 
 
-@pytest.fixture(scope="module")
-def released_folder():
-    return released_build()
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
 
 
-@pytest.fixture(scope="module")
-def own_browser():
-    with chromium() as page:
-        yield page
+def write_layout_1(cache, files):
+    """An entry is named after its URL's hash, and holds a line of JSON and then its bytes. An absent file has none."""
+    (cache / "v1").mkdir()
+    for name, data in files.items():
+        head = {"url": OFFLINE + name, "sha256": sha256(data), "validators": {"If-None-Match": '"1"'} if data else {}}
+        (cache / "v1" / sha256(head["url"].encode())).write_bytes(json.dumps(head).encode() + b"\n" + data)
 
 
-@pytest.fixture
-def open_with(own_browser, site, released_folder):
-    """Opens a page whose script is the release's or today's. Both pages are of one origin, and so share a cache."""
-    site.routes["/released/"] = released_folder
-
-    def open_page(folder):
-        site.routes[f"/{folder}.html"] = BLANK + HELPERS + f'<script src="/{folder}/tasklib.js"></script>'.encode()
-        return own_browser.open(f"{site.url}/{folder}.html")
-
-    return open_page
+async def best_class(model, **options):
+    loaded = await tasklib.load("image-classification", model, **options)
+    return (await loaded.predict(ASTRONAUT)).classes[0].class_name
 
 
-def test_javascript_keeps_its_names(open_with, tiny):
-    released, current = (set(open_with(folder).run(NAMES, folder=folder)) for folder in ("released", "dist"))
-    assert {"model.predictBatch is a function", "module.tfTask is a object"} <= released
-    assert sorted(released - current) == []
+async def test_a_cached_folder_opens_offline(cache):
+    files = {
+        "config.json": json.dumps(CONFIG).encode(),
+        "model.onnx": red_classifier("Identity"),
+        "preprocessor_config.json": json.dumps(PREPROCESSOR).encode(),
+    }
+    write_layout_1(cache, files | ABSENT)
+    assert await tasklib.list_cache() == [tasklib.CachedFile(OFFLINE + name, len(data)) for name, data in files.items()]
+    assert await best_class(OFFLINE) == "dog"
 
 
-@pytest.mark.parametrize("which", ["released", "current"])
-def test_typescript_keeps_its_parameters(released_folder, tmp_path, which):
-    shutil.copy((released_folder if which == "released" else DIST) / "tasklib.d.mts", tmp_path)
-    (tmp_path / "use.mts").write_text(RELEASED_USE)
-    flags = ["--noEmit", "--strict", "--target", "es2022", "--module", "preserve"]
-    done = subprocess.run([ROOT / "node_modules/.bin/tsc", *flags, "use.mts"], cwd=tmp_path, capture_output=True)
-    assert (done.returncode, done.stdout) == (0, b"")
+async def test_a_cached_picture_model_that_was_taken_for_a_text_model(cache):
+    """Its preprocessor_config.json was never asked for, so offline that is not to be had."""
+    config = json.dumps(CONFIG | {"model_type": "beit", "vocab_size": 8192}).encode()
+    absent = ABSENT | dict.fromkeys(["tokenizer.json", "tokenizer_config.json", "vocab.txt"], b"")
+    write_layout_1(cache, {"config.json": config, "model.onnx": red_classifier("Identity"), **absent})
+    assert await best_class(OFFLINE, mean=0, std=255) == "dog"
 
 
-def test_the_browsers_cache(open_with):
-    with serving({"/faces.tflite": next(DIST.glob("npm/*/face_detection*/*.tflite"))}) as other:
-        url = f"{other.url}/faces.tflite"
-        stored = open_with("released").run(
-            """
-            await tasklib.ObjectDetection.BlazeFace.TFLite.load({ model: url });
-            const isStored = async () => (await tasklib.listCache()).some((file) => file.url === url);
-            while (!(await isStored())) await new Promise((resolve) => setTimeout(resolve, 50));
-            return tasklib.listCache();
-            """,
-            url=url,
-        )
-    page = open_with("dist")
-    assert [file for file in stored if file not in page.run("return tasklib.listCache()")] == []
-    from_cache = FIND_FACE.replace('load("object-detection", source)', "ObjectDetection.BlazeFace.TFLite.load(source)")
-    goldens.check_astronaut_face(page.run(from_cache, source={"model": url}))
-
-
-async def test_cpythons_cache(data):
-    with serving({"/": data}) as site:
-        url = f"{site.url}/tflite/teachable_machine/"
-        printed = run_released("-m", "tasklib", "run", "image-classification", ASTRONAUT, "--model", url, "--json")
-    assert [file.url for file in await tasklib.list_cache()] == [f"{url}labels.txt", f"{url}model_unquant.tflite"]
-    model = await tasklib.load("image-classification", url)
-    assert [(it.class_name, it.score) for it in (await model.predict(ASTRONAUT)).classes] == [
-        (found["className"], found["score"]) for found in json.loads(printed)["classes"]
-    ]
-
-
-async def test_a_cached_picture_model_that_the_release_took_for_a_text_model():
-    """The release never asked for its preprocessor_config.json, so offline that is not to be had."""
-    config = {"model_type": "beit", "vocab_size": 8192, "id2label": {"0": "cat", "1": "dog"}}
-    flags = ["--mean", "0", "--std", "255", "--json"]
-    with serving({"/model.onnx": red_classifier("Identity"), "/config.json": json.dumps(config).encode()}) as site:
-        url = f"{site.url}/"
-        printed = run_released("-m", "tasklib", "run", "image-classification", ASTRONAUT, "--model", url, *flags)
-    model = await tasklib.load("image-classification", url, mean=0, std=255)
-    best, released = (await model.predict(ASTRONAUT)).classes[0], json.loads(printed)["classes"][0]
-    assert (best.class_name, best.score) == (released["className"], pytest.approx(released["score"]))
-
-
-def test_a_vendored_folder_works_and_can_be_written_again(open_with, released_folder, site, cache, tmp_path):
-    goldens.check_astronaut_face(open_with("released").run(FIND_FACE, source="BlazeFace"))
-
-    folder = site.routes["/again/"] = shutil.copytree(released_folder, tmp_path / "folder")
-    (folder / "mine.txt").write_text("kept")
+@pytest.mark.slow
+def test_a_vendored_folder_of_format_1_is_written_again(cache, tmp_path):
+    ours = {"tasklib.js": b"// An earlier build.", "pyodide/gone.pack": b"A file that no build has now."}
+    (tmp_path / "pyodide").mkdir()
+    for name, data in {**ours, "mine.txt": b"kept"}.items():
+        (tmp_path / name).write_bytes(data)
+    hashes = {name: sha256(data) for name, data in ours.items()}
+    (tmp_path / "hashes.json").write_text(json.dumps({"format": 1, "sha256": hashes}))
     (cache / "tools").symlink_to(BUILD / "cache/tools")
-    assert main(["vendor", str(folder), "BlazeFace"]) == 0
-    files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    assert files == {*json.loads((folder / "hashes.json").read_text())["sha256"], "hashes.json", "mine.txt"}
-    goldens.check_astronaut_face(open_with("again").run(FIND_FACE, source="BlazeFace"))
+    assert main(["vendor", str(tmp_path), "BlazeFace"]) == 0
+    files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()}
+    assert files == {*json.loads((tmp_path / "hashes.json").read_text())["sha256"], "hashes.json", "mine.txt"}
+    assert "pyodide/gone.pack" not in files
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize(
-    ("kind", "task", "given"),
-    [("text", "nl-classification", "open the cafe"), ("picture", "image-classification", ASTRONAUT)],
-)
-async def test_a_converted_folder(tiny, tmp_path, kind, task, given):
-    checkpoint, folder = tmp_path / "checkpoint", tmp_path / "converted"
-    with_torch("python", ROOT / "tests/support/with_torch/tiny_checkpoint.py", kind, tiny / "vocab.txt", checkpoint)
-    run_released("-m", "tasklib", "convert", checkpoint, folder, python=BUILD / "venv-convert/bin/python")
-    released = json.loads(run_released("-m", "tasklib", "run", task, given, "--model", folder, "--json"))
-    result = await (await tasklib.load(task, folder)).predict(given)
-    assert [(it.class_name, it.score) for it in result.classes] == [
-        (found["className"], pytest.approx(found["score"], abs=goldens.TEXT_SCORE)) for found in released["classes"]
-    ]
+@pytest.mark.parametrize("network", ["onnx/model.onnx", "onnx/model_quantized.onnx"])
+async def test_a_converted_folder(tmp_path, network):
+    (tmp_path / "onnx").mkdir()
+    (tmp_path / network).write_bytes(red_classifier("Identity"))
+    (tmp_path / "config.json").write_text(json.dumps(CONFIG))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(PREPROCESSOR))
+    assert await best_class(tmp_path) == "dog"

@@ -3,8 +3,11 @@
 import numpy as np
 
 import tasklib
+from tasklib.api.runner import Runner
 from tasklib.core.recipe import Recipe
 from tasklib.core.tensors import DTYPES, Signature, TensorSpec
+from tasklib.downloads.load import USUAL_TIMEOUT
+from tasklib.downloads.sharing import Claim
 from tasklib.runtimes.engine import Engine
 from tasklib.tasks import pipeline_class
 from tasklib.tasks.pipeline import Part
@@ -38,6 +41,6 @@ def signature(inputs, outputs, datatype="FP32"):
 async def model_on(engine, task, recipe=None, **options):
     """What `load` would give for a model with this engine, whose files say `recipe`."""
     recipe = (recipe or Recipe()) | Recipe(labels=options.pop("labels", None)) | Recipe.from_options(options)
-    pipeline = pipeline_class(tasklib.Task(task))({"main": Part(engine, recipe)})
+    pipeline = pipeline_class(tasklib.Task(task)).for_parts({"main": Part(engine, recipe)})
     await pipeline.prepare()
-    return tasklib.Model(pipeline)
+    return tasklib.Model(Runner(pipeline, Claim(), USUAL_TIMEOUT))

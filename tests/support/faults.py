@@ -22,6 +22,10 @@ def answer(body=b"", status=200, *, length=None, cors=True, **headers):
     return respond
 
 
+def hang_up(handler):
+    handler.close_connection = True
+
+
 def stall(handler):
     """Send nothing more, until the client hangs up."""
     select.select([handler.connection], [], [], 60)
@@ -43,7 +47,7 @@ def slowly(target):
     return lambda handler: (time.sleep(0.5), target(handler))
 
 
-def busy_for(seconds, target):
+def busy_for(seconds, target, refusal=None):
     """It refuses until that long after the first request, and says so."""
     requests = []
 
@@ -52,7 +56,7 @@ def busy_for(seconds, target):
         if requests[-1] - requests[0] >= seconds and len(requests) == 2:
             target(handler)
         else:
-            answer(status=429, Retry_After=seconds, Access_Control_Expose_Headers="*")(handler)
+            (refusal or answer(status=429, Retry_After=seconds, Access_Control_Expose_Headers="*"))(handler)
 
     return respond
 
@@ -100,7 +104,7 @@ def routes(tiny):
             answer(b"first", ETag='"1"'),
             answer(b"second"),
             answer(status=503),
-            lambda h: setattr(h, "close_connection", True),
+            hang_up,
         ),
         "spoilt.tflite": in_turn(
             answer(model), answer(b"<!DOCTYPE html><p>Sign in"), answer(model[: len(model) // 2]), answer(status=503)

@@ -8,6 +8,7 @@ from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, PREDICT_OPTIONS
 from tasklib.results import camel_case
 from tasklib.tasks import pipeline_class
 from tests.support import matrix
+from tests.support.catalog import address_of
 from tools.harness.downloads import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -50,7 +51,7 @@ def models():
         name = entry.name.partition(".")[2]
         choices = {key: dict.fromkeys(str(v.choice[key]) for v in entry._variants) for key in entry._choices()}
         options = "; ".join(f"`{camel_case(key)}` {', '.join(values)}" for key, values in choices.items())
-        host = re.sub(r"https://([^/]+).*", r"\1", entry._variants[0].sources[0].address)
+        host = re.sub(r"https://([^/]+).*", r"\1", address_of(entry))
         return [
             f"`{name}`",
             entry.description,

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from tasklib.inputs.pictures import open_picture
 from tasklib.processing.vision.boxes import suppress
 from tasklib.processing.vision.placement import place
 from tasklib.processing.vision.tiles import spans
+from tests.contracts.host import resampled
 from tests.support.goldens import iou
 
 
@@ -21,7 +21,7 @@ async def test_a_box_seen_in_the_frame_maps_back_to_where_it_was_painted(resize)
         pixels[box[1] : box[3], box[0] : box[2]] = 255
 
         at = place((width, height), frame, resize)
-        rows, columns = np.nonzero((await open_picture(pixels)).resample(at.region, at.size)[..., 0] > 127)
+        rows, columns = np.nonzero((await resampled(pixels, at.size, at.region))[..., 0] > 127)
         seen = np.add([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], at.offset * 2)
         half_a_pixel = 0.51 * max(1, *np.divide(at.region[2:], at.size))
         assert np.abs(at.to_picture(seen)[0] - box).max() <= 2 * half_a_pixel

@@ -58,6 +58,12 @@ def serving(routes: Routes, *, isolated: bool = False, as_publishers: bool = Fal
         def extra_headers(self) -> dict[str, str]:
             return site.headers
 
+        def do_OPTIONS(self) -> None:
+            """Let a page of any origin send the headers that it asks to."""
+            self.send_response(204)
+            self.send_header("Access-Control-Allow-Headers", self.headers["Access-Control-Request-Headers"] or "")
+            self.end_headers()
+
         def send_head(self) -> BinaryIO | None:
             path = unquote(urlsplit(self.path).path)
             if as_publishers:

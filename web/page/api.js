@@ -16,7 +16,7 @@ import { checkOptions } from "./options.js";
 import { Session } from "./session.js";
 import { revive } from "./wire.js";
 
-const { version, Runtime, packages, drawings, jsdelivr, base } = manifest;
+const { version, Runtime, packages, drawings, jsdelivr, base, build } = manifest;
 /** @type {Record<string, string[]>} */
 const backendsOf = manifest.backends;
 const entries = Object.entries(manifest.entries).flatMap(([names, models]) => {
@@ -45,22 +45,23 @@ export function createApi(script, assets) {
   function connect(context = settings.context) {
     let connection = connections.get(context);
     if (!connection || connection.failure) {
-      connection = new Connection({ here, assets }, context);
+      connection = new Connection({ here, assets, build }, context);
       connections.set(context, connection);
     }
     return connection;
   }
 
   /**
-   * @param {{entry?: string, task?: string}} target with neither, a session
+   * @param {{entry?: string, task?: string, name?: string}} target With no entry or task, it is a session. Python
+   *   tells whether `name` is that of a built-in model, or else an address.
    * @param {Record<string, any>} given
    */
-  async function load({ entry, task }, { signal, onProgress, ...given }) {
+  async function load({ entry, task, name }, { signal, onProgress, ...given }) {
     checkBrowser();
-    const name = task && typeof given.model === "string" ? given.model : undefined;
+    const url = name && absolute(name);
     const kind = entry || task ? "load" : "open";
     const { context, cdn, cacheLimit } = settings;
-    const described = { entry, task, name, cdn, cacheLimit, ...(await abortable(withFilesRead(given), signal)) };
+    const described = { entry, task, name, url, cdn, cacheLimit, ...(await abortable(withFilesRead(given), signal)) };
     /** @type {Record<string, Uint8Array> | undefined} What the first load read, from which any later one is made. */
     let files;
 
@@ -75,13 +76,13 @@ export function createApi(script, assets) {
     const handle = new Handle(loaded, open);
     if (!entry && !task) return new Session(handle, loaded);
     if (!loaded.sound) return new Model(handle, loaded);
-    const url = assets?.["sound.mjs"] ?? `${here}sound.mjs`;
+    const module = assets?.["sound.mjs"] ?? `${here}sound.mjs`;
     try {
-      const { Hearing } = await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
+      const { Hearing } = await import(/* @vite-ignore */ /* webpackIgnore: true */ module);
       return new Model(handle, loaded, new Hearing(loaded.sound, revive));
     } catch (cause) {
       handle.close();
-      throw new errors.DownloadError(`Could not run ${url}. Serve the whole folder, as JavaScript.`, { cause });
+      throw new errors.DownloadError(`Could not run ${module}. Serve the whole folder, as JavaScript.`, { cause });
     }
   }
 
@@ -141,8 +142,10 @@ export function createApi(script, assets) {
 
     /** @type {(task: string, model?: unknown, options?: unknown) => Promise<unknown>} */
     async load(task, model, options) {
-      const given = classOf(model) === "Object" ? checkOptions(model) : { model, ...checkOptions(options) };
-      return load({ task: member(Task, "task", task) }, given);
+      const given = checkOptions(classOf(model) === "Object" ? model : options);
+      if (classOf(model) === "Object" || model == null) [model, given.model] = [given.model, undefined];
+      const name = typeof model === "string" ? model : undefined;
+      return load({ task: member(Task, "task", task), name }, name ? given : { ...given, model: given.model ?? model });
     },
 
     /** @type {(model: unknown, options?: unknown) => Promise<unknown>} */

@@ -7,7 +7,8 @@ import { decode, revive } from "./wire.js";
 /**
  * @import {Progress} from "../types.js"
  * @typedef {{signal?: AbortSignal, onProgress?: (progress: Progress) => void, transfer?: Transferable[]}} Extras
- * @typedef {{here: string, assets?: Record<string, string>}} Home the folder, and where a bundler put its files
+ * @typedef {{here: string, assets?: Record<string, string>, build?: string}} Home
+ *   the folder, where a bundler put its files, and which build of tasklib the page has
  * @typedef {Extras & {resolve: (value: any) => void, reject: (reason: unknown) => void}} Call
  */
 

@@ -2,6 +2,7 @@
 
 import { Microphone } from "../../tasklib/host/browser/microphone.js";
 import { decode, isOneSound } from "../../tasklib/host/browser/sounds.js";
+import { absolute } from "../names.js";
 
 /**
  * @import {Decoded, Rules} from "../../tasklib/host/browser/sounds.js"
@@ -24,9 +25,9 @@ export class Hearing {
     this.#revive = revive;
   }
 
-  /** @type {(source: unknown, options: Record<string, any>, transfer: Transferable[]) => Promise<unknown>} */
-  async capture(source, options, transfer) {
-    const sound = await decode(source, this.#rulesFor(options)).catch((error) => {
+  /** @type {(handle: Handle, source: unknown, options: Record<string, any>, transfer: Transferable[]) => Promise<unknown>} */
+  async capture(handle, source, options, transfer) {
+    const sound = await decode(source, this.#rulesFor(handle, options)).catch((error) => {
       throw this.#ours(error);
     });
     transfer.push(sound.mono.buffer);
@@ -38,11 +39,15 @@ export class Hearing {
     const { signal, onProgress: _, ...options } = given;
     const [stream, call] = [++this.#streamCount, handle.forStream()];
     try {
-      for await (const sound of parts(inputs, this.#rulesFor(given))) {
-        if (sound instanceof Error) yield { result: this.#ours(sound), picture: null, time: null };
-        else yield* await call("hear", { stream, sound, options }, { signal, transfer: [sound.mono.buffer] });
+      for await (const sound of parts(inputs, this.#rulesFor(handle, given))) {
+        if (sound instanceof Error) {
+          yield { result: this.#ours(sound), picture: null, time: null };
+        } else {
+          const request = { stream, batch: [[sound]], options, time: null, follows: true, isOneOfMany: false };
+          yield* await call("push", request, { signal, transfer: [sound.mono.buffer] });
+        }
       }
-      yield* await call("hear", { stream, sound: undefined, options }, { signal });
+      yield* await call("finish", { stream }, { signal });
     } catch (error) {
       // Aborting is how a live stream is meant to end.
       if (!(inputs?.getAudioTracks && signal?.aborted)) throw this.#ours(error);
@@ -51,9 +56,11 @@ export class Hearing {
     }
   }
 
-  /** @param {Record<string, any>} options */
-  #rulesFor({ sampleRate = this.#rules.sampleRate, signal }) {
-    return { ...this.#rules, sampleRate, signal };
+  /** @type {(handle: Handle, options: Record<string, any>) => Rules} */
+  #rulesFor(handle, { sampleRate = this.#rules.sampleRate, signal }) {
+    const read = async (/** @type {string} */ url) =>
+      (await handle.call("read", { url: absolute(url) }, { signal })).file;
+    return { ...this.#rules, sampleRate, signal, read };
   }
 
   /** @param {any} error */

@@ -16,6 +16,9 @@ const TRANSLATIONS = {
     model: fromTFHub ? `${url.replace(/\/$/, "")}/model.json?tfjs-format=file` : url,
   }),
   fromTFHub: () => ({}),
+  // It writes -1 for no limit.
+  maxResults: (count) => ({ maxResults: count === -1 ? 2 ** 31 - 1 : count }),
+  numThreads: (count) => (count === -1 ? {} : { numThreads: count }),
   topK: (maxResults) => ({ maxResults }),
   maxNumBoxes: (maxResults) => ({ maxResults }),
   // COCO-SSD's package also passes it as the overlap at which boxes are suppressed.
@@ -45,7 +48,11 @@ export function modernise(given) {
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined || value === null) continue;
     if (!Object.hasOwn(TRANSLATIONS, name)) options[name] = value;
-    else for (const [ours, same] of Object.entries(TRANSLATIONS[name](value, given))) options[ours] ??= same;
+    else {
+      for (const [ours, same] of Object.entries(TRANSLATIONS[name](value, given))) {
+        if (ours === name || !(ours in options)) options[ours] = same;
+      }
+    }
   }
   return options;
 }

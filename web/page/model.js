@@ -41,6 +41,7 @@ export class Model {
     this.#capturer = new Capturer((size) => handle.call("sampling", size));
     this.backend = backend;
     this.signature = signature;
+    this.cached = handle.call("cached", {}).catch(() => false);
     this.labels = labels;
   }
 
@@ -168,7 +169,7 @@ export class Model {
     /** @type {Transferable[]} */
     const transfer = [];
     const crossing = inputs.map((input, index) => {
-      if (this.#hearing) return this.#hearing.capture(input, { ...options, signal }, transfer);
+      if (this.#hearing) return this.#hearing.capture(this.#handle, input, { ...options, signal }, transfer);
       return this.#inputKinds[index] === "picture" ? this.#capturer.capture(input, transfer, signal) : input;
     });
     try {
@@ -177,9 +178,11 @@ export class Model {
       if (error instanceof InputError) return error;
       throw error;
     }
-    const request = { batch: [inputs], options, isOneOfMany, stream: undefined, ...place };
-    call ??= this.#handle.call.bind(this.#handle);
-    const outcome = await call("predict", request, { signal, onProgress, transfer });
+    const request = { batch: [inputs], options, isOneOfMany, ...place };
+    const extras = { signal, onProgress, transfer };
+    const outcome = await (call
+      ? call("push", request, extras).then(([frame]) => frame.result)
+      : this.#handle.call("predict", request, extras));
     if (canvas && !(outcome instanceof InputError)) paint(canvas, outcome);
     return outcome;
   }

@@ -19,6 +19,7 @@ export class Session {
     this.#handle = handle;
     this.backend = backend;
     this.signature = signature;
+    this.cached = handle.call("cached", {}).catch(() => false);
   }
 
   /**

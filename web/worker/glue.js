@@ -1,5 +1,6 @@
 /** The package's JavaScript modules that Python imports, by path. Bundled here, they need no import of their own. */
 
+import * as cache from "../../tasklib/host/browser/cache.js";
 import * as events from "../../tasklib/host/browser/events.js";
 import * as features from "../../tasklib/host/browser/features.js";
 import * as network from "../../tasklib/host/browser/network.js";
@@ -15,6 +16,7 @@ import * as tflite from "../../tasklib/runtimes/tflite/driver.js";
 
 /** @type {Record<string, any>} */
 export const glue = {
+  "host/browser/cache.js": cache,
   "host/browser/events.js": events,
   "host/browser/features.js": features,
   "host/browser/network.js": network,

@@ -2,7 +2,7 @@
 
 import manifest from "#manifest/prefetch" with { type: "json" };
 import { has } from "../../tasklib/host/browser/features.js";
-import { download } from "../../tasklib/host/browser/network.js";
+import { begin } from "../../tasklib/interpreter/early.js";
 import { startOnce } from "../../tasklib/runtimes/browser/starting.js";
 import { spelling } from "../names.js";
 import { glue } from "./glue.js";
@@ -12,8 +12,8 @@ import { glue } from "./glue.js";
  *   `option` is the load option that the file stands for, if it is not a part of the model
  * @typedef {{task: string, runtime: string, names: string[], variants: {choice: object, files: File[]}[]}} Row
  * @typedef {{backend: string, automatic: boolean, needs: string[], serves: string[], files: string[]}} Build
- * @typedef {{entry?: string, task?: string, name?: string, cdn?: string, isBare?: boolean, files?: object, options: Record<string, any>}} Request
- * @typedef {(file: string, rules: object) => Promise<{url: string, bytes: Uint8Array<ArrayBuffer>}>} Fetch
+ * @typedef {{entry?: string, task?: string, name?: string, url?: string, cdn?: string, isBare?: boolean, files?: object, options: Record<string, any>}} Request
+ * @typedef {(file: string, rules?: {sha256?: string, optional?: boolean}) => Promise<{url: string, bytes: Uint8Array<ArrayBuffer>}>} Fetch
  */
 
 /** @type {{rows: Row[], builds: Record<string, Build[]>, suffixes: Record<string, string>, packs: Record<string, string[]>, usualThreads: number}} */
@@ -32,24 +32,25 @@ export function packsFor({ entry, task }) {
  * Download the model, and start its runtime. Whatever fails here is left for Python to meet and explain.
  * @param {Request} request
  * @param {string} bundled where dist/ keeps its packages
- * @param {Parameters<typeof download>[1]} client
+ * @param {Parameters<typeof begin>[1]} client
  */
 export function prefetch(request, bundled, client) {
   /** @type {Fetch} */
   async function fetchFile(file, rules) {
     const url = /^\w+:/.test(file) ? file : (request.cdn ?? bundled) + file;
-    return { url, bytes: await download(url, { ...client, ...rules }) };
+    return { url, bytes: (await begin(url, client, rules)).bytes };
   }
 
-  const { entry, options } = request;
+  const { options } = request;
   const row = rowFor(request);
-  const isUrl = typeof options.model === "string" && /^https?:/.test(options.model);
-  const url = isUrl && (entry || !row) ? options.model : undefined;
+  const model = options.model ?? (row ? undefined : request.url);
+  const url = typeof model === "string" && /^https?:/.test(model) ? model : undefined;
   const suffix = Object.keys(suffixes).find((suffix) => url?.split("?")[0].endsWith(suffix));
   const runtime = row?.runtime ?? options.runtime ?? suffixes[suffix ?? ""];
   if (!Object.hasOwn(builds, runtime)) return;
 
-  const files = request.files ? [] : filesFor(request, row, url);
+  // Which requests may carry the headers is Python's to say.
+  const files = request.files || options.headers ? [] : filesFor(request, row, url);
   Promise.allSettled([
     ...files.map((file) => fetchWithShards(file, fetchFile)),
     startRuntime(runtime, row?.task ?? request.task, options, fetchFile, client.signal),
@@ -67,16 +68,16 @@ function rowFor({ entry, task, name, isBare, options }) {
     (row) =>
       spelling(row.task) === spelling(task) &&
       spelling(row.runtime) === spelling(options.runtime ?? row.runtime) &&
-      (options.model ? row.names.some(isNamed) : row.variants.length),
+      (name ? row.names.some(isNamed) : !options.model && row.variants.length),
   );
 }
 
 /** @type {(request: Request, row: Row | undefined, url: string | undefined) => File[]} */
-function filesFor({ entry, options }, row, url) {
+function filesFor({ options }, row, url) {
   const sha256 = options.sha256?.toLowerCase?.();
   if (options.file) return [];
   if (url) return url.split("?")[0].endsWith("/") ? [] : [{ file: url, sha256 }];
-  if (entry && options.model) return [];
+  if (options.model) return [];
   const variant = row?.variants.find(({ choice }) =>
     Object.entries(choice).every(([name, value]) => (options[name] ?? value) === value),
   );
@@ -90,14 +91,14 @@ function filesFor({ entry, options }, row, url) {
  * @type {(file: File, fetchFile: Fetch) => Promise<unknown>}
  */
 async function fetchWithShards({ file, sha256, optional }, fetchFile) {
-  const { url, bytes } = await fetchFile(file, { sha256, optional, isPending: true });
+  const { url, bytes } = await fetchFile(file, { sha256, optional });
   const { pathname, search } = new URL(url);
   if (!pathname.endsWith("/model.json")) return;
   /** @type {{paths: string[]}[]} */
   const groups = JSON.parse(new TextDecoder().decode(bytes)).weightsManifest;
   // Python judges any name that could lead out of the folder.
   const shards = groups.flatMap(({ paths }) => paths).filter((name) => /^\w[\w.-]*$/.test(name));
-  return Promise.all(shards.map((name) => fetchFile(new URL(name + search, url).href, { isPending: true })));
+  return Promise.all(shards.map((name) => fetchFile(new URL(name + search, url).href)));
 }
 
 /** @type {(runtime: string, task: string | undefined, options: Request["options"], fetchFile: Fetch, signal: AbortSignal) => Promise<unknown>} */
@@ -105,7 +106,7 @@ async function startRuntime(runtime, task, { backend, version, numThreads = usua
   const build = await chooseBuild(builds[runtime], backend, task);
   // Another release of the runtime is Python's to find.
   if (!build || signal.aborted || typeof version === "string") return;
-  const packages = await Promise.all(build.files.map((file) => fetchFile(file, { keep: true })));
+  const packages = await Promise.all(build.files.map((file) => fetchFile(file)));
   if (!Number.isInteger(numThreads) || numThreads < 1) return;
   const threads = build.needs.includes("threads") ? Math.min(numThreads, navigator.hardwareConcurrency) : 1;
   return startOnce(glue[`runtimes/${runtime.toLowerCase()}/driver.js`], packages, build.backend, threads);

@@ -1,25 +1,28 @@
 /** The far end of a connection, in a worker or the page: it hands requests to bridge/requests.py. */
 
 import manifest from "#manifest/python" with { type: "json" };
-import { DownloadError } from "../../tasklib/host/browser/errors.js";
+import { BackendError, DownloadError } from "../../tasklib/host/browser/errors.js";
 import { urlResolver } from "../../tasklib/host/browser/network.js";
 import { Interpreter } from "../../tasklib/interpreter/boot.js";
 import { glue } from "./glue.js";
 import { packsFor, prefetch } from "./prefetch.js";
 
 /**
- * @import {Progress} from "../../tasklib/host/browser/http.js"
+ * @import {Progress} from "../../tasklib/interpreter/early.js"
  * @import {Home} from "../page/connection.js"
  */
 
 /** @type {Omit<import("../../tasklib/interpreter/boot.js").Files, "glue"> & Record<"published" | "moved" | "hashes" | "pins", Record<string, string>>} */
 const { interpreter, snapshot, numpy, modules, packages, lock, published, moved, hashes, pins } = manifest;
 
+const UPGRADED = "This site's tasklib has been upgraded since the page was opened. Reload the page.";
+
 /**
  * @param {MessagePort} port or the worker's own scope
  * @param {Home} home
  */
-export function serve(port, { here, assets }) {
+export function serve(port, { here, assets, build }) {
+  if (build !== manifest.build) return giveUp(new BackendError(UPGRADED));
   performance.mark("tasklib: worker started");
   urlResolver.resolveUrl = (url) => locate(url, { here, assets });
   const local = (/** @type {string} */ path) => new URL(path, here).href;
@@ -56,7 +59,7 @@ export function serve(port, { here, assets }) {
     const { onProgress, timeout } = request.options;
     const client = { onProgress, timeout: timeout > 0 ? timeout : undefined };
     const preparing = python.prepare(packsFor(request).map(local), client);
-    prefetch(request, local(packages), { ...client, signal: downloads.signal });
+    if (!python.bridge) prefetch(request, local(packages), { ...client, signal: downloads.signal });
     await preparing;
   }
 

@@ -4,81 +4,56 @@ import asyncio
 import json
 import sys
 from base64 import b64decode
-from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import js
 import numpy as np
-from pyodide.ffi import JsProxy, create_proxy
+from pyodide.ffi import JsProxy
 
-from tasklib.core.errors import BackendError, DownloadError, InputError
+from tasklib.core.errors import BackendError, InputError
 from tasklib.core.geometry import Affine, Moment, Picture, Region, Size, Smoothing
 from tasklib.core.tensors import Array
-from tasklib.downloads.pins import with_pin
-from tasklib.host.browser.javascript import called_back, import_glue, lazy_bytes, to_js, translating
-from tasklib.host.interface import CachedFile, Download, Fetch, Response, Shot, Sound
+from tasklib.host.browser.javascript import called_back, import_glue, to_js, translating
+from tasklib.host.browser.network import (
+    cache_usage,
+    clear_cache,
+    evict,
+    exchange,
+    fetch,
+    from_npm,
+    has_stored,
+    list_cache,
+    locate,
+    resolve,
+    store,
+    stored,
+)
+from tasklib.host.interface import Shot, Sound
 from tasklib.results import camel_case
 
-
-def locate(reference: str) -> str:
-    """A file in Pyodide's file system if there is one, or else a URL relative to the page."""
-    base = js.document.baseURI if hasattr(js, "document") else js.location.href
-    if Path(reference).exists() or not js.URL.canParse(reference, base):
-        return reference
-    return str(js.URL.new(reference, base).href)
-
-
-async def download(url: str, fetch: Fetch) -> Download:
-    array = await download_to_js(url, fetch, is_pending=True)
-
-    network = await import_glue("host/browser/network.js")
-
-    async def store() -> None:
-        network.store(array)
-
-    return Download(lazy_bytes(array), store, network.replacesCopy(array))
-
-
-async def download_to_js(url: str, fetch: Fetch, *, keep: bool = False, is_pending: bool = False) -> Any:
-    """Get a file as a Uint8Array, for code that never needs it in Python. `keep` fetches it only once."""
-    network, fetch = await import_glue("host/browser/network.js"), with_pin(url, fetch)
-    with ExitStack() as stack, translating(DownloadError):
-        controller = js.AbortController.new()
-        listener = create_proxy(lambda at: fetch.report(url, at.loaded, at.total or None))
-        stack.callback(listener.destroy)
-        stack.callback(controller.abort)  # Only matters when this task is cancelled.
-        rules = {"sha256": fetch.sha256, "timeout": fetch.timeout, "cached": fetch.cached, "optional": fetch.optional}
-        client = {
-            "signal": controller.signal,
-            "onProgress": fetch.on_progress and listener,
-            "keep": keep,
-            "isPending": is_pending,
-        }
-        return await asyncio.shield(network.download(url, to_js(rules | client)))
-
-
-async def list_cache() -> list[CachedFile]:
-    network = await import_glue("host/browser/network.js")
-    return [CachedFile(file.url, file.size) for file in await network.listCache()]
-
-
-async def clear_cache(url: str | None) -> None:
-    await (await import_glue("host/browser/network.js")).clearCache(url)
-
-
-async def trim_cache(limit: int, in_use: Collection[str], released: Collection[str]) -> None:
-    await (await import_glue("host/browser/network.js")).trimCache(limit, to_js(list(released)))
-
-
-async def request(url: str, body: bytes | None, headers: Mapping[str, str], timeout: float) -> Response:
-    network = await import_glue("host/browser/network.js")
-    with translating(DownloadError):
-        answer = await network.request(url, to_js(body), to_js(dict(headers)), timeout)
-    return Response(answer.status, answer.headers.to_py(), answer.body.to_bytes())
+__all__ = [
+    "cache_usage",
+    "clear_cache",
+    "draw",
+    "evict",
+    "exchange",
+    "fetch",
+    "frames",
+    "from_npm",
+    "has_stored",
+    "jpeg",
+    "let_events_in",
+    "list_cache",
+    "locate",
+    "open_picture",
+    "open_sound",
+    "resolve",
+    "store",
+    "stored",
+]
 
 
 async def let_events_in() -> None:

@@ -2,7 +2,7 @@
 
 /**
  * `bytes` is empty where the server said that there is no such file, so that a folder looks the same offline.
- * @typedef {{url: string, bytes: Uint8Array<ArrayBuffer>, sha256: string, validator: string}} Stored
+ * @typedef {{url: string, bytes: Uint8Array<ArrayBuffer>, validator: string}} Stored
  */
 
 import { checksum } from "./bytes.js";
@@ -16,6 +16,12 @@ const address = (key) => `https://tasklib.invalid/${encodeURIComponent(key)}`;
 
 /** @type {Map<string, Promise<unknown>>} The writes under way, by key. Readers wait for them; a load does not. */
 const writing = new Map();
+
+/** @type {Map<string, number>} When this page last asked for each key. */
+const uses = new Map();
+
+/** @type {Set<string>} The keys of the files that Python has started from. */
+export const interpreterKeys = new Set();
 
 /** @type {Cache | undefined} In a private window, WebKit drops a cache as soon as nothing refers to it. */
 let opened;
@@ -79,6 +85,7 @@ const metadataOf = (response) => JSON.parse(decodeURIComponent(response?.headers
  * @returns {Promise<Stored | undefined>} undefined if the entry is absent or damaged
  */
 export function get(key) {
+  uses.set(key, Date.now());
   return withCache([writing.get(key)], async (cache) => {
     const response = await cache.match(address(key));
     if (!response) return undefined;
@@ -102,7 +109,7 @@ export const describe = (key) => withCache([], async (cache) => metadataOf(await
  * Start writing an entry, after any earlier write to the same key.
  * @type {(key: string, stored: Stored) => void}
  */
-export function put(key, { bytes, url, sha256, validator }) {
+export function put(key, { bytes, url, validator }) {
   const earlier = writing.get(key);
   /** @type {Promise<unknown>} */
   const write = locked("shared", () =>
@@ -110,7 +117,7 @@ export function put(key, { bytes, url, sha256, validator }) {
       const metadata = {
         url,
         size: bytes.length,
-        sha256: sha256 || (await digest(bytes)),
+        sha256: /^[0-9a-f]{64}$/.test(key) ? key : await digest(bytes),
         checksum: checksum(bytes),
         validator,
       };
@@ -130,28 +137,39 @@ export async function listCache() {
   return files.sort((a, b) => (a.url < b.url ? -1 : 1));
 }
 
-/**
- * Remove the least recently used files until the rest are within a limit. Those with no known use go first.
- * @type {(limit: number, uses: {key: string, time: number}[], inUse: string[]) => Promise<void>}
- */
-export async function trim(limit, uses, inUse) {
-  await afterAllWrites(async (cache) => {
+/** @param {string[]} keys */
+export async function has(keys) {
+  const held = await afterAllWrites(async (cache) => (await cache.keys()).map(({ url }) => url));
+  return [...keys, ...interpreterKeys].every((key) => held?.includes(address(key)));
+}
+
+/** Gives each entry's size and last use, and notes this page's uses for later ones. */
+export async function usage() {
+  const entries = await afterAllWrites(async (cache) => {
     const record = await caches.open(USES_NAME);
     /** @type {Record<string, number>} */
-    const times = (await (await record.match(address("")))?.json()) ?? {};
-    for (const { key, time } of uses) times[address(key)] = Math.max(time, times[address(key)] ?? 0);
-    const entries = [];
-    for (const { url } of await cache.keys()) entries.push({ url, size: metadataOf(await cache.match(url)).size });
-    let excess = entries.reduce((sum, { size }) => sum + size, 0) - limit;
-    const spared = inUse.map(address);
-    for (const { url, size } of entries.sort((a, b) => (times[a.url] ?? 0) - (times[b.url] ?? 0))) {
-      if (excess <= 0 || !size || spared.includes(url)) continue;
-      await cache.delete(url);
-      delete times[url];
-      excess -= size;
+    const earlier = (await (await record.match(address("")))?.json()) ?? {};
+    const found = [];
+    for (const { url } of await cache.keys()) {
+      const key = decodeURIComponent(url.slice(address("").length));
+      const lastUse = Math.max(earlier[url] ?? 0, uses.get(key) ?? 0);
+      found.push({
+        key,
+        size: metadataOf(await cache.match(url)).size,
+        lastUse,
+        startsPython: interpreterKeys.has(key),
+      });
     }
-    await record.put(address(""), new Response(JSON.stringify(times)));
+    const times = Object.fromEntries(found.map(({ key, lastUse }) => [address(key), lastUse]));
+    await record.put(address(""), Response.json(times));
+    return found;
   });
+  return entries ?? [];
+}
+
+/** @param {string[]} keys */
+export async function evict(keys) {
+  await afterAllWrites((cache) => Promise.all(keys.map((key) => cache.delete(address(key)))));
 }
 
 /** @param {string} [url] the one file to remove. Without it, all are removed. */

@@ -8,10 +8,6 @@ export class DownloadError extends TasklibError {
   name = "DownloadError";
   /** @type {number | undefined} The server's answer, or 0 when none came. */
   status;
-  /** @type {number | undefined} For how many seconds the server asked to be left alone. */
-  retryAfter;
-  /** @type {boolean | undefined} Whether an answer may have come that the browser withholds for lack of CORS headers. */
-  isWithheld;
 }
 
 export class ModelError extends TasklibError {

@@ -1,62 +1,35 @@
-/** Requests in a browser: time limits, retries, hashes, and errors that name their cause. */
+/** One request in a browser: its time limit, its hash, and errors that name their cause. */
 
 import { concatenate } from "./bytes.js";
 import { digest } from "./cache.js";
 import { DownloadError } from "./errors.js";
 
 /**
- * @import {Stored} from "./cache.js"
- * @typedef {{file: string, loaded: number, total: number | null}} Progress
- * @typedef {{onProgress?: (progress: Progress) => void}} Client
- * @typedef {Client & {signal: AbortSignal, sha256?: string, timeout: number, cached: boolean, optional: boolean, onResponse?: (response: Response) => void}} Fetch
+ * @typedef {object} Request as in interface.py
+ * @property {string} url
+ * @property {number} timeout
+ * @property {[string, string][]} [headers]
+ * @property {string} [sha256]
+ * @property {string} [validator]
+ * @property {boolean} [optional]
+ *
+ * @typedef {{status: number, headers: Record<string, string>, bytes: Uint8Array<ArrayBuffer>, validator: string}} Answer
+ * @typedef {{signal: AbortSignal, onBytes?: (loaded: number, total: number | null) => void, onResponse?: (response: Response) => void}} Client
  */
-
-/** The seconds to wait before the second and the third try. */
-const RETRY_PAUSES = [0.25, 0.75];
 
 /** By how much compression can lengthen a file that does not compress, at most. */
 const COMPRESSION_GROWTH = { factor: 1.01, bytes: 300 };
 
 /** The `status` of a `DownloadError` when no whole answer came. */
 const NO_ANSWER = 0;
+const NOT_MODIFIED = 304;
 
 /**
- * Whether the same request may well succeed later.
- * @param {DownloadError} error
+ * Ask for a file once. Any status is an answer, and for an optional file so is one that the page may not read.
+ * @type {(request: Request, client: Client) => Promise<Answer>}
  */
-export function isTransient({ status }) {
-  if (status === undefined) return false;
-  return [NO_ANSWER, 408, 429].includes(status) || status >= 500;
-}
-
-/**
- * Try again after a fault that may pass, and wait for as long as the server asks, up to `timeout`.
- * @template T
- * @param {() => Promise<T>} attempt
- * @param {{timeout: number, signal?: AbortSignal, optional?: boolean}} options
- * @param {(error: DownloadError) => boolean} [isWorthRetrying]
- */
-export async function retry(attempt, { timeout, signal, optional }, isWorthRetrying = isTransient) {
-  for (const usual of RETRY_PAUSES) {
-    try {
-      return await attempt();
-    } catch (thrown) {
-      const error = /** @type {DownloadError} */ (thrown);
-      const asked = error.retryAfter ?? 0;
-      if (!isWorthRetrying(error) || asked > timeout || signal?.aborted) throw error;
-      // A folder has many files that may be absent, and pausing for each would add seconds to every load.
-      const pause = optional && error.isWithheld ? 0 : Math.max(asked, usual);
-      await new Promise((resolve) => setTimeout(resolve, pause * 1000));
-    }
-  }
-  return attempt();
-}
-
-/**
- * Get a file, or give back `copy` if the server's headers show that it has not changed.
- * @type {(url: string, options: Fetch, copy?: Stored) => Promise<Stored>}
- */
-export async function receive(url, { signal, onProgress, onResponse, sha256 = "", timeout }, copy) {
+export async function receive(request, { signal, onBytes, onResponse }) {
+  const { url, timeout, sha256 } = request;
   const stall = new AbortController();
   const cancelledOrStalled = AbortSignal.any([signal, stall.signal]);
   /**
@@ -70,9 +43,7 @@ export async function receive(url, { signal, onProgress, onResponse, sha256 = ""
     try {
       return await step;
     } catch (cause) {
-      const error = stall.signal.aborted ? timedOut(url, timeout, cause) : unreachable(url, cause, reason);
-      error.isWithheld = !reason && !cancelledOrStalled.aborted && (await mayBeWithheld(url, cancelledOrStalled));
-      throw error;
+      throw stall.signal.aborted ? timedOut(url, timeout, cause) : unreachable(url, cause, reason);
     } finally {
       clearTimeout(timer);
     }
@@ -80,13 +51,18 @@ export async function receive(url, { signal, onProgress, onResponse, sha256 = ""
 
   // The browser's own cache asks If-Modified-Since, to which a file that was rolled back counts as unchanged.
   // A conditional header of ours would need the server's consent (CORS). So the headers are compared here.
-  const mode = sha256 || !isSecureContext ? "no-cache" : "no-store";
-  const response = await inTime(fetch(url, { signal: cancelledOrStalled, cache: mode }));
-  if (!response.ok) throw refused(url, response);
+  const cache = sha256 || !isSecureContext ? "no-cache" : "no-store";
+  const asking = fetch(url, { ...settingsFor(request), signal: cancelledOrStalled, cache }).catch(async (error) => {
+    if (request.optional && (await mayBeWithheld(url, cancelledOrStalled))) return Response.error();
+    throw error;
+  });
+  const response = await inTime(asking);
   const validator = validatorOf(response.headers);
-  if (validator && validator === copy?.validator) {
+  const isUnchanged = response.ok && validator && validator === request.validator;
+  const answer = { status: response.status, headers: Object.fromEntries(response.headers), validator };
+  if (!response.ok || isUnchanged) {
     stall.abort(); // The body is not needed.
-    return copy;
+    return { ...answer, status: isUnchanged ? NOT_MODIFIED : response.status, bytes: new Uint8Array() };
   }
 
   onResponse?.(response);
@@ -100,7 +76,7 @@ export async function receive(url, { signal, onProgress, onResponse, sha256 = ""
     chunks.push(chunk);
     loaded += chunk.length;
     // The length of a compressed response is not the file's, and soon falls behind.
-    if (loaded !== total) onProgress?.({ file: url, loaded, total: loaded < total ? total : null });
+    if (loaded !== total) onBytes?.(loaded, loaded < total ? total : null);
   }
   if (isCutOff(response, loaded)) throw unreachable(url, undefined, `it broke off after ${loaded} bytes`);
   const bytes = concatenate(chunks);
@@ -108,7 +84,16 @@ export async function receive(url, { signal, onProgress, onResponse, sha256 = ""
     const got = `${loaded} bytes of ${response.headers.get("content-type")}`;
     throw new DownloadError(`${url} (${got}) does not have the sha256 ${sha256}. It was changed or damaged.`);
   }
-  return { url, bytes, sha256, validator };
+  return { ...answer, bytes };
+}
+
+/** @type {(request: Request) => RequestInit} */
+function settingsFor({ url, headers = [] }) {
+  // On a redirect to another origin, a browser drops Authorization, but would pass any other secret on.
+  const mayFollow = headers.every(([name]) => name.toLowerCase() === "authorization");
+  // Hugging Face refuses some referrers, and without CORS headers.
+  const referrerPolicy = url.startsWith("https://huggingface.co/") ? "no-referrer" : undefined;
+  return { headers, redirect: mayFollow ? "follow" : "error", referrerPolicy };
 }
 
 /**
@@ -151,9 +136,12 @@ async function succeeds(work) {
  * @type {(url: string, signal: AbortSignal) => Promise<boolean>}
  */
 async function mayBeWithheld(url, signal) {
-  if (!url.startsWith("http") || !URL.canParse(url) || new URL(url).origin === globalThis.origin) return false;
+  if (signal.aborted || !url.startsWith("http") || !URL.canParse(url) || new URL(url).origin === globalThis.origin)
+    return false;
   if (crossOriginIsolated) return true;
-  return succeeds(fetch(url, { mode: "no-cors", method: "HEAD", credentials: "omit", signal }));
+  return succeeds(
+    fetch(url, { mode: "no-cors", method: "HEAD", credentials: "omit", referrerPolicy: "no-referrer", signal }),
+  );
 }
 
 /** @type {(bytes: Uint8Array<ArrayBuffer>, sha256: string) => Promise<boolean>} */
@@ -168,46 +156,18 @@ async function hasHash(bytes, sha256) {
 }
 
 /**
- * GET, or POST a body. Any status is an answer, except a 429 that waiting does not cure.
- * @param {string} url
- * @param {Uint8Array<ArrayBuffer> | undefined} body
- * @param {Record<string, string>} headers
- * @param {number} timeout in seconds
+ * GET, or POST a body. It follows no redirect, since the body is as private as the headers.
+ * @type {(request: Request, body?: Uint8Array<ArrayBuffer>) => Promise<Answer>}
  */
-export async function request(url, body, headers, timeout) {
-  async function attempt() {
-    const signal = AbortSignal.timeout(timeout * 1000);
-    let response, bytes;
-    try {
-      // fetch would carry custom headers, credentials among them, across a redirect to any host.
-      response = await fetch(url, { method: body ? "POST" : "GET", body, headers, signal, redirect: "error" });
-      bytes = new Uint8Array(await response.arrayBuffer());
-    } catch (cause) {
-      throw signal.aborted ? timedOut(url, timeout, cause) : unreachable(url, cause);
-    }
-    if (response.status === 429) throw refused(url, response);
-    return { status: response.status, headers: Object.fromEntries(response.headers), body: bytes };
+export async function exchange({ url, headers, timeout }, body) {
+  const signal = AbortSignal.timeout(timeout * 1000);
+  try {
+    const response = await fetch(url, { method: body ? "POST" : "GET", body, headers, signal, redirect: "error" });
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    return { status: response.status, headers: Object.fromEntries(response.headers), bytes, validator: "" };
+  } catch (cause) {
+    throw signal.aborted ? timedOut(url, timeout, cause) : unreachable(url, cause);
   }
-  return retry(attempt, { timeout }, (error) => error.status === 429);
-}
-
-/** @param {string} header a Retry-After, which may hold a number of seconds or a date */
-function secondsToWait(header) {
-  if (/^\d+$/.test(header)) return Number(header);
-  const date = Date.parse(header);
-  return Number.isNaN(date) ? 0 : Math.max((date - Date.now()) / 1000, 0);
-}
-
-/** @type {(url: string, response: Response) => DownloadError} */
-function refused(url, { status, headers }) {
-  const retryAfter = secondsToWait(headers.get("retry-after") ?? "");
-  const later = retryAfter ? `in ${Math.ceil(retryAfter)} s` : "later";
-  let advice = "Check the address.";
-  if (status === 429) advice = `The server has had too many requests. Try again ${later}.`;
-  else if (status === 408 || status >= 500) advice = `The server has a fault or is busy. Try again ${later}.`;
-  else if (status === 401 || status === 403) advice = "Check the address, and that the file is public.";
-  const error = new DownloadError(`Could not download ${url}: HTTP ${status}. ${advice}`);
-  return Object.assign(error, { status, retryAfter });
 }
 
 /** @type {(url: string, seconds: number, cause: unknown) => DownloadError} */

@@ -30,6 +30,11 @@ def use_bundled(modules: Any) -> None:
     _modules.update(modules.to_py(depth=1))
 
 
+def bundled_glue(path: str) -> Any:
+    """Return one of those modules, or None in another Pyodide than the script tag's."""
+    return _modules[path] if _is_script_tag else None
+
+
 async def import_glue(path: str) -> Any:
     """Import one of the JavaScript modules that lie in this package."""
     if path not in _modules:

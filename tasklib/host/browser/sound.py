@@ -1,9 +1,9 @@
 """Sounds as a browser decodes and records them."""
 
 import math
-import os
 from collections.abc import AsyncGenerator
-from io import BytesIO
+from io import BytesIO, IOBase
+from pathlib import Path
 from typing import Any
 
 import js
@@ -12,7 +12,6 @@ from pyodide.ffi import JsProxy
 
 from tasklib.core.errors import BackendError, InputError
 from tasklib.core.tensors import Array
-from tasklib.downloads import files
 from tasklib.host.browser.javascript import import_glue, to_js, translating
 from tasklib.host.channels import mono
 from tasklib.host.interface import SOUND_FORMS, Sound
@@ -23,11 +22,9 @@ _CHUNK = 2**18
 async def open_sound(source: Any, rate: int, longest: float) -> Sound:
     if isinstance(source, JsProxy) and hasattr(source, "mono"):  # The script tag's page has decoded it.
         return _decoded(source)
-    if isinstance(source, (str, os.PathLike)):
-        source = await files.read_input(source)
-    elif files.is_open_file(source):
-        source = files.rewound(source).read()
-    if not isinstance(source, (JsProxy, bytes, bytearray, memoryview)):
+    if isinstance(source, (Path, IOBase)):
+        source = _content(source)
+    if not isinstance(source, (JsProxy, bytes)):
         raise InputError(f"Expected a sound, got {type(source).__name__}. {SOUND_FORMS}")
     if not hasattr(js, "OfflineAudioContext") and not isinstance(source, JsProxy):
         return _wave(bytes(source))
@@ -36,7 +33,18 @@ async def open_sound(source: Any, rate: int, longest: float) -> Sound:
             microphone = (await import_glue("host/browser/microphone.js")).Microphone.new(source)
             return Sound(_heard(microphone), microphone.sampleRate, math.inf)
         sounds = await import_glue("host/browser/sounds.js")
-        return _decoded(await sounds.decode(to_js(source), to_js({"rate": rate, "longest": longest})))
+        return _decoded(
+            await sounds.decode(
+                to_js(bytes(source)) if isinstance(source, bytes) else source, to_js({"rate": rate, "longest": longest})
+            )
+        )
+
+
+def _content(file: Path | IOBase) -> bytes:
+    try:
+        return file.read_bytes() if isinstance(file, Path) else bytes(file.read())
+    except OSError as error:
+        raise InputError(f"Could not read {file}: {error.strerror}. Check the path.") from error
 
 
 def _decoded(sound: Any) -> Sound:

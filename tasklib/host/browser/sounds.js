@@ -7,8 +7,12 @@ import { concatenated, mixed } from "./samples.js";
 /**
  * @import {Samples} from "./samples.js"
  * @typedef {{mono: Samples, sampleRate: number, seconds: number}} Decoded `mono` is a new array
- * @typedef {{rate: number, longest: number, sampleRate?: number, signal?: AbortSignal}} Rules
- *   a file is decoded at `rate`, and `sampleRate` is that of samples that come without one
+ * @typedef {object} Rules
+ * @property {number} rate at which a file is decoded
+ * @property {number} longest
+ * @property {number} [sampleRate] that of samples that come without one
+ * @property {AbortSignal} [signal]
+ * @property {(url: string) => Promise<BlobPart>} [read] downloads a file through Python, as any other is
  */
 
 /** @type {Record<string, number>} */
@@ -46,24 +50,12 @@ export async function decode(source, rules) {
     return fromSamples(source.samples, source.sampleRate ?? rules.sampleRate);
   if (kind in FULL_SCALE) return fromSamples(source, rules.sampleRate);
   if (kind === "MediaStream") throw new InputError("A microphone has no end, so follow it with `stream` or `watch`.");
-  if (kind === "String" || kind === "URL") return fromFile(await fetched(String(source), rules.signal), rules);
+  if (rules.read && (kind === "String" || kind === "URL"))
+    return fromFile(new Blob([await rules.read(String(source))]), rules);
   if (["Blob", "File", "ArrayBuffer", "Uint8Array"].includes(kind)) return fromFile(new Blob([source]), rules);
   throw new InputError(
     `Expected a sound, got ${kind}. Pass a URL, a Blob, an AudioBuffer, or samples with their rate.`,
   );
-}
-
-/** @type {(url: string, signal?: AbortSignal) => Promise<Blob>} */
-async function fetched(url, signal) {
-  try {
-    const response = await fetch(url, { signal });
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return await response.blob();
-  } catch (cause) {
-    signal?.throwIfAborted();
-    const reason = /** @type {Error} */ (cause).message;
-    throw new InputError(`Could not get ${url.slice(0, 200)}: ${reason}. Check the address, and CORS.`, { cause });
-  }
 }
 
 /** @type {(file: Blob, rules: Rules) => Promise<Decoded>} */

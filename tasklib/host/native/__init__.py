@@ -2,8 +2,8 @@
 
 import asyncio
 import io
-import os
 from collections.abc import AsyncGenerator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,22 +12,28 @@ from tasklib.core.errors import InputError
 from tasklib.core.geometry import Picture
 from tasklib.core.tensors import Array
 from tasklib.host.interface import SOUND_FORMS, Shot, Sound
-from tasklib.host.native.cache import clear_cache, list_cache, trim_cache
-from tasklib.host.native.network import download, request
+from tasklib.host.native.cache import cache_usage, clear_cache, evict, has_stored, list_cache, store, stored
+from tasklib.host.native.network import exchange, fetch, from_npm, resolve
 
 __all__ = [
+    "cache_usage",
     "clear_cache",
-    "download",
     "draw",
+    "evict",
+    "exchange",
+    "fetch",
     "frames",
+    "from_npm",
+    "has_stored",
     "jpeg",
     "let_events_in",
     "list_cache",
     "locate",
     "open_picture",
     "open_sound",
-    "request",
-    "trim_cache",
+    "resolve",
+    "store",
+    "stored",
 ]
 
 
@@ -43,7 +49,7 @@ async def open_picture(source: object) -> Picture:
 
 
 async def open_sound(source: object, rate: int, longest: float) -> Sound:
-    if not isinstance(source, (str, os.PathLike, bytes, bytearray, memoryview)) and not hasattr(source, "seekable"):
+    if not isinstance(source, (Path, bytes)) and not hasattr(source, "seekable"):
         raise InputError(f"Expected a sound, got {type(source).__name__}. {SOUND_FORMS}")
     from tasklib.host.native import sound
 
@@ -71,7 +77,7 @@ async def let_events_in() -> None:
 
 
 async def frames(source: object, *, copies: bool) -> AsyncGenerator[Shot, None] | None:
-    if not isinstance(source, (str, os.PathLike, bytes, io.IOBase)):
+    if not isinstance(source, (Path, bytes, io.IOBase)):
         return None
     from tasklib.host.native import video
 

@@ -1,5 +1,6 @@
 """The cache on CPython: a file for each download, holding one line of JSON and then its bytes."""
 
+import asyncio
 import hashlib
 import json
 import os
@@ -7,19 +8,18 @@ import re
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from tasklib.core.writing import whole_file
-from tasklib.host.interface import CachedFile
+from tasklib.host.interface import CachedFile, Stored, Usage
 
 _LAYOUT = "v1"
 _HEX_DIGIT = "[0-9a-f]"
 _DRAFT = re.compile(r"\.?[0-9a-f]{50,64}\.[0-9a-f]{16,32}(\.part)?")
 """The name of an entry while it is written. A process that is killed can leave one behind."""
-_UNREADABLE = (OSError, ValueError, LookupError, TypeError)
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 """What reading an absent or damaged entry can raise."""
 _TOOL_MARKS = (
     "npm/*@[0-9]*/package.json",
@@ -29,17 +29,6 @@ _TOOL_MARKS = (
     "playground/hashes.json",
 )
 """A file by which to know each kind of folder that tasklib keeps under `tools`."""
-
-
-@dataclass(frozen=True)
-class Stored:
-    """One entry of the cache."""
-
-    url: str
-    data: bytes
-    """Empty where the server said that there is no such file, so that a folder looks the same offline."""
-    validators: dict[str, str]
-    """Its ETag under If-None-Match, or else its date under If-Modified-Since."""
 
 
 def root() -> Path:
@@ -56,8 +45,15 @@ def outputs_record() -> Path:
     return root() / "tasklib-outputs-v1"
 
 
-def get(key: str) -> Stored | None:
-    """Read an entry, or return None if it is absent or damaged. The key is a file's hash if known, or its URL."""
+async def stored(key: str) -> Stored | None:
+    return await asyncio.to_thread(_read, key)
+
+
+async def store(key: str, entry: Stored) -> None:
+    await asyncio.to_thread(_write, key, entry)
+
+
+def _read(key: str) -> Stored | None:
     with suppress(*_UNREADABLE):
         with _path(key).open("rb") as file:
             head = json.loads(file.readline())
@@ -65,23 +61,37 @@ def get(key: str) -> Stored | None:
         if hashlib.sha256(data).hexdigest() == head["sha256"]:
             with suppress(OSError):  # The cache may be read-only.
                 os.utime(_path(key))  # An entry's date is that of its last use.
-            return Stored(head["url"], data, dict(head["validators"]))
+            return Stored(head["url"], data, "".join(dict(head["validators"]).values()))
     return None
 
 
-def put(key: str, stored: Stored) -> None:
-    """Write an entry whole or not at all. A failure is ignored, since it only costs another download."""
-    data = stored.data
-    head = {"url": stored.url, "sha256": hashlib.sha256(data).hexdigest(), "validators": stored.validators}
+def _write(key: str, entry: Stored) -> None:
+    data = bytes(entry.data)
+    head = {"url": entry.url, "sha256": hashlib.sha256(data).hexdigest(), "validators": {"version": entry.validator}}
     with suppress(OSError):
         _path(key).parent.mkdir(parents=True, exist_ok=True)
         with whole_file(_path(key)) as file:
             file.writelines([json.dumps(head).encode(), b"\n", data])
 
 
+async def has_stored(keys: Collection[str]) -> bool:
+    return set(keys) <= {usage.key for _, usage in _entries()}
+
+
+async def cache_usage() -> list[Usage]:
+    return [usage for _, usage in _entries()]
+
+
+async def evict(keys: Collection[str]) -> None:
+    """An entry is read whole, so removing one does no harm to another process that has it loaded."""
+    for key in keys:
+        with suppress(OSError):
+            _path(key).unlink()
+
+
 async def list_cache() -> list[CachedFile]:
     """List the cached files by URL, leaving out the entries that only record an absence."""
-    return sorted((entry for entry in _entries().values() if entry.size), key=lambda entry: entry.url)
+    return sorted((CachedFile(url, usage.size) for url, usage in _entries() if usage.size), key=lambda file: file.url)
 
 
 async def clear_cache(url: str | None) -> None:
@@ -89,7 +99,7 @@ async def clear_cache(url: str | None) -> None:
 
     TASKLIB_CACHE may name a folder that holds other things too, so only what is recognisably ours is removed.
     """
-    files = [path for path, entry in _entries().items() if url in (None, entry.url)]
+    files = [_path(usage.key) for its_url, usage in _entries() if url in (None, its_url)]
     if url is None:
         files += [path for path in (root() / _LAYOUT).glob("*") if _DRAFT.fullmatch(path.name)]
         files.append(outputs_record())
@@ -100,32 +110,15 @@ async def clear_cache(url: str | None) -> None:
             path.unlink()
 
 
-async def trim_cache(limit: int, in_use: Collection[str], released: Collection[str]) -> None:
-    """An entry is read whole, so removing one does no harm to another process that has it loaded."""
-    entries, spared = _entries(), set(map(_path, in_use))
-    excess = sum(entry.size for entry in entries.values()) - limit
-    for path in sorted(entries.keys() - spared, key=_last_use):
-        if excess > 0 and entries[path].size:
-            with suppress(OSError):
-                path.unlink(missing_ok=True)
-                excess -= entries[path].size
-
-
-def _last_use(path: Path) -> int:
-    try:
-        return path.stat().st_mtime_ns
-    except OSError:
-        return 0
-
-
-def _entries() -> dict[Path, CachedFile]:
-    entries = {}
+def _entries() -> list[tuple[str, Usage]]:
+    """Return each entry's URL and usage. A file whose name is not that of its URL or its hash is someone else's."""
+    entries = []
     for path in (root() / _LAYOUT).glob(_HEX_DIGIT * 64):
         with suppress(*_UNREADABLE), path.open("rb") as file:
-            line = file.readline()
+            line, status = file.readline(), path.stat()
             head = json.loads(line)
-            if head["sha256"]:  # Someone else's JSON may have a `url` too.
-                entries[path] = CachedFile(head["url"], path.stat().st_size - len(line))
+            [key] = [key for key in (head["url"], head["sha256"]) if _path(key) == path]
+            entries.append((head["url"], Usage(key, status.st_size - len(line), status.st_mtime)))
     return entries
 
 

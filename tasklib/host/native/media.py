@@ -1,7 +1,6 @@
 """Opening a video or a sound with PyAV, which the extra `media` installs."""
 
 import math
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tasklib.core.errors import BackendError, InputError
-from tasklib.downloads import files
 from tasklib.host.native.truncation import lacks_bytes
 
 _ONLY_THIS_FILE = {"protocol_whitelist": "none"}
@@ -36,15 +34,11 @@ def pyav() -> Any:
         raise BackendError("Reading video and sound needs PyAV. Install it with: pip install av") from error
 
 
-async def as_file(source: Any) -> tuple[Any, str]:
-    """Return an open file or a path, and its name for messages. A URL is downloaded."""
-    if isinstance(source, (bytes, bytearray, memoryview)):
-        return BytesIO(source), "The given bytes"
-    if not isinstance(source, (str, os.PathLike)):
-        return files.rewound(source), "The given file"
-    if not files.is_url(os.fspath(source)):
-        return Path(source), files.describe(source)
-    return BytesIO(await files.read_input(source)), files.describe(source)
+def as_file(source: Any) -> tuple[Any, str]:
+    """Return an open file or a path, and its name for messages."""
+    if isinstance(source, bytes):
+        return BytesIO(source), getattr(source, "name", "The given bytes")
+    return source, source.name if isinstance(source, Path) else "The given file"
 
 
 def decoded(source: Any, name: str, kind: str) -> Iterator[Decoded]:

@@ -18,7 +18,7 @@ _SHORTEST_GAP = 0.1
 
 
 async def open_sound(source: object, rate: int, longest: float) -> Sound:
-    file, name = await media.as_file(source)
+    file, name = media.as_file(source)
     seconds = await asyncio.to_thread(media.duration_of, file, name, longest)
     return Sound(_in_a_thread(_chunks(file, name, rate)), rate, seconds)
 

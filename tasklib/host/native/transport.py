@@ -16,13 +16,13 @@ from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from io import BytesIO
 from typing import IO
-from urllib.request import getproxies, proxy_bypass
+from urllib.parse import quote
+from urllib.request import getproxies, proxy_bypass, urlopen
 
 import httpx
 
-from tasklib.host.interface import Fetch, Response, verify
-from tasklib.host.native import failures
-from tasklib.host.native.cache import Stored
+from tasklib.core.errors import DownloadError
+from tasklib.host.interface import NO_ANSWER, NOT_MODIFIED, OnBytes, Request, Response, verify
 
 _USUAL_HEADERS = {"User-Agent": "tasklib", "Accept-Encoding": "identity"}
 _MAX_REDIRECTS = 10
@@ -31,49 +31,60 @@ _IDLE_SECONDS = 4
 """How long an unused connection is kept. Many servers hang up after five, which could meet the next call."""
 
 
-def exchange(url: str, body: bytes | None, headers: Mapping[str, str], timeout: float) -> Response:
-    """GET, or POST a body, on a connection that stays open for the next call."""
-    with _send(url, timeout, body=body, private_headers=headers) as response:
+def exchange(request: Request, body: bytes | None) -> Response:
+    with _send(request, body=body) as response:
         return Response(response.status_code, dict(response.headers.items()), response.read())
 
 
-def receive(url: str, fetch: Fetch, copy: Stored | None, stop: threading.Event) -> Stored:
-    """Get a file, or give back `copy` if the server's headers show that it has not changed.
-
-    An error status raises `Refusal`, and any other failure `DownloadError`.
-    """
+def receive(request: Request, on_bytes: OnBytes, stop: threading.Event) -> Response:
+    if request.url[:5].lower() == "data:":
+        return Response(200, {}, verify(request.url, _decode_data_url(request.url), request.sha256))
     # A kept connection may have been dropped, and that failure would pass for being offline and serve a stale copy.
     headers = {"Connection": "close"}
     # Asked If-Modified-Since, a server calls a file unchanged that was rolled back. So dates are compared below.
-    if copy and "If-None-Match" in copy.validators:
-        headers["If-None-Match"] = copy.validators["If-None-Match"]
+    if request.validator.startswith(('"', "W/")):
+        headers["If-None-Match"] = request.validator
 
-    with _send(url, fetch.timeout, headers=headers) as response:
-        if response.status_code == httpx.codes.NOT_MODIFIED and copy:
-            return copy
+    with _send(request, headers=headers) as response:
+        answered, validator = dict(response.headers.items()), _validator(response.headers)
         if not response.is_success:
-            raise failures.Refusal(response.status_code, failures.retry_after(response.headers.get("Retry-After")))
-        length = response.headers.get("Content-Length")
-        total = None if length is None else int(length)
-        validators = _validators(response.headers)
-        if copy and validators and validators == copy.validators and total == len(copy.data):
-            return copy
-        data = _read_body(response, url, total, fetch, stop)
-    return Stored(url, verify(url, data, fetch.sha256), validators)
+            return Response(response.status_code, answered)
+        if validator and validator == request.validator:
+            return Response(NOT_MODIFIED, answered)
+        data = _read_body(response, request.url, on_bytes, stop)
+    return Response(response.status_code, answered, verify(request.url, data, request.sha256), validator)
 
 
-def _read_body(response: httpx.Response, url: str, total: int | None, fetch: Fetch, stop: threading.Event) -> bytes:
-    loaded = 0
+def timed_out(request: Request) -> DownloadError:
+    return DownloadError(f"{request.url} sent nothing for {request.timeout:g} s. Raise `timeout`.", status=NO_ANSWER)
+
+
+def _unreachable(url: str, reason: object) -> DownloadError:
+    return DownloadError(f"Could not reach {url}: {reason}. Check the address and the network.", status=NO_ANSWER)
+
+
+def _decode_data_url(url: str) -> bytes:
+    try:
+        # Browsers encode the spaces and accents in a URL, and urllib does not.
+        with urlopen(quote(url, safe="%/:?=&#@+,;[]!$'()*")) as response:
+            return bytes(response.read())
+    except ValueError as error:
+        raise DownloadError(f"The data URL is damaged: {error}.") from error
+
+
+def _read_body(response: httpx.Response, url: str, on_bytes: OnBytes, stop: threading.Event) -> bytes:
+    length = response.headers.get("Content-Length")
+    loaded, total = 0, None if length is None else int(length)
     with _scratch_file(total) as file:
         try:
             for chunk in response.iter_raw():
                 if stop.is_set():
-                    raise failures.broke_off(url, loaded, total)
+                    return b""
                 loaded += file.write(chunk)
                 if loaded != total:  # The end is reported once the file has passed its checks.
-                    fetch.report(url, loaded, total)
+                    on_bytes(loaded, total)
         except httpx.RemoteProtocolError as error:
-            raise failures.broke_off(url, loaded, total) from error
+            raise _unreachable(url, f"it broke off after {loaded} bytes") from error
         file.seek(0)
         return file.read()
 
@@ -87,30 +98,24 @@ def _scratch_file(size: int | None) -> IO[bytes]:
     return BytesIO()
 
 
-def _validators(headers: httpx.Headers) -> dict[str, str]:
-    """Pick the header by which to tell later whether the file has changed."""
+def _validator(headers: httpx.Headers) -> str:
     if tag := headers.get("ETag"):
-        return {"If-None-Match": tag}
+        return str(tag)
     date = headers.get("Last-Modified", "")
     with suppress(ValueError):
         # A date counts seconds, so a file that has only just changed may change again under the same one.
         if parsedate_to_datetime(date).timestamp() < time.time() - 60:
-            return {"If-Modified-Since": date}
-    return {}
+            return f"{date} {headers.get('Content-Length')}"
+    return ""
 
 
 @contextmanager
 def _send(
-    url: str,
-    timeout: float,
-    *,
-    body: bytes | None = None,
-    headers: Mapping[str, str] | None = None,
-    private_headers: Mapping[str, str] | None = None,
+    request: Request, *, body: bytes | None = None, headers: Mapping[str, str] | None = None
 ) -> Iterator[httpx.Response]:
     """Yield the response at the end of any redirects, with its body unread. A failure becomes a `DownloadError`.
 
-    `private_headers` may hold credentials, so they go to `url` alone and follow no redirect.
+    The request's own headers follow no redirect, and these `headers` do.
     """
 
     def send(target: httpx.URL, content: bytes | None, more_headers: Mapping[str, str]) -> httpx.Response:
@@ -118,13 +123,13 @@ def _send(
         # httpx refuses spaces around a value, with a message that would show the value.
         fields.update({name: value.strip() for name, value in more_headers.items()})
         method = "GET" if content is None else "POST"
-        limits = {"timeout": httpx.Timeout(timeout).as_dict()}
-        request = httpx.Request(method, target, headers=fields, content=content, extensions=limits)
-        return _pool(_proxy_for(target), trust_store(), os.getpid()).handle_request(request)
+        limits = {"timeout": httpx.Timeout(request.timeout).as_dict()}
+        asking = httpx.Request(method, target, headers=fields, content=content, extensions=limits)
+        return _pool(_proxy_for(target), trust_store(), os.getpid()).handle_request(asking)
 
     try:
-        target = httpx.URL(url)
-        response = send(target, body, private_headers or {})
+        target = httpx.URL(request.url)
+        response = send(target, body, dict(request.headers))
         for _ in range(_MAX_REDIRECTS):
             # 307 and 308 ask for the same body again, which is as private as the headers.
             if not response.has_redirect_location or (body is not None and response.status_code in (307, 308)):
@@ -136,9 +141,9 @@ def _send(
         with closing(response):
             yield response
     except httpx.TimeoutException as error:
-        raise failures.timed_out(url, timeout) from error
+        raise timed_out(request) from error
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
-        raise failures.unreachable(url, str(error).rstrip(".")) from error
+        raise _unreachable(request.url, str(error).rstrip(".")) from error
 
 
 def _proxy_for(url: httpx.URL) -> str | None:

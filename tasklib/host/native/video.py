@@ -20,7 +20,7 @@ _USUAL_FRAME_SECONDS = 1 / 30
 
 async def frames(source: object) -> AsyncGenerator[Shot, None]:
     """Yield every frame as a player shows it."""
-    shots = _shots(*await media.as_file(source))
+    shots = _shots(*media.as_file(source))
     # If this is cancelled, the thread still holds the generator, which closes its file once both let go of it.
     while shot := await asyncio.to_thread(next, shots, None):
         yield shot

@@ -20,7 +20,8 @@ def tokenizer_of(recipe: Recipe) -> Tokenizer:
     if recipe.text.foreign_tokenizer:
         raise ModelError(
             f"its tokenizer is {recipe.text.foreign_tokenizer}, which tasklib lacks. "
-            "It reads a tokenizer.json with BERT's WordPiece, byte-level BPE or Unigram."
+            "It reads a tokenizer.json with BERT's WordPiece, byte-level BPE or Unigram.",
+            is_undescribed=True,
         )
     recipe.require("vocab")
     assert recipe.text.vocab is not None

@@ -12,10 +12,8 @@ from tasklib.core.concurrency import together
 from tasklib.core.content import Content
 from tasklib.core.enums import Runtime
 from tasklib.core.errors import BackendError, ModelError, listed
-from tasklib.downloads import files
-from tasklib.host import browser
+from tasklib.downloads.load import Load, locate
 from tasklib.host.browser.javascript import called_back, import_glue, to_array, to_js, translating
-from tasklib.host.interface import Fetch
 from tasklib.runtimes.engine import CLOSED, EngineOptions, thread_count
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, candidates
 
@@ -87,7 +85,7 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
     packages = await together(*(fetch_package(file, options) for file in build.files))
     module = await import_glue(f"runtimes/{glue}")
     starting = await import_glue("runtimes/browser/starting.js")
-    restart = partial(start, runtime, glue, replace(options, backend=build.backend, fetch=Fetch()))
+    restart = partial(start, runtime, glue, replace(options, backend=build.backend, load=Load(options.load.settings)))
     try:
         with translating(BackendError):
             started = await asyncio.shield(starting.startOnce(module, to_js(packages), build.backend, threads))
@@ -98,8 +96,8 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
 
 async def fetch_package(file: NpmFile, options: EngineOptions) -> dict[str, Any]:
     """Download a file as a `Package` of driver.js. Its bytes stay in JavaScript."""
-    url = files.locate(file.url(options.version))
-    return {"url": url, "bytes": await browser.download_to_js(url, options.fetch, keep=True)}
+    url = locate(file.url(options.load.settings, options.version))
+    return {"url": url, "bytes": to_array(await options.load.read_package(url))}
 
 
 async def _choose_build(runtime: Runtime, options: EngineOptions) -> Build:

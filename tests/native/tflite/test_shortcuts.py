@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from tasklib import ModelError
+from tasklib.core.settings import Settings
+from tasklib.downloads.load import Load
 from tasklib.formats.recognition import read_model_file
 from tasklib.formats.schemas.tflite import SubGraph
 from tasklib.formats.tflite_editing import pruned
@@ -21,7 +23,7 @@ async def test_any_outputs_in_any_order_are_those_of_the_whole_file(seed, monkey
     random = np.random.default_rng(seed)
     wanted = random.permutation(5)[: random.integers(1, 5)].tolist()
     pixels = random.random((1, 256, 256, 3), np.float32)
-    engine = await open_engine(read_model_file("pose", BLAZEPOSE.read_bytes()), EngineOptions())
+    engine = await open_engine(read_model_file("pose", BLAZEPOSE.read_bytes()), EngineOptions(Load(Settings())))
     whole = await engine.run([pixels])
 
     await engine.add_shortcut(wanted)
@@ -31,7 +33,7 @@ async def test_any_outputs_in_any_order_are_those_of_the_whole_file(seed, monkey
 
 
 async def test_a_shortcut_closes_with_its_engine():
-    engine = await open_engine(read_model_file("pose", BLAZEPOSE.read_bytes()), EngineOptions())
+    engine = await open_engine(read_model_file("pose", BLAZEPOSE.read_bytes()), EngineOptions(Load(Settings())))
     await engine.add_shortcut([0])
     [shortcut] = engine._shortcuts.values()
     engine.close()

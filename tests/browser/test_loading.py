@@ -1,0 +1,120 @@
+"""A load's settings and credentials in a browser."""
+
+import re
+
+import pytest
+from pytest_pyodide import run_in_pyodide
+
+from tests.contracts import loading as loading_contract
+from tests.support import faults, goldens, sounds
+from tests.support.hosts import hosted
+from tests.support.pages import FIND_FACE
+from tools.harness.downloads import DIST
+
+
+@pytest.fixture
+def hosts(site, tiny):
+    with hosted(site, tiny) as url:
+        yield url
+
+
+@run_in_pyodide
+async def run_check(selenium, check, site):
+    import tasklib
+    from tests.contracts import loading
+
+    for file in await tasklib.list_cache():
+        if file.url.startswith(site):  # The runtime stays, since it is fetched only once.
+            await tasklib.clear_cache(file.url)
+    await getattr(loading, check)(site)
+
+
+@pytest.mark.parametrize("check", loading_contract.CHECKS)
+def test_contract(python, hosts, publishers, check):
+    run_check(python, check, hosts)
+
+
+@pytest.mark.core
+def test_headers_open_a_private_folder(page, hosts):
+    labels = page.run(
+        "return (await tasklib.load('image-classification', '/hosts/private/', { headers })).labels",
+        headers=loading_contract.SECRET,
+    )
+    assert labels == ["cat", "dog"]
+
+
+@pytest.mark.core
+def test_once_it_is_cached_a_model_needs_no_server(page, site):
+    assert page.run("return (await tasklib.load('object-detection', 'BlazeFace')).cached") is True
+    site.routes |= {"/dist/npm/": 503, "/dist/pyodide/": 503}
+    result = page.run("""
+        const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src: location }));
+        await new Promise((resolve) => (frame.onload = resolve));
+        const model = await frame.contentWindow.tasklib.load("object-detection", "BlazeFace");
+        return model.predict("/dist/samples/astronaut.png");
+    """)
+    goldens.check_astronaut_face(result)
+
+
+def test_a_model_is_not_cached_where_storage_is_full(page):
+    is_cached = page.run("""
+        tasklib.configure({ context: "page" });
+        Cache.prototype.put = () => Promise.reject(new DOMException("full", "QuotaExceededError"));
+        return (await tasklib.load("object-detection", "BlazeFace")).cached;
+    """)
+    assert is_cached is False
+
+
+def test_configuring_during_a_load_leaves_it_alone(page):
+    result, message = page.run("""
+        const first = tasklib.load("object-detection", "BlazeFace");
+        tasklib.configure({ cdn: "/elsewhere/" });
+        const second = failure(tasklib.load("image-segmentation", "Selfie"));
+        return [await (await first).predict("/dist/samples/astronaut.png"), await second];
+    """)
+    goldens.check_astronaut_face(result)
+    assert "/elsewhere/" in message
+
+
+def test_a_built_in_name_beside_model(page, hosts):
+    by_name, by_entry = page.run("""
+        const options = { model: "/hosts/s3/encoder/" };
+        const models = [tasklib.load("text-embedding", "MiniLM", options), tasklib.TextEmbedding.MiniLM.ONNX.load(options)];
+        return Promise.all(models.map(async (model) => (await model).predict("cafe")));
+    """)
+    assert by_name == by_entry
+
+
+def test_a_sounds_url_is_tried_again_and_has_a_time_limit(warm, site, data):
+    clip = (data / "audio/dog_bark.wav").read_bytes()
+    site.routes["/flaky.wav"] = faults.in_turn(faults.answer(status=503), faults.answer(clip))
+    site.routes["/stalled.wav"] = faults.stall
+    result, message = warm.run(
+        """
+        (await tasklib.load("audio-classification", yamnet)).close();
+        const model = await tasklib.load("audio-classification", yamnet, { timeout: 1 });
+        return [await model.predict("/flaky.wav"), await failure(model.predict("/stalled.wav"))];
+        """,
+        yamnet=f"/data/{sounds.YAMNET}",
+    )
+    sounds.check_yamnet(result, "dog_bark.wav")
+    assert re.match("InputError: .*sent nothing for 1 s", message)
+
+
+def test_the_hub_gets_no_referrer(page, publishers, tiny):
+    def record(handler):
+        referrers.append(handler.headers["Referer"])
+        faults.answer((tiny / "free.onnx").read_bytes())(handler)
+
+    referrers, publishers.routes["huggingface.co/owner/name/resolve/main/model.onnx"] = [], record
+    page.run("await tasklib.openSession('hf:owner/name', { file: 'model.onnx' })")
+    assert referrers == [None]
+
+
+@pytest.mark.parametrize("context", ["worker", "page"])
+def test_a_tab_that_outlives_an_upgrade_says_to_reload(page, site, context):
+    [build] = re.findall(rb'build:"([0-9a-f]{8})"', (DIST / "tasklib.js").read_bytes())
+    site.routes["/dist/python.mjs"] = (DIST / "python.mjs").read_bytes().replace(build, b"0" * 8)
+    page.run("tasklib.configure({ context })", context=context)
+    with pytest.raises(Exception, match="BackendError: .*Reload the page"):
+        page.run(FIND_FACE)
