@@ -1,5 +1,3 @@
-/* global pyodide */
-
 // biome-ignore lint/correctness/noUnusedVariables: conftest.py calls it.
 async function install(wheel, files) {
   await pyodide.pyimport("micropip").install(wheel);

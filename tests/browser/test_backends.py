@@ -7,8 +7,11 @@ import pytest
 import tasklib
 from tests.support import goldens, matrix
 from tests.support.pages import SCRIPT_TAG
+from tests.support.scripts import Scripts
 from tools.harness.browsers import chromium
 from tools.harness.loopback import jsdelivr_routes
+
+scripts = Scripts(__file__)
 
 GRAPH = {"model": "/data/tfjs/mobilenet_v1_025_graph/model.json", "labels": matrix.IMAGENET, "mean": 0, "std": 255}
 LAYERS = {"modelUrl": "/data/tfjs/mobilenet_v1_025_layers/model.json"}
@@ -18,29 +21,7 @@ CORE, CONVERTER = "tfjs-core", "tfjs-converter"
 def test_three_tfjs_models_on_three_backends_at_once(page, data, tiny):
     """Each model's output has a width of its own, by which wrapped kernels tell where its work was really done."""
     backends, answers, worked = page.run(
-        """
-        tasklib.configure({ context: "page" });
-        const { CustomModel, MobileNet } = tasklib.ImageClassification;
-        const [graphModel, layersModel, session] = await Promise.all([
-          CustomModel.TFJS.load({ ...graph, backend: "wasm" }),
-          MobileNet.TFJS.load({ ...layers, backend: "webgl" }),
-          tasklib.openSession("/tiny/arithmetic/model.json", { backend: "cpu" }),
-        ]);
-        const worked = new Set();
-        for (const kernel of _tfGlobals_tasklib0.get("kernelRegistry").values()) {
-          const { kernelFunc, backendName } = kernel;
-          kernel.kernelFunc = (call) => {
-            const [rows, width, more] = Object.values(call.inputs)[0]?.shape ?? [];
-            if (rows <= 2 && !more && [3, 1000, 1001].includes(width)) worked.add(`${width} on ${backendName}`);
-            return kernelFunc(call);
-          };
-        }
-        const best = async (model) => (await model.predict("/data/images/burger.jpg")).classes[0].className;
-        const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
-        const sum = async () => (await session.run({ a: tensor, b: tensor })).sum.data[5];
-        const answers = await Promise.all([1, 2, 3].flatMap(() => [best(graphModel), best(layersModel), sum()]));
-        return [[graphModel, layersModel, session].map((model) => model.backend), answers, [...worked].sort()];
-        """,
+        scripts.threeBackendsAtOnce,
         graph=GRAPH,
         layers=LAYERS,
     )
@@ -52,14 +33,7 @@ def test_three_tfjs_models_on_three_backends_at_once(page, data, tiny):
 def test_a_backend_that_cannot_be_had_is_never_replaced(site, tiny):
     site.routes["/page.html"] = SCRIPT_TAG
     with chromium(None, "--disable-gpu", "--disable-software-rasterizer") as bare:
-        messages = bare.open(f"{site.url}/page.html").run("""
-            const open = (file, backend) => failure(tasklib.openSession(`/tiny/arithmetic${file}`, { backend }));
-            return Promise.all([
-              open(".tflite", "webgpu"), open(".onnx", "webgpu"), open(".onnx", "cuda"),
-              open("/model.json", "webgpu"), open("/model.json", "webgl"), open("/model.json", "wasm"),
-              failure(tasklib.ImageSegmentation.Deeplab.MediaPipe.load({ model: "/tiny/arithmetic.tflite" })),
-            ]);
-        """)
+        messages = bare.open(f"{site.url}/page.html").run(scripts.askForBackends)
     no_adapter = "cannot run on 'webgpu': this browser offers no WebGPU adapter. What works here: wasm"
     assert messages == [
         f"BackendError: TFLite {no_adapter}.",
@@ -76,14 +50,7 @@ def test_a_backend_that_cannot_be_had_is_never_replaced(site, tiny):
 @pytest.mark.parametrize(("renderer", "expected"), [(None, "wasm"), ("ANGLE (Intel, Iris Xe)", "webgl")])
 def test_tfjs_takes_webgl_only_when_it_is_hardware(page, tiny, renderer, expected):
     assert expected == page.run(
-        """
-        tasklib.configure({ context: "page" });
-        const { prototype } = WebGL2RenderingContext, { getParameter } = prototype;
-        prototype.getParameter = function (name) {
-          return (name === 0x9246 && renderer) || getParameter.call(this, name);
-        };
-        return (await tasklib.openSession("/tiny/arithmetic/model.json")).backend;
-        """,
+        scripts.automaticBackend,
         renderer=renderer,
     )
 
@@ -114,10 +81,7 @@ def test_an_older_tfjs(page, publishers, data, backend):
     urls = [url for group in tasklib.dependency_packages("TFJS", backend, "3.6.0") for url in group]
     publishers.routes |= jsdelivr_routes(*(re.search("npm/(.*@3.6.0)", url)[1] for url in urls))
     best = page.run(
-        """
-        const model = await tasklib.ImageClassification.CustomModel.TFJS.load(options);
-        return (await model.predict("/data/images/burger.jpg")).classes[0].className;
-        """,
+        scripts.olderTfjs,
         options=GRAPH | {"backend": backend, "version": "3.6.0"},
     )
     assert best == "cheeseburger"
@@ -125,25 +89,12 @@ def test_an_older_tfjs(page, publishers, data, backend):
 
 
 def test_several_mediapipe_tasks_share_a_worker_and_ask_nobody(page, site, data):
-    page.run("""
-        tasklib.configure({ context: "page" });
-        const policy = { httpEquiv: "Content-Security-Policy", content: "connect-src 'self' blob:" };
-        document.head.append(Object.assign(document.createElement("meta"), policy));
-        globalThis.refused = [];
-        addEventListener("securitypolicyviolation", (event) => refused.push(event.blockedURI));
-    """)
+    page.run(scripts.watchRequests)
     files = [goldens.SSD, goldens.DEEPLAB, goldens.REVIEWS]
     cases = list(map(goldens.first_case, files))
     for context in ("page", "worker"):
         results = page.run(
-            """
-            tasklib.configure({ context });
-            return Promise.all(jobs.map(async ([task, file, { image, text }]) => {
-              const model = await tasklib.load(task, `/data/${file}`, { runtime: "MediaPipe", ...(text && { lowercase: false }) });
-              const options = task === "object-detection" ? { maxResults: 4 } : {};
-              return model.predict(text ?? `/data/images/${image}`, options).finally(() => model.close());
-            }));
-            """,
+            scripts.severalMediaPipeTasks,
             context=context,
             jobs=[(goldens.task_of(case), file, case["input"]) for case, file in zip(cases, files, strict=True)],
         )
@@ -154,22 +105,10 @@ def test_several_mediapipe_tasks_share_a_worker_and_ask_nobody(page, site, data)
 
 def test_sessions_and_remote_from_javascript(warm, tiny, kserve):
     sums, wide, refused, wrong = warm.run(
-        """
-        const tensor = { data: Float32Array.of(1, 2, 3), shape: [1, 3] };
-        const headers = { Authorization: "Bearer sesame" };
-        const session = await tasklib.openSession(`${kserve}/free?secured`, { headers });
-        const { sum } = await session.run({ a: tensor, b: tensor });
-        const reshape = await tasklib.openSession("/tiny/reshape-INT64.onnx");
-        const { y } = await reshape.run({ x: { data: new BigInt64Array(6).fill(2n ** 62n + 1n), shape: [2, 3] } });
-        return [
-          sum,
-          [String(y.data[5]), y.shape],
-          await failure(tasklib.openSession(`${kserve}/free?secured`)),
-          await failure(reshape.run({ x: tensor })),
-        ];
-        """,
+        scripts.sessionsAndRemote,
         kserve=kserve,
     )
-    assert (sums, wide) == ({"shape": [1, 3], "data": [2, 4, 6]}, [str(2**62 + 1), [3, 2]])
+    assert sums == {"shape": [1, 3], "data": [2, 4, 6]}
+    assert wide == [str(2**62 + 1), [3, 2]]
     assert re.match("DownloadError: .*HTTP 401.*`headers`", refused)
     assert wrong == "InputError: Input 'x' must be INT64 [2,3], but it is FP32 [1,3]."

@@ -6,6 +6,9 @@ import pytest
 
 from tests.support import goldens
 from tests.support.own_models import BASKET, MODEL_MAKER
+from tests.support.scripts import Scripts
+
+scripts = Scripts(__file__)
 
 HUB = "huggingface.co/litert-community/MediaPipe-"
 MEDIAPIPE_MODELS = [
@@ -40,16 +43,7 @@ def test_mediapipes_models_load_on_both_runtimes_from_their_second_host(
 ):
     publishers.routes[HUB + repository] = model = (data / file).read_bytes()
     found = warm.run(
-        """
-        const [task, model] = name.split(".");
-        const found = [await failure(tasklib[task][model].MediaPipe.load())];
-        for (const runtime of ["MediaPipe", "TFLite"]) {
-          const { classes, objects, mask, labels, sentimentLabels } = await (await tasklib[task][model][runtime].load({ sha256 })).predict(given);
-          const verdicts = Object.keys(sentimentLabels ?? {}).filter((label) => sentimentLabels[label].result);
-          found.push(mask ? [...new Set(mask)].map((at) => labels[at]) : (objects ?? classes?.slice(0, 1))?.map((it) => it.className) ?? verdicts);
-        }
-        return found;
-        """,
+        scripts.loadOnBothRuntimes,
         name=name,
         given=given,
         sha256=hashlib.sha256(model).hexdigest(),
@@ -68,16 +62,13 @@ def test_mediapipes_models_load_on_both_runtimes_from_their_second_host(
 )
 def test_mobilenet_on_tfjs(warm, data, publishers, options, address, folder):
     publishers.routes[f"storage.googleapis.com/tfjs-models/{address}"] = data / f"tfjs/mobilenet_v1_025_{folder}"
-    script = (
-        "return (await tasklib.ImageClassification.MobileNet.TFJS.load(options)).predict('/data/images/burger.jpg')"
-    )
-    assert warm.run(script, options=options)["classes"][0]["className"] == "cheeseburger"
+    assert warm.run(scripts.mobileNetOnTfjs, options=options)["classes"][0]["className"] == "cheeseburger"
 
 
 def test_a_repository_on_the_hub(warm, publishers, zero_shot):
     publishers.routes["huggingface.co/me/encoder/resolve/v2/"] = zero_shot
     result = warm.run(
-        "return (await tasklib.load('nl-classification', 'hf:me/encoder@v2')).predict('A late goal.', { labels })",
+        scripts.loadFromHub,
         labels=["cooking", "football"],
     )
     assert result["classes"][0]["className"] == "football"

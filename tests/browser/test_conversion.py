@@ -11,11 +11,14 @@ import tasklib
 from tests.support import goldens, matrix, references
 from tests.support.catalog import address_of
 from tests.support.cells import cells, check_cell
+from tests.support.scripts import Scripts
 from tests.support.texts import DESKS
 from tools.harness import xquad
 from tools.harness.downloads import ROOT
 from tools.harness.exports import CHECKPOINTS, MINILM, as_tflite, convert_together, converted, hub_files, with_torch
 from tools.harness.loopback import DATA
+
+scripts = Scripts(__file__)
 
 pytestmark = pytest.mark.heavy
 
@@ -133,16 +136,14 @@ async def test_answers_at_token_2000_and_across_the_first_windows_edge():
     model = await tasklib.load("question-and-answer", converted("squad"))
     for lead in [FILLER * 154, *(FILLER * 28 + "Yes " * words for words in range(10))]:
         best, second, *_ = (await model.predict(QUESTION, lead + FACT + FILLER * 20)).answers
-        assert (best.text, best.start_index) == ("Marisol Quintero Vega", len(lead) + FACT.index("M"))
+        assert best.text == "Marisol Quintero Vega"
+        assert best.start_index == len(lead) + FACT.index("M")
         assert "Quintero" not in second.text
 
 
 def test_distilbert_on_tflite_in_the_browser(warm):
     result = warm.run(
-        """
-        const model = await tasklib.QuestionAndAnswer.CustomModel.TFLite.load({ model: `/exports/${file}`, vocab });
-        return model.predict(question, context);
-        """,
+        scripts.distilBertOnTflite,
         file=as_tflite("squad").name,
         vocab=f"/exports/{converted('squad').name}/tokenizer.json",
         question=QUESTION,
@@ -194,14 +195,7 @@ async def test_embeddings_agree_with_their_originals(originals, zero_shot):
 
 async def test_the_browsers_approximate_gelu_costs_no_accuracy(warm, originals, zero_shot, publishers):
     texts, model = INPUTS["minilm"], await tasklib.load("text-embedding")
-    script = """
-        const model = await tasklib.load("text-embedding");
-        const results = [];
-        for (const text of texts) results.push(await model.predict(text));
-        model.close();
-        return results;
-    """
-    approximate = [result["embedding"] for result in warm.run(script, texts=texts)]
+    approximate = [result["embedding"] for result in warm.run(scripts.embedAll, texts=texts)]
     exact = [(await model.predict(text)).embedding for text in texts]
     theirs = originals["minilm"] / np.linalg.norm(originals["minilm"], axis=1, keepdims=True)
     assert (approximate * theirs).sum(axis=1).mean() > (exact * theirs).sum(axis=1).mean() - 0.002
@@ -215,14 +209,7 @@ async def test_the_multilingual_entries_on_our_own_export(warm, publishers):
     model = await tasklib.load("nl-classification", "MultilingualZeroShot", labels=DESKS, **ours)
     assert [result.classes[0].class_name for result in await model.predict_batch(TICKETS)] == [*TICKETS.values()]
     found = warm.run(
-        """
-        const embedder = await tasklib.load("text-embedding", "Multilingual", ours);
-        const index = new tasklib.Index(embedder);
-        for (const [label, meaning] of Object.entries(desks)) await index.add([meaning].flat(), { label });
-        const found = await Promise.all(tickets.map((ticket) => index.search(ticket)));
-        embedder.close();
-        return found.map(({ matches }) => matches[0].label);
-        """,
+        scripts.multilingualSearch,
         ours=ours,
         desks=DESKS,
         tickets=[*TICKETS],
@@ -235,11 +222,7 @@ async def test_a_model_that_has_seen_unanswerable_questions_can_give_no_answer(w
     native = await (await tasklib.load("question-and-answer", converted("squad2"), allow_none=True)).predict_batch(
         pairs
     )
-    script = """
-        const model = await tasklib.load("question-and-answer", "/exports/squad2/", { allowNone: true });
-        return model.predictBatch(pairs).finally(() => model.close());
-    """
-    for results in ([result.to_dict() for result in native], warm.run(script, pairs=pairs)):
+    for results in ([result.to_dict() for result in native], warm.run(scripts.answerOrNot, pairs=pairs)):
         assert [[answer["text"] for answer in it["answers"][:1]] for it in results] == [
             ["Marisol Quintero Vega"],
             [],
@@ -279,7 +262,9 @@ def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "gpt2", "architectures": ["GPT2LMHeadModel"]}')
     for out, code, message in [(tmp_path / "out", 4, "it is a GPT2LMHeadModel"), (tmp_path, 1, "not an empty folder")]:
         done = with_torch("tasklib", "convert", tmp_path, out, check=False)
-        assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (code, True, False)
+        assert done.returncode == code
+        assert message in done.stderr
+        assert "Traceback" not in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["config.json"]
 
 
@@ -299,7 +284,8 @@ async def test_a_converted_whisper_times_its_words_through_music(data):
 async def test_multilingual_whisper_takes_a_language(data):
     async with await tasklib.load("speech-recognition", converted("whisper")) as model:
         detected, forced = [await model.predict(data / "audio/jfk.wav", language=code) for code in (None, "de")]
-        assert (detected.language, forced.language) == ("en", "de")
+        assert detected.language == "en"
+        assert forced.language == "de"
         assert forced.text != detected.text
         with pytest.raises(tasklib.InputError, match="must be a code"):
             await model.predict(data / "audio/jfk.wav", language="German")

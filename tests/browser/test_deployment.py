@@ -12,15 +12,13 @@ import pytest
 from tasklib.cli import main
 from tests.support import goldens
 from tests.support.pages import BLANK, FIND_FACE, HELPERS
+from tests.support.scripts import Scripts
 from tools.harness.downloads import BUILD, DIST, ROOT, first_visit_files
 from tools.harness.loopback import jsdelivr_routes, serving
 
+scripts = Scripts(__file__)
+
 POLICY = re.search("Content-Security-Policy: (.*)", (ROOT / "docs/deployment.md").read_text())[1]
-SUM = """
-    const session = await tasklib.openSession(`/tiny/arithmetic${ending}`, { backend });
-    const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
-    return (await session.run({ a: tensor, b: tensor })).sum.data[5];
-"""
 
 
 @pytest.fixture
@@ -46,15 +44,7 @@ def test_a_folder_holds_what_its_entries_need_and_asks_nobody_else(vendored, pub
     )
     page = vendored("BlazeFace", "ZeroShot", "Deeplab.TFLite", "MobileNet.TFJS:alpha=0.25:backend=wasm")
     goldens.check_astronaut_face(page.run(FIND_FACE))
-    topic, mask, food = page.run("""
-        const zeroShot = await tasklib.load("nl-classification", { labels: ["sport", "cooking"] });
-        const mobileNet = await tasklib.ImageClassification.MobileNet.TFJS.load({ alpha: 0.25, backend: "wasm" });
-        return [
-          await zeroShot.predict("Bake it for an hour."),
-          await (await tasklib.load("image-segmentation")).predict("/data/images/segmentation_input_rotation0.jpg"),
-          await mobileNet.predict("/data/images/burger.jpg"),
-        ];
-    """)
+    topic, mask, food = page.run(scripts.useNamedEntries)
     assert [result["classes"][0]["className"] for result in (topic, food)] == ["cooking", "cheeseburger"]
     goldens.check(goldens.first_case(goldens.DEEPLAB), mask)
     assert publishers.requests == []
@@ -72,7 +62,8 @@ def test_a_models_external_data_is_vendored_with_it(vendored, publishers, tiny, 
     publishers.routes["huggingface.co/Xenova/distilbert-base-cased-distilled-squad/resolve/main/"] = repository
     page = vendored("QuestionAndAnswer.DistilBert.ONNX")
     result = page.run("return (await tasklib.load('question-and-answer')).predict('a?', 'the open cafe shut, x')")
-    assert (result["answers"][0]["text"], publishers.requests) == ("open cafe shut", [])
+    assert result["answers"][0]["text"] == "open cafe shut"
+    assert publishers.requests == []
 
 
 def test_the_thin_form_and_writing_a_folder_again(vendored, publishers, tmp_path):
@@ -83,7 +74,8 @@ def test_the_thin_form_and_writing_a_folder_again(vendored, publishers, tmp_path
     assert {"pyodide.asm.wasm", "litert_wasm_internal.wasm"} <= {
         path.rpartition("/")[2] for path in publishers.requests
     }
-    assert (list(tmp_path.rglob("*.wasm")), (tmp_path / "mine.txt").read_text()) == ([], "kept")
+    assert list(tmp_path.rglob("*.wasm")) == []
+    assert (tmp_path / "mine.txt").read_text() == "kept"
 
 
 def test_a_folder_of_someone_elses_is_left_alone(tmp_path, capsys):
@@ -124,11 +116,11 @@ def test_every_runtime_under_the_policy(browser, isolated_site, tiny, data, cont
         ".onnx": ["wasm", "webgpu"],
         "/model.json": ["cpu", "wasm", "webgl", "webgpu"],
     }
-    assert {page.run(SUM, ending=end, backend=backend) for end in backends for backend in backends[end]} == {12}
+    assert {page.run(scripts.sum, ending=end, backend=backend) for end in backends for backend in backends[end]} == {12}
     for file in (goldens.SSD, goldens.REVIEWS):
         case = goldens.first_case(file)
         result = page.run(
-            "return (await tasklib.load(task, `/data/${file}`, { runtime: 'MediaPipe', maxResults: 4, ...more })).predict(input)",
+            scripts.runEveryRuntime,
             more=goldens.load_options_of(case),
             task=goldens.task_of(case),
             file=file,
@@ -143,7 +135,7 @@ def test_the_policy_can_be_no_tighter_and_a_tighter_one_is_no_hang(browser, site
     page = under(POLICY.replace(needed, ""), browser, site)
     page.run("await tasklib.clearCache()")
     with pytest.raises(Exception, match="(Download|Backend)Error: .*(Content-Security-Policy|Could not reach)"):
-        page.run(SUM, ending=".tflite", backend="wasm")
+        page.run(scripts.sum, ending=".tflite", backend="wasm")
 
 
 def test_a_mirror_is_used_but_never_named(vendored, publishers, zero_shot, tmp_path, monkeypatch):
@@ -155,5 +147,5 @@ def test_a_mirror_is_used_but_never_named(vendored, publishers, zero_shot, tmp_p
         page = vendored("ZeroShot")
     assert mirror.requests
     assert [path.name for path in tmp_path.glob("*.*js") if f":{mirror.port}" in path.read_text()] == []
-    script = "return (await tasklib.load('nl-classification')).predict('Bake it.', { labels: ['sport', 'cooking'] })"
-    assert (page.run(script)["classes"][0]["className"], publishers.requests) == ("cooking", [])
+    assert page.run(scripts.useMirroredModel)["classes"][0]["className"] == "cooking"
+    assert publishers.requests == []

@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 from tests.support import goldens, stand_ins
+from tests.support.scripts import Scripts
 from tools.harness.downloads import ROOT, npm_package
 from tools.harness.loopback import DATA, jsdelivr_routes
+
+scripts = Scripts(__file__)
 
 OLD_PAGE = (ROOT / "tests/support/old_page.html").read_text()
 CALLS = re.findall(r"^    (\w+): \[", OLD_PAGE, re.MULTILINE)
@@ -62,7 +65,8 @@ def test_only_the_script_url_changes(results, call):
     elif "objects" in old:
         goldens.check_same_objects(new["objects"], old["objects"])
     elif "legend" in old:
-        assert (new["width"], new["height"]) == (old["width"], old["height"])
+        assert new["width"] == old["width"]
+        assert new["height"] == old["height"]
         assert new["legend"] == {name: {c: color[c] for c in "rgb"} for name, color in old["legend"].items()}
         same = np.reshape(new["segmentationMap"], (-1, 4)) == np.reshape(old["segmentationMap"], (-1, 4))
         assert same.all(axis=1).mean() >= goldens.MASK_AGREEMENT
@@ -76,17 +80,6 @@ def test_only_the_script_url_changes(results, call):
 def test_the_old_index_is_part_of_ours(browser, site, publishers):
     publishers.routes |= jsdelivr_routes(WHOLE[0])
     site.routes["/both.html"] = OLD_PAGE.split("<img")[0].encode()
-    missing, count = browser.open(f"{site.url}/both.html").run("""
-        const ours = await import("/dist/tasklib.mjs");
-        const paths = Object.entries(tfTask).filter(([, models]) => models.CustomModel || models.MovieReview)
-          .flatMap(([task, models]) => Object.entries(models)
-            .flatMap(([model, runtimes]) => Object.keys(runtimes).map((runtime) => [task, model, runtime])));
-        const differs = (path) => {
-          const [old, now] = [tfTask, ours].map((index) => path.reduce((at, key) => at?.[key], index));
-          return !ours.getModelLoadersByRuntime([old.metadata.runtime]).includes(now)
-            || !ours.getAllModelLoaders().includes(now)
-            || String(old.metadata.supportedTasks) !== String(now.metadata.supportedTasks);
-        };
-        return [paths.filter(differs).map((path) => path.join(".")), paths.length];
-    """)
-    assert (missing, count) == ([], 15)
+    missing, count = browser.open(f"{site.url}/both.html").run(scripts.describeIndex)
+    assert missing == []
+    assert count == 15

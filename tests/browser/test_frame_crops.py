@@ -7,24 +7,13 @@ from PIL import Image
 from scipy import ndimage
 
 from tests.support import pictures
+from tests.support.scripts import Scripts
 from tools.harness.downloads import ROOT
+
+scripts = Scripts(__file__)
 
 WIDTH, HEIGHT, SIDE = 37, 23, 20
 UNMOVED = (1, 0, 0, 0, 1, 0)
-CROP = """
-    const { openFrame } = await import("/host/video-frame.js");
-    const { warp } = await import("/host/warping.js");
-    const open = (frame) =>
-      new Promise((resolve, reject) => openFrame(frame, (error, it) => (it ? resolve(it) : reject(error))));
-    const frameOf = (bytes, layout) => new VideoFrame(Uint8Array.from(bytes), { timestamp: 0, ...layout });
-    async function crop(frame, affine, size) {
-      const picture = await open(frame);
-      frame.close();
-      const pixels = Array.from(warp(picture, ...affine, ...size));
-      picture.close();
-      return pixels;
-    }
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -37,8 +26,7 @@ def crop(page):
     """Its result has three channels if it was cut from the bytes, and four if it was drawn."""
 
     def cut(values, layout, affine, size):
-        script = f"{CROP} return crop(frameOf(bytes, layout), affine, size)"
-        pixels = page.run(script, bytes=values.ravel().tolist(), layout=layout, affine=list(affine), size=size)
+        pixels = page.run(scripts.cut, bytes=values.ravel().tolist(), layout=layout, affine=list(affine), size=size)
         return np.reshape(pixels, (size[1], size[0], -1))
 
     return cut
@@ -118,55 +106,25 @@ def test_a_crop_that_lies_very_far_away_has_the_colour_of_the_edge(crop):
 
 
 def test_unusual_colours_are_left_to_the_browser(page):
-    see_through, wide, wide_as_drawn = page.run(f"""{CROP}
-        function filled(colour, colorSpace) {{
-          const context = new OffscreenCanvas(4, 4).getContext("2d", {{ colorSpace }});
-          context.fillStyle = colour;
-          context.fillRect(0, 0, 4, 4);
-          return new VideoFrame(context.canvas, {{ timestamp: 0 }});
-        }}
-        const colorSpace = {{ matrix: "bt2020-ncl", primaries: "bt2020", transfer: "bt709", fullRange: false }};
-        const wideVideo = () => frameOf([90, 90, 90, 90, 100, 170], {{ format: "I420", codedWidth: 2, codedHeight: 2, colorSpace }});
-        const frames = [filled("rgb(0 0 255 / 0.2)"), filled("rgb(200 40 90)", "display-p3"), wideVideo()];
-        const pixels = await Promise.all(frames.map((frame) => crop(frame, [1, 0, 0, 0, 1, 0], [1, 1])));
-        return [pixels[0], pixels.slice(1), (await open(wideVideo())).rgba().slice(0, 4)];
-    """)
+    see_through, wide, wide_as_drawn = page.run(scripts.cutUnusualColours)
     assert see_through == pytest.approx([204, 204, 255, 255], abs=1)
     assert wide[0] == pytest.approx([200, 40, 90, 255], abs=2)
     assert wide[1] == pytest.approx(wide_as_drawn[:3], abs=2)
 
 
 def test_frames_that_are_open_together_keep_their_own_bytes(page):
-    colours = page.run(f"""{CROP}
-        const grey = (level) => open(frameOf([level, level, level, 255], {{ format: "RGBA", codedWidth: 1, codedHeight: 1 }}));
-        (await grey(1)).close();
-        const pictures = [await grey(2), await grey(3)];
-        return pictures.map((picture) => Array.from(warp(picture, 1, 0, 0, 0, 1, 0, 1, 1)));
-    """)
+    colours = page.run(scripts.cutOpenFrames)
     assert colours == [[2, 2, 2], [3, 3, 3]]
 
 
 def test_a_frame_that_cannot_be_copied_is_drawn(page):
-    pixel = page.run(f"""{CROP}
-        const frame = frameOf([9, 8, 7, 255], {{ format: "RGBA", codedWidth: 1, codedHeight: 1 }});
-        frame.copyTo = () => Promise.reject(new DOMException("Failed to read", "InvalidStateError"));
-        return crop(frame, [1, 0, 0, 0, 1, 0], [1, 1]);
-    """)
+    pixel = page.run(scripts.cutUncopyableFrame)
     assert pixel == [9, 8, 7, 255]
 
 
 @pytest.mark.parametrize("clip", ["asl_hand.25fps.mp4", "pose_squats.mp4"])
 def test_a_decoded_frame_has_the_colours_that_the_browser_draws(page, data, clip):
-    script = f"""{CROP}
-        const video = Object.assign(document.createElement("video"), {{ src: `/data/landmarks/video/${{clip}}`, muted: true }});
-        video.play();
-        await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
-        const frame = new VideoFrame(video);
-        const context = new OffscreenCanvas(120, 120).getContext("2d", {{ willReadFrequently: true }});
-        context.drawImage(frame, -100, -100);
-        return [await crop(frame, [1, 0, 100, 0, 1, 100], [120, 120]), context.getImageData(0, 0, 120, 120).data];
-    """
-    cut, drawn = page.run(script, clip=clip)
+    cut, drawn = page.run(scripts.cutAndDraw, clip=clip)
     errors = np.abs(np.reshape(cut, (120, 120, 3)) - np.reshape(drawn, (120, 120, 4))[..., :3])
     assert errors.mean() < 1
 
@@ -174,7 +132,8 @@ def test_a_decoded_frame_has_the_colours_that_the_browser_draws(page, data, clip
 def test_a_region_of_a_yuv_frame_is_scaled_as_scipy_does_it(page):
     grey = np.random.default_rng(0).integers(0, 256, (24, 32))
     pixels = page.run(
-        f"{CROP} return (await open(frameOf(bytes, layout))).resample(2, 5, 30, 10, {SIDE}, {SIDE}, 'none')",
+        scripts.scaleRegion,
+        side=SIDE,
         bytes=np.append(grey, np.full(grey.size // 2, 128)).tolist(),
         layout=layout_of("I420", 32, 24, colorSpace=video_colours("bt709", full_range=True)),
     )

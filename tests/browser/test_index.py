@@ -4,7 +4,10 @@ import pytest
 
 import tasklib
 from tests.support.pages import WAIT
+from tests.support.scripts import Scripts
 from tools.harness.downloads import ROOT
+
+scripts = Scripts(__file__)
 
 FAQ = ["How do I get a refund?", "When will my parcel come?", "I forgot my password."]
 
@@ -14,18 +17,7 @@ async def test_an_index_opens_on_the_other_host(warm, zero_shot):
     native = tasklib.Index(embedder)
     await native.add(FAQ[:2], label=["billing", "delivery"], name=["é😀", None])
     found = warm.run(
-        """
-        const embedder = await tasklib.load("text-embedding");
-        const index = new tasklib.Index(embedder, Uint8Array.from(saved));
-        const steps = [];
-        const adding = index.add(more, { label: "account", name: [null], onProgress: (step) => steps.push(step) });
-        const { classes } = await index.classify("I cannot log in"); // It waits for the earlier call.
-        const { matches } = await index.search("money back", { maxResults: 1 });
-        const removed = await index.remove({ label: "delivery" });
-        const kept = [await adding, removed, await index.count(), await index.labels(), steps.at(-1).loaded];
-        embedder.close();
-        return { classes, matches, kept, saved: [...await index.save()] };
-        """,
+        scripts.reopenIndex,
         saved=list(native.save()),
         more=FAQ[2:],
     )
@@ -39,21 +31,7 @@ async def test_an_index_opens_on_the_other_host(warm, zero_shot):
 
 
 def test_errors_and_an_aborted_addition(warm, zero_shot):
-    found = warm.run(
-        """
-        const embedder = await tasklib.load("text-embedding");
-        const index = new tasklib.Index(embedder);
-        const stop = new AbortController();
-        const many = Array(2000).fill("A sentence of some length, many times over.");
-        return [
-          await failure(index.add(many, { signal: stop.signal, onProgress: () => stop.abort() })),
-          await failure(index.add(["a"], { lable: "b" })),
-          await failure(new tasklib.Index(embedder, (await index.save()).slice(0, -1)).search("a")),
-          String(await index.count()),
-          await failure((index.close(), index.count())),
-        ];
-        """
-    )
+    found = warm.run(scripts.misuseIndex)
     starts = [
         "AbortError",
         "InputError: `lable` is not",

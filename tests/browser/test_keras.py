@@ -2,17 +2,14 @@
 
 import pytest
 
+from tests.support.scripts import Scripts
 from tools.harness.browsers import PageError
 from tools.harness.downloads import DIST
 from tools.harness.exports import by_exporter
 
-pytestmark = pytest.mark.heavy
+scripts = Scripts(__file__)
 
-PREDICT = """
-    const options = { labels: ["0", "1", "2"], mean: 0, std: 1 };
-    const model = await tasklib.load("image-classification", `/exports/keras_exports/${name}/model.json`, options);
-    return model.predict("/exports/keras_exports/small.png");
-"""
+pytestmark = pytest.mark.heavy
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +19,7 @@ def expected():
 
 @pytest.mark.parametrize("name", ["sequential", "on_a_base", "by_rows"])
 def test_a_layers_model(warm, expected, name):
-    scores = {int(found["className"]): found["score"] for found in warm.run(PREDICT, name=name)["classes"]}
+    scores = {int(found["className"]): found["score"] for found in warm.run(scripts.predict, name=name)["classes"]}
     assert scores == pytest.approx(dict(enumerate(expected[name])), abs=1e-3)
 
 
@@ -30,4 +27,4 @@ def test_what_tfjs_would_compute_otherwise_is_refused(warm, expected):
     with pytest.raises(
         PageError, match=r"ModelError: model.json: TFJS would compute the activation of its layer dense"
     ):
-        warm.run(PREDICT, name="with_hard_sigmoid")
+        warm.run(scripts.predict, name="with_hard_sigmoid")

@@ -9,7 +9,10 @@ import tasklib
 from tests.support import landmarks
 from tests.support.pages import in_camel_case
 from tests.support.pictures import ASTRONAUT, saved
+from tests.support.scripts import Scripts
 from tests.support.videos import face_at, write_video
+
+scripts = Scripts(__file__)
 
 
 @pytest.mark.core
@@ -18,37 +21,26 @@ def test_the_published_points_on_the_first_call_and_on_later_ones(warm, site, da
     changes = {name: landmarks.changed(kind, name) for name in ("as it is", "turned left", "12 megapixels")}
     site.routes |= {f"/{kind}/{name}.jpg": saved(photo, "JPEG", quality=97) for name, (photo, _) in changes.items()}
     *results, empty = warm.run(
-        """
-        const [model, image] = [await tasklib.load(`${kind}-landmarks`, options), await photo(`/${kind}/as it is.jpg`)];
-        const inputs = [image, `/${kind}/turned left.jpg`, `/${kind}/12 megapixels.jpg`, image, new ImageData(300, 200)];
-        return model.predictBatch(inputs).finally(() => model.close());
-        """,
+        scripts.predictTwice,
         kind=kind,
         options=options,
     )
     for result, (_, back) in zip(results, [*changes.values(), changes["as it is"]], strict=True):
         assert landmarks.error(kind, result, back) <= landmarks.tolerance(kind, options)
-    assert (results[0], empty["objects"]) == (results[-1], [])
+    assert results[0] == results[-1]
+    assert empty["objects"] == []
 
 
 def test_a_bundle_a_mask_and_a_point_by_name(warm, data):
-    face, pose, nose, message = warm.run("""
-        const bundle = await (await fetch("/data/models/face_landmarker.task")).blob();
-        const face = await (await tasklib.load("face-landmarks", bundle)).predict("/data/landmarks/portrait.jpg");
-        const pose = await (await tasklib.load("pose-landmarks")).predict("/data/landmarks/pose.jpg", { mask: true });
-        const wrong = await failure((async () => tasklib.point(pose, pose.objects[0], "tail"))());
-        return [face, pose, tasklib.point(pose, pose.objects[0], "nose"), wrong];
-    """)
+    face, pose, nose, message = warm.run(scripts.useBundle)
     landmarks.check_bundle(face)
     landmarks.check_pose_extras(pose)
-    assert (nose, message[:30]) == (pose["objects"][0]["points"][0], "InputError: No point is called")
+    assert nose == pose["objects"][0]["points"][0]
+    assert message[:30] == "InputError: No point is called"
 
 
 def test_a_pose_has_the_same_points_with_its_mask_and_without(warm, data):
-    plain, masked = warm.run("""
-        const [model, url] = [await tasklib.load("pose-landmarks"), "/data/landmarks/pose.jpg"];
-        return Promise.all([model.predict(url), model.predict(url, { mask: true })]).finally(() => model.close());
-    """)
+    plain, masked = warm.run(scripts.poseWithAndWithoutMask)
     assert plain["objects"] == masked["objects"] != []
 
 
@@ -58,11 +50,7 @@ async def test_a_phones_videos_are_read_upright(warm, site, tmp_path):
     for number, rotation in enumerate((0, 0, 90, 180, -90)):
         path = write_video(tmp_path / f"{number}.mp4", [upright[number]] * 2, rotation)
         site.routes[f"/{path.name}"] = path
-    results = warm.run("""
-        const model = await tasklib.load("face-landmarks");
-        const videos = [0, 1, 2, 3, 4].map((number) => Object.assign(document.createElement("video"), { src: `/${number}.mp4` }));
-        return model.predictBatch(videos).finally(() => model.close());
-    """)
+    results = warm.run(scripts.readPhoneVideo)
     expected = await (await tasklib.load("face-landmarks")).predict_batch(upright)
     for result, wanted in zip(results, expected, strict=True):
         [face] = result["objects"]
@@ -70,26 +58,13 @@ async def test_a_phones_videos_are_read_upright(warm, site, tmp_path):
 
 
 def test_watch_gives_each_result_its_own_frame_and_starts_afresh_after_a_seek(warm, data):
-    frames, closed = warm.run("""
-        const model = await tasklib.load("pose-landmarks", { variant: "lite", smooth: false });
-        const file = await (await fetch("/data/landmarks/video/pose_squats.mp4")).blob();
-        const video = Object.assign(document.createElement("video"), { src: URL.createObjectURL(file), muted: true });
-        const [frames, pictures] = [[], []];
-        video.play();
-        for await (const { result, picture, time } of model.watch(video)) {
-          await new Promise((resolve) => setTimeout(resolve, 120)); // The video goes on meanwhile.
-          const alone = await model.predict(picture);
-          frames.push({ time, ...result.objects[0], alone: alone.objects[0].points });
-          pictures.push(picture);
-          if (frames.length === 4) video.currentTime = 0;
-          if (frames.length === 8) break;
-        }
-        return [frames, pictures.every(({ width }) => width === 0)];
-    """)
+    frames, closed = warm.run(scripts.watchWithSeek)
     for frame in frames:
         assert np.abs(np.subtract(frame["points"], frame["alone"]))[:, :2].mean() < 8
     ids = [frame["trackId"] for frame in frames]
-    assert (closed, frames[4]["time"] < frames[3]["time"], set(ids[:4]) & set(ids[4:])) == (True, True, set())
+    assert closed is True
+    assert frames[4]["time"] < frames[3]["time"]
+    assert set(ids[:4]) & set(ids[4:]) == set()
 
 
 @run_in_pyodide
@@ -123,15 +98,6 @@ def test_python_in_a_page_watches_a_video_and_draws_on_a_canvas(python, site, pu
     assert outcome == [True, [255, 0, 0, 255]]
 
 
-DRAW = """
-    const [image, canvas] = [await photo("/dist/samples/astronaut.png"), new OffscreenCanvas(1, 1)];
-    result ??= await (await tasklib.load("image-segmentation", "Selfie")).predict(image);
-    if (options.background?.endsWith(".png")) options.background = await photo(options.background);
-    tasklib.draw(canvas, result, image, options);
-    return [...new Uint32Array(canvas.getContext("2d").getImageData(0, 0, 512, 512).data.buffer)];
-"""
-
-
 @pytest.fixture(params=["CPython", "page"])
 def draw(request, warm, site):
     async def pixels(result=None, **options):
@@ -141,7 +107,7 @@ def draw(request, warm, site):
         if isinstance(options.get("background"), np.ndarray):
             site.routes["/behind.png"] = saved(Image.fromarray(options["background"]), "PNG")
             options["background"] = "/behind.png"
-        words = warm.run(DRAW, result=result and result.to_dict(), options=in_camel_case(options))
+        words = warm.run(scripts.draw, result=result and result.to_dict(), options=in_camel_case(options))
         return np.array(words, "<u4").view(np.uint8).reshape(512, 512, 4).astype(int)
 
     return pixels
@@ -150,7 +116,8 @@ def draw(request, warm, site):
 async def test_the_background_is_blurred_replaced_or_removed_with_soft_edges(draw):
     photo, face, flag = np.asarray(Image.open(ASTRONAUT), int), np.s_[110:150, 205:245], np.s_[20:140, 5:70]
     removed, blurred = await draw(background="remove"), await draw(background="blur")
-    assert (removed[face][..., 3].min(), removed[flag][..., 3].max()) == (255, 0)
+    assert removed[face][..., 3].min() == 255
+    assert removed[flag][..., 3].max() == 0
     assert ((removed[130, :, 3] > 20) & (removed[130, :, 3] < 235)).sum() >= 4
     assert np.array_equal(blurred[face][..., :3], photo[face])
     assert np.abs(np.diff(blurred[flag][..., :3], axis=1)).mean() < 0.5 * np.abs(np.diff(photo[flag], axis=1)).mean()
@@ -193,4 +160,5 @@ async def test_a_jpeg_has_white_for_what_is_clear(tmp_path, publishers):
     result = await (await tasklib.load("image-segmentation", "Selfie")).predict(ASTRONAUT)
     (await tasklib.draw(result, ASTRONAUT, background="remove")).save(tmp_path / "out.jpg")
     image = Image.open(tmp_path / "out.jpg")
-    assert (image.format, image.getpixel((30, 60))) == ("JPEG", (255, 255, 255))
+    assert image.format == "JPEG"
+    assert image.getpixel((30, 60)) == (255, 255, 255)

@@ -10,7 +10,10 @@ import pytest
 from tests.support import goldens
 from tests.support.faults import answer, slowly, stall
 from tests.support.pages import BLANK, FACE_MODEL, FIND_FACE, HELPERS, LITERT
+from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST
+
+scripts = Scripts(__file__)
 
 
 def packages(site):
@@ -71,7 +74,7 @@ def test_an_isolated_page_gets_threads_even_from_another_origin(browser, site, i
     tag = f'<script crossorigin src="{site.url}/dist/tasklib.js"></script>'
     isolated_site.routes["/page.html"] = BLANK + HELPERS + tag.encode()
     browser.open(f"{isolated_site.url}/page.html")
-    goldens.check_astronaut_face(browser.run(f"tasklib.configure({{ context }}); {FIND_FACE}", context=context))
+    goldens.check_astronaut_face(browser.run(FIND_FACE, context=context))
     build = "compat" if is_webkit else "threaded"  # LiteRT's threads need relaxed SIMD, which WebKit lacks.
     fetched = [path for path in packages(site) if path.endswith(".wasm")]
     assert fetched == [f"{LITERT}/wasm/litert_wasm_{build}_internal.wasm"]
@@ -79,7 +82,7 @@ def test_an_isolated_page_gets_threads_even_from_another_origin(browser, site, i
 
 @pytest.mark.parametrize(("context", "in_page"), [("worker", False), ("page", True)])
 def test_where_python_runs(page, context, in_page):
-    page.run(f"tasklib.configure({{ context }}); {FIND_FACE}", context=context)
+    page.run(FIND_FACE, context=context)
     fetched_here = page.run("return performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert any("pyodide.asm.wasm" in url for url in fetched_here) == in_page
 
@@ -93,15 +96,12 @@ def test_the_module_in_a_users_worker_from_another_origin(page, site, context):
           .then((model) => model.predict("../dist/samples/astronaut.png"))
           .then(postMessage, (error) => postMessage(String(error)));
     """.encode()
-    result = page.run("""
-        const worker = new Worker("/app/worker.js", { type: "module" });
-        return new Promise((resolve) => { worker.onmessage = ({ data }) => resolve(data); });
-    """)
+    result = page.run(scripts.askUsersWorker)
     goldens.check_astronaut_face(result)
 
 
 def test_packages_from_jsdelivr(page, site, publishers):
-    goldens.check_astronaut_face(page.run(f"tasklib.configure({{ cdn: 'https://cdn.jsdelivr.net/npm' }}); {FIND_FACE}"))
+    goldens.check_astronaut_face(page.run(FIND_FACE, cdn="https://cdn.jsdelivr.net/npm"))
     assert not packages(site)
     listed = page.run("return tasklib.dependencyPackages('TFLite', 'wasm').flat()")
     assert {f"https://{path}" for path in publishers.requests if "litert" in path and path.endswith(".js")} == set(
@@ -111,14 +111,7 @@ def test_packages_from_jsdelivr(page, site, publishers):
 
 @pytest.mark.core
 def test_progress_and_abort(page):
-    aborted, reports = page.run("""
-        const entry = tasklib.ObjectDetection.BlazeFace.TFLite;
-        const controller = new AbortController();
-        const aborted = await failure(entry.load({ signal: controller.signal, onProgress: () => controller.abort() }));
-        const reports = [];
-        await entry.load({ onProgress: (report) => reports.push(report) });
-        return [aborted, reports];
-    """)
+    aborted, reports = page.run(scripts.progressAndAbort)
     assert aborted.startswith("AbortError")
     size = (DIST / FACE_MODEL.removeprefix("/dist/")).stat().st_size
     ours = [(report["loaded"], report["total"]) for report in reports if report["file"].endswith(FACE_MODEL)]
@@ -128,21 +121,14 @@ def test_progress_and_abort(page):
 
 @pytest.mark.core
 def test_results_are_plain_objects(page):
-    assert page.run("""
-        const model = await tasklib.ImageSegmentation.Selfie.TFLite.load();
-        const result = structuredClone(await model.predict("/dist/samples/astronaut.png"));
-        new ImageData(result.segmentationMap, result.width, result.height);
-        return [result.mask.constructor.name, model.backend, model.signature.inputs[0].shape, tfTask === tasklib];
-    """) == ["Uint8Array", "wasm", [1, 256, 256, 3], True]
+    assert page.run(scripts.inspectResult) == ["Uint8Array", "wasm", [1, 256, 256, 3], True]
 
 
 def test_the_index_is_pythons(page):
     import tasklib
 
     assert page.run("return tasklib.listModels().map((entry) => entry.name)") == [e.name for e in tasklib.list_models()]
-    assert page.run(
-        "return tasklib.listModels({ task: 'nl-classification', runtime: 'TFLite' }).map((e) => e.name)"
-    ) == ["NLClassification.CustomModel.TFLite"]
+    assert page.run(scripts.describeIndex) == ["NLClassification.CustomModel.TFLite"]
 
 
 def test_the_script_tag_is_small():
@@ -152,21 +138,16 @@ def test_the_script_tag_is_small():
 def test_each_load_waits_for_python_under_its_own_timeout(page, site):
     path = "pyodide/pyodide.mjs"
     site.routes[f"/dist/{path}"] = slowly(answer((DIST / path).read_bytes()))
-    hasty, patient = page.run("""
-        return Promise.all([0.2, 30].map((timeout) => failure(tasklib.load("object-detection", "BlazeFace", { timeout }))));
-    """)
-    assert ("sent nothing for 0.2 s" in hasty, patient) == (True, "no error")
+    hasty, patient = page.run(scripts.loadWithTimeouts)
+    assert "sent nothing for 0.2 s" in hasty
+    assert patient == "no error"
 
 
 @pytest.mark.parametrize("model", ["arithmetic.tflite", "arithmetic.onnx"])
 def test_more_threads_than_cores_are_not_started(browser, isolated_site, tiny, model):
     isolated_site.routes["/tiny/"] = tiny
     total = browser.open(f"{isolated_site.url}/page.html").run(
-        """
-        const session = await tasklib.openSession(`/tiny/${model}`, { numThreads: 9999 });
-        const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
-        return (await session.run({ a: tensor, b: tensor })).sum.data[5];
-        """,
+        scripts.countThreads,
         model=model,
     )
     assert total == 12
@@ -178,10 +159,7 @@ def test_a_page_that_was_opened_from_disk(browser, site, tmp_path):
         BLANK + HELPERS + f'<script src="{site.url}/dist/tasklib.js"></script>'.encode()
     )
     result, message = browser.open(path.as_uri()).run(
-        """
-        const model = await tasklib.load("object-detection", "BlazeFace");
-        return [await model.predict(url), await failure(model.predict("photo.png"))];
-        """,
+        scripts.predictFromDisk,
         url=f"{site.url}/dist/samples/astronaut.png",
     )
     goldens.check_astronaut_face(result)
@@ -189,7 +167,7 @@ def test_a_page_that_was_opened_from_disk(browser, site, tmp_path):
 
 
 def test_an_old_browser_is_told_so(page):
-    message = page.run("delete AbortSignal.any; return failure(tasklib.load('object-detection', 'BlazeFace'))")
+    message = page.run(scripts.loadInOldBrowser)
     assert message.startswith(
         "BackendError: This browser is too old for tasklib: it lacks AbortSignal.any. Use at least"
     )

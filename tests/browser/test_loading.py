@@ -9,7 +9,10 @@ from tests.contracts import loading as loading_contract
 from tests.support import faults, goldens, sounds
 from tests.support.hosts import hosted
 from tests.support.pages import FIND_FACE
+from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST
+
+scripts = Scripts(__file__)
 
 
 @pytest.fixture
@@ -47,41 +50,23 @@ def test_headers_open_a_private_folder(page, hosts):
 def test_once_it_is_cached_a_model_needs_no_server(page, site):
     assert page.run("return (await tasklib.load('object-detection', 'BlazeFace')).cached") is True
     site.routes |= {"/dist/npm/": 503, "/dist/pyodide/": 503}
-    result = page.run("""
-        const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src: location }));
-        await new Promise((resolve) => (frame.onload = resolve));
-        const model = await frame.contentWindow.tasklib.load("object-detection", "BlazeFace");
-        return model.predict("/dist/samples/astronaut.png");
-    """)
+    result = page.run(scripts.findInNewFrame)
     goldens.check_astronaut_face(result)
 
 
 def test_a_model_is_not_cached_where_storage_is_full(page):
-    is_cached = page.run("""
-        tasklib.configure({ context: "page" });
-        Cache.prototype.put = () => Promise.reject(new DOMException("full", "QuotaExceededError"));
-        return (await tasklib.load("object-detection", "BlazeFace")).cached;
-    """)
+    is_cached = page.run(scripts.cachedWithFullStorage)
     assert is_cached is False
 
 
 def test_configuring_during_a_load_leaves_it_alone(page):
-    result, message = page.run("""
-        const first = tasklib.load("object-detection", "BlazeFace");
-        tasklib.configure({ cdn: "/elsewhere/" });
-        const second = failure(tasklib.load("image-segmentation", "Selfie"));
-        return [await (await first).predict("/dist/samples/astronaut.png"), await second];
-    """)
+    result, message = page.run(scripts.configureDuringLoad)
     goldens.check_astronaut_face(result)
     assert "/elsewhere/" in message
 
 
 def test_a_built_in_name_beside_model(page, hosts):
-    by_name, by_entry = page.run("""
-        const options = { model: "/hosts/s3/encoder/" };
-        const models = [tasklib.load("text-embedding", "MiniLM", options), tasklib.TextEmbedding.MiniLM.ONNX.load(options)];
-        return Promise.all(models.map(async (model) => (await model).predict("cafe")));
-    """)
+    by_name, by_entry = page.run(scripts.embedBothWays)
     assert by_name == by_entry
 
 
@@ -90,11 +75,7 @@ def test_a_sounds_url_is_tried_again_and_has_a_time_limit(warm, site, data):
     site.routes["/flaky.wav"] = faults.in_turn(faults.answer(status=503), faults.answer(clip))
     site.routes["/stalled.wav"] = faults.stall
     result, message = warm.run(
-        """
-        (await tasklib.load("audio-classification", yamnet)).close();
-        const model = await tasklib.load("audio-classification", yamnet, { timeout: 1 });
-        return [await model.predict("/flaky.wav"), await failure(model.predict("/stalled.wav"))];
-        """,
+        scripts.classifyUnreliableUrls,
         yamnet=f"/data/{sounds.YAMNET}",
     )
     sounds.check_yamnet(result, "dog_bark.wav")

@@ -15,8 +15,11 @@ from tasklib.cli import main
 from tests.support import goldens, manual, sounds
 from tests.support.pages import WAIT
 from tests.support.pictures import ASTRONAUT
+from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST, ROOT
 from tools.harness.loopback import DATA, jsdelivr_routes
+
+scripts = Scripts(__file__)
 
 
 def pages_with(language):
@@ -85,7 +88,8 @@ def check_own_models(scope, printed):
 
 def check_landmarks(scope, printed):
     assert printed.startswith("face [22")  # Her nose is at x = 224.
-    assert (scope["frame"].time, Image.open("portrait.jpg").format) == (pytest.approx(12.8), "JPEG")
+    assert scope["frame"].time == pytest.approx(12.8)
+    assert Image.open("portrait.jpg").format == "JPEG"
 
 
 def check_meaning(scope, printed):
@@ -135,7 +139,7 @@ async def test_python(files, doc, capsys):
 
 @pages_with("js")
 def test_javascript(files, page, doc):
-    page.run("document.body.innerHTML = '<img src=photo.jpg><canvas></canvas><video autoplay muted></video>'")
+    page.run(scripts.addElements)
     for block, check in zip(manual.blocks(doc, "js"), JAVASCRIPT_CHECKS[doc.name], strict=True):
         assert page.run(block + check) is True, check
 

@@ -4,6 +4,9 @@ import pytest
 
 from tests.support import matrix, own_models, pictures
 from tests.support.cells import DEEPLAB_TFJS, cells, check_cell, face
+from tests.support.scripts import Scripts
+
+scripts = Scripts(__file__)
 
 NEED_NO_DATA = ("topic", "meaning", "sharper")
 
@@ -35,13 +38,7 @@ def test_a_tiny_graph_gives_on_the_gpu_what_it_gives_on_the_cpu(warm_page, tiny,
     site.routes["/small.png"] = pictures.saved(face().resize((64, 48)), "PNG")
     labels = {"colours/": ["red", "green", "blue"], "one_logit.onnx": ["cat", "dog"]}
     on_gpu, on_cpu = warm_page.run(
-        """
-        return Promise.all([backend, "wasm"].map(async (backend) => {
-          const loaded = await tasklib.load(task, `/tiny/${model}`, { backend, labels, mean: 0, std: 255 });
-          const { classes, data } = await loaded.predict("/small.png").finally(() => loaded.close());
-          return data ?? classes.map(({ score }) => score);
-        }));
-        """,
+        scripts.compareBackends,
         task=task,
         model=model,
         backend=backend,

@@ -7,6 +7,9 @@ import pytest
 
 from tests.support import ffmpeg, sounds, tiny_models
 from tests.support.ffmpeg import MEDIA
+from tests.support.scripts import Scripts
+
+scripts = Scripts(__file__)
 
 METER = """g (float[1, 4000] x) => (float[1, 2] y) {
     squares = Mul(x, x)
@@ -18,12 +21,7 @@ METER = """g (float[1, 4000] x) => (float[1, 2] y) {
 def loudness(page, site, path):
     site.routes |= {"/meter.onnx": tiny_models.from_text(METER), f"/{path.name}": path}
     return page.run(
-        """
-        const options = { labels: ["a", "b"], modelRate: 16000, activation: "none" };
-        const meter = await tasklib.load("audio-classification", "/meter.onnx", options);
-        const { segments } = await meter.predict(url).finally(() => meter.close());
-        return segments.map(({ classes }) => classes[0].score);
-        """,
+        scripts.loudness,
         url=f"/{path.name}",
     )
 
@@ -44,16 +42,7 @@ def test_channels_in_opposite_phase_do_not_cancel(warm, site, data):
 def test_a_video_is_read_as_it_is_shown(warm, data, name, height, index):
     frame = ffmpeg.shown(MEDIA / name, 480, height)[index]
     from_video, from_ffmpeg = warm.run(
-        """
-        const hands = await tasklib.load("hand-landmarks", { maxResults: 1 });
-        const video = document.createElement("video");
-        video.src = URL.createObjectURL(await (await fetch(url)).blob());
-        await new Promise((resolve) => (video.onloadeddata = resolve));
-        video.currentTime = 0.21;
-        await new Promise((resolve) => (video.onseeked = resolve));
-        const pixels = new ImageData(new Uint8ClampedArray(Uint8Array.fromBase64(rgba)), 480);
-        return hands.predictBatch([video, pixels]).finally(() => hands.close());
-        """,
+        scripts.readVideo,
         url=f"/data/cases/media/{name}",
         rgba=base64.b64encode(np.dstack([frame, np.full(frame.shape[:2], 255, np.uint8)])).decode(),
     )

@@ -11,10 +11,12 @@ from tests.support import goldens, own_models, references, stand_ins, tiny_model
 from tests.support.own_models import BASKET, MODEL_MAKER, TEACHABLE
 from tests.support.pages import SCRIPT_TAG
 from tests.support.pictures import psnr, rgba, saved
+from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST, npm_package
 
+scripts = Scripts(__file__)
+
 PHOTOS = ["/data/images/cats_and_dogs.jpg", "/dist/samples/coffee.png", "/dist/samples/astronaut.png"]
-PREDICT = "return (await tasklib.load(task, model, options)).predict(picture)"
 
 
 def scores(classes):
@@ -26,15 +28,7 @@ def test_teachable_machine_agrees_with_its_own_library(browser, site, data):
     site.routes["/tm.js"] = npm_package("@teachablemachine/image@0.8.5") / "dist/teachablemachine-image.min.js"
     site.routes["/tm.html"] = SCRIPT_TAG + b'<script src="/tf.js"></script><script src="/tm.js"></script>'
     pairs, lite = browser.open(f"{site.url}/tm.html").run(
-        """
-        const folder = "/data/tfjs/teachable_machine/";
-        await tf.setBackend("cpu");
-        const theirs = await tmImage.load(`${folder}model.json`, `${folder}metadata.json`);
-        const [ours, lite] = await Promise.all([folder, other].map((model) => tasklib.load("image-classification", model)));
-        const images = await Promise.all(photos.map(photo));
-        const pairs = images.map(async (image) => [await theirs.predict(image), (await ours.predict(image)).classes]);
-        return [await Promise.all(pairs), await lite.predict(photos[0])];
-        """,
+        scripts.besideTeachableMachine,
         photos=PHOTOS,
         other=f"/data/{TEACHABLE}",
     )
@@ -47,7 +41,7 @@ def test_teachable_machine_agrees_with_its_own_library(browser, site, data):
 async def test_model_maker_agrees_with_mediapipe_on_both_hosts(warm, data):
     theirs, ours = (
         warm.run(
-            PREDICT,
+            scripts.predict,
             task="object-detection",
             model=f"/data/{MODEL_MAKER}",
             picture=f"/data/{BASKET}",
@@ -65,15 +59,18 @@ def test_detector_layouts(warm, site):
     site.routes["/wide.png"] = saved(Image.fromarray(own_models.WIDE), "PNG")
     for name, (file, options) in own_models.detectors().items():
         site.routes[f"/{name}"] = file
-        result = warm.run(PREDICT, task="object-detection", model=f"/{name}", options=options, picture="/wide.png")
+        result = warm.run(
+            scripts.predict, task="object-detection", model=f"/{name}", options=options, picture="/wide.png"
+        )
         goldens.check_same_objects(result["objects"], own_models.IN_WIDE)
 
 
 def test_soft_edges_at_the_inputs_size(warm):
     options = {"maskSize": "input", "confidence": ["person"]}
-    result = warm.run(PREDICT, task="image-segmentation", model="Selfie", options=options, picture=PHOTOS[2])
+    result = warm.run(scripts.predict, task="image-segmentation", model="Selfie", options=options, picture=PHOTOS[2])
     goldens.check_astronaut_mask(result)
-    assert (result["width"], result["height"]) == (512, 512)
+    assert result["width"] == 512
+    assert result["height"] == 512
     assert np.array_equal(np.greater(result["confidence"]["person"], 0.5), result["mask"])
 
 
@@ -82,7 +79,9 @@ def test_esrgan_beats_bicubic(warm, site, scale):
     photo = Image.open(DIST / "samples/astronaut.png").crop((100, 0, 388, 288))
     small = photo.resize((288 // scale,) * 2, Image.Resampling.BICUBIC)
     site.routes["/small.png"] = saved(small, "PNG")
-    result = warm.run(PREDICT, task="super-resolution", model=None, options={"scale": scale}, picture="/small.png")
+    result = warm.run(
+        scripts.predict, task="super-resolution", model=None, options={"scale": scale}, picture="/small.png"
+    )
     assert psnr(rgba(result), photo) > psnr(small.resize(photo.size, Image.Resampling.BICUBIC), photo)
 
 
@@ -91,26 +90,20 @@ def test_esrgan_in_tiles_with_alpha_progress_and_abort(warm, site):
     picture = Image.open(DIST / "samples/chelsea.png").crop((150, 80, 187, 181)).convert("RGBA")
     picture.paste((0, 0, 0, 0), (0, 0, 37, 9))
     site.routes["/odd.png"] = saved(picture, "PNG")
-    whole, tiled, reports, aborted, begun = warm.run("""
-        const model = await tasklib.SuperResolution.Esrgan.TFJS.load({ scale: 3 });
-        const [reports, controller] = [[], new AbortController()];
-        let begun = 0;
-        const stopping = { tileSize: 64, signal: controller.signal, onProgress: () => controller.abort(void begun++) };
-        const aborted = await failure(model.predict("/dist/samples/astronaut.png", stopping));
-        const onProgress = ({ loaded, total }) => reports.push(`${loaded}/${total}`);
-        const tiled = await model.predict(await photo("/odd.png"), { tileSize: 56, onProgress });
-        return [await model.predict("/odd.png"), tiled, reports, aborted, begun];
-    """)
+    whole, tiled, reports, aborted, begun = warm.run(scripts.enlargeInTiles)
     assert rgba(whole).shape == (303, 111, 4)
     assert psnr(rgba(whole), rgba(tiled)) >= 45
-    assert (rgba(tiled)[:20, :, 3].max(), rgba(tiled)[35:, :, 3].min()) == (0, 255)
-    assert (reports, aborted[:10], begun) == (["1/3", "2/3", "3/3"], "AbortError", 1)
+    assert rgba(tiled)[:20, :, 3].max() == 0
+    assert rgba(tiled)[35:, :, 3].min() == 255
+    assert reports == ["1/3", "2/3", "3/3"]
+    assert aborted[:10] == "AbortError"
+    assert begun == 1
 
 
 def test_a_tflite_enlarger(warm, tiny):
     options = {"mean": 0, "std": 255}
     result = warm.run(
-        PREDICT,
+        scripts.predict,
         task="super-resolution",
         model="/tiny/doubler.tflite",
         options=options,
@@ -125,7 +118,7 @@ def test_a_small_tfjs_logit_does_not_pass_for_a_probability(warm, site, tiny, fo
     site.routes["/red.png"] = saved(Image.new("RGB", (9, 9), (26, 0, 0)), "PNG")
     options = {"labels": ["cat", "dog"], "mean": 0, "std": 255}
     result = warm.run(
-        PREDICT, task="image-classification", model=f"/tiny/{folder}/", options=options, picture="/red.png"
+        scripts.predict, task="image-classification", model=f"/tiny/{folder}/", options=options, picture="/red.png"
     )
     assert scores(result["classes"])["dog"] == pytest.approx(1 / (1 + np.exp(-2 * 26 / 255)), abs=1e-3)
 
@@ -138,21 +131,17 @@ def test_a_tfjs_detector_that_declares_no_shapes(warm, site):
     site.routes |= {"/yolo/model.json": json.dumps(description).encode(), "/yolo/weights.bin": files["weights.bin"]}
     site.routes["/black.png"] = saved(Image.new("RGB", (100, 100)), "PNG")
     options = {"labels": ["person", "bicycle", "car"], "mean": 0, "std": 255}
-    result = warm.run(PREDICT, task="object-detection", model="/yolo/model.json", options=options, picture="/black.png")
+    result = warm.run(
+        scripts.predict, task="object-detection", model="/yolo/model.json", options=options, picture="/black.png"
+    )
     goldens.check_same_objects(result["objects"], [references.found("car", 0.8, (10, 50, 20, 40))])
 
 
 def test_a_name_that_is_a_files_is_not_a_built_in_models(warm, site, data):
     site.routes["/mobilenet.tflite"] = data / "models/automl_labeler_model.tflite"
-    count, built_in, misspelt, named = warm.run("""
-        return [
-          (await tasklib.load("image-classification", "mobilenet.tflite")).labels.length,
-          (await tasklib.load("object-detection", "BlazeFace.TFLite")).labels,
-          await failure(tasklib.load("object-detection", "BlazeFce")),
-          await failure(tasklib.load("object-detection", new File(["%PDF-1.4"], "thesis.pdf"))),
-        ];
-    """)
-    assert (count, built_in) == (5, ["face"])
+    count, built_in, misspelt, named = warm.run(scripts.loadByFileName)
+    assert count == 5
+    assert built_in == ["face"]
     assert "Did you mean `BlazeFace`" in misspelt
     assert named.startswith("ModelError: thesis.pdf: this is not a model")
 
@@ -162,10 +151,7 @@ def test_a_name_that_is_a_files_is_not_a_built_in_models(warm, site, data):
 def test_onnx_external_data(warm, site, tmp_path, backend, place, location):
     site.routes[f"/{place}/"] = stand_ins.save_with_external_data(tmp_path / "model.onnx", place, location).parent
     logit = warm.run(
-        """
-        const session = await tasklib.openSession(`/${place}/model.onnx`, { backend });
-        return (await session.run({ x: { shape: [1, 4, 4, 3], data: new Float32Array(48).fill(3) } })).y.data;
-        """,
+        scripts.openWithExternalData,
         place=place,
         backend=backend,
     )

@@ -14,54 +14,19 @@ import pytest
 from tests.support import goldens
 from tests.support.pages import BLANK, SCRIPT_TAG, WAIT
 from tests.support.pictures import ASTRONAUT
+from tests.support.programs import PROGRAMS
+from tests.support.scripts import Scripts
 from tools.harness.downloads import BUILD, DIST, ROOT, npm_package
 from tools.harness.loopback import jsdelivr_routes
 
+scripts = Scripts(__file__)
+
 pytestmark = pytest.mark.heavy
 
-EXAMPLE = """
-import tasklib
-
-model = await tasklib.ObjectDetection.BlazeFace.TFLite.load()
-result = await model.predict("dist/samples/astronaut.png")
-print(result)
-"""
-NO_CDN = """
-import socket
-resolve = socket.getaddrinfo
-def refuse(host, *rest, **more):
-    if host == "cdn.jsdelivr.net":
-        raise socket.gaierror("not from this machine")
-    return resolve(host, *rest, **more)
-socket.getaddrinfo = refuse
-"""
-APP = """
-import { configure, load, ObjectDetection, type DetectionResult } from "tasklib";
-
-addEventListener("error", ({ message }) => (document.body.textContent = JSON.stringify({ message })));
-configure({ context: location.search === "?page" ? "page" : "worker" });
-const model = await ObjectDetection.BlazeFace.TFLite.load({ maxResults: 1 });
-const result: DetectionResult = await model.predict("astronaut.png");
-const { width } = await (await load("super-resolution")).predict(new ImageData(8, 8));
-document.body.textContent = JSON.stringify({ result, width });
-// @ts-expect-error: an option of another task
-export const wrong = () => model.predict("a.png", { threshold: 1 });
-export const larger = () => load("super-resolution", "Esrgan", { scale: 4, backend: "webgl" });
-// @ts-expect-error: no such backend
-export const misspelt = () => load("super-resolution", { backend: "gpuu" });
-// @ts-expect-error: not in the index
-export const absent = () => ObjectDetection.Nonesuch;
-"""
-TYPED_USE = """
-import tasklib
-
-async def use() -> None:
-    model = await tasklib.ImageClassification.MobileNet.TFJS.load(alpha=0.5, labels="labels.txt")
-    reveal_type(await model.predict("a.png", max_results=3))
-    await tasklib.load("super-resolution", "Esrgan", scale=4)
-    await tasklib.load("super-resolution", backend="gpuu")  # type: ignore[arg-type]
-    await model.predict("a.png", max_result=3)  # type: ignore[call-arg]
-"""
+EXAMPLE = (PROGRAMS / "notebook_cell.py").read_text()
+NO_CDN = (PROGRAMS / "no_cdn.py").read_text()
+APP = (PROGRAMS / "vite_app.ts").read_text()
+TYPED_USE = (PROGRAMS / "typed_use.py").read_text()
 
 
 def run(*command, **settings):
@@ -250,10 +215,6 @@ def test_jupyterlite(browser, foreign_site, wheel, tmp_path):
     browser.open(
         f"{foreign_site.url}/lite/repl/index.html?{urlencode({'kernel': 'python', 'code': cells}, doseq=True)}"
     )
-    shown = browser.run("""
-        const failed = () => /Error/.test(document.body.innerText);
-        while (!document.querySelector(".jp-RenderedImage img") && !failed()) await new Promise((resolve) => setTimeout(resolve, 200));
-        return [document.body.innerText, document.querySelector(".jp-RenderedHTML table")?.innerText];
-    """)
+    shown = browser.run(scripts.openNotebook)
     assert "class_name='face'" in shown[0]
     assert shown[1].startswith("face, "), shown[0]

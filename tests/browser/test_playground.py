@@ -14,33 +14,14 @@ import tasklib
 from tests.support import faults, goldens, sounds, tiny_models
 from tests.support.catalog import address_of
 from tests.support.pictures import ASTRONAUT
+from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST
+
+scripts = Scripts(__file__)
 
 BOX_COLORS = [ImageColor.getrgb(it) for it in ("#00b37e", "#e5484d", "#3e7bfa", "#f59e0b", "#a855f7", "#06b6d4")]
 KENNEDY = "And so, my fellow Americans: ask not what your country can do for you; ask what you can do for your country."
 MEAN_COLOR = "mean (float[1,3,32,32] x) => (float[1,3] y) { y = ReduceMean<axes=[2,3], keepdims=0>(x) }"
-CAMERA = """
-    // Each request waits for `grant` or `refuse`. The picture is a face that moves.
-    const image = Object.assign(new Image(), { src: "samples/astronaut.png" });
-    await image.decode();
-    window.requests = [];
-    navigator.mediaDevices.getUserMedia = () => new Promise((resolve, reject) => {
-      const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 512 });
-      let step = 0;
-      setInterval(() => {
-        const context = Object.assign(canvas.getContext("2d"), { fillStyle: "blue" });
-        context.fillRect(0, 0, 640, 512);
-        context.drawImage(image, (step++ % 3) * 64, 0);
-      }, 40);
-      const stream = canvas.captureStream();
-      requests.push({ stream, grant: () => resolve(stream), refuse: () => reject(new Error("Permission denied")) });
-    });
-"""
-DROP = """
-    const dataTransfer = new DataTransfer();
-    for (const [name, type, text] of files) dataTransfer.items.add(new File([text], name, { type }));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-"""
 
 
 def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
@@ -57,9 +38,8 @@ def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
         assert re.search(rf"{found}\s+(9\d|100)\.", visitor.result()), title
     visitor.choose("Cut-out")
     visitor.result()
-    opacity = "return [[227, 130], [30, 60]].map((at) => document.querySelector('canvas').getContext('2d').getImageData(...at, 1, 1).data[3] > 127)"
-    assert visitor.run(opacity) == [True, False]
-    tasks = visitor.run("return Object.values((await import('./playground/demos.js')).DEMOS).map(({ task }) => task)")
+    assert visitor.run(scripts.opacities) == [True, False]
+    tasks = visitor.run(scripts.demoTasks)
     assert set(tasks) == {task.name for task in tasklib.Task}
 
 
@@ -105,7 +85,7 @@ def test_a_classifier_learns_a_new_class(visitor, tmp_path):
 
 def test_a_slow_a_refused_and_an_unplugged_camera(visitor):
     visitor.open().result()
-    visitor.run(CAMERA)
+    visitor.run(scripts.fakeCamera)
     visitor.press("Webcam")
     visitor.choose("Segmentation")
     visitor.press("Webcam")
@@ -125,21 +105,11 @@ def test_a_slow_a_refused_and_an_unplugged_camera(visitor):
 
 def test_a_result_is_on_its_own_frame(visitor):
     """Where the picture starts, after the blue, says where its face must be."""
-    visitor.open().run(CAMERA)
+    visitor.open().run(scripts.fakeCamera)
     visitor.press("Webcam")
     visitor.run("requests[0].grant()")
     visitor.until("document.querySelector('canvas')?.width === 640")
-    rows = visitor.run(
-        """
-        const rows = [];
-        while (rows.length < 12) {
-          await new Promise((resolve) => setTimeout(resolve, 70));
-          const context = document.querySelector("canvas").getContext("2d");
-          rows.push([...context.getImageData(0, 150, 640, 1).data]);
-        }
-        return rows;
-        """
-    )
+    rows = visitor.run(scripts.watchBoxes)
     for row in np.reshape(rows, (12, 640, 4))[..., :3]:
         is_blue = (row == (0, 0, 255)).all(axis=1)
         is_box = (row[:, None] == BOX_COLORS).all(axis=2).any(axis=1)
@@ -212,11 +182,11 @@ def test_uploads_and_files_of_no_use(visitor, tmp_path):
         assert visitor.result().count("face") == 1
     visitor.find("#upload").send_keys(str(DIST / "samples/CREDITS.txt"))
     assert "CREDITS.txt is not a picture" in visitor.result()
-    visitor.run(DROP, files=[["paper.pdf", "application/pdf", "%PDF"]])
+    visitor.run(scripts.drop, files=[["paper.pdf", "application/pdf", "%PDF"]])
     assert visitor.find("#notice").text.startswith("paper.pdf was not used.")
     assert visitor.find("[name=model]").get_attribute("value") == "BlazeFace"
     visitor.choose("Question answering")
-    visitor.run(DROP, files=[["me.png", "image/png", ""]])
+    visitor.run(scripts.drop, files=[["me.png", "image/png", ""]])
     assert "Choose a task under Pictures" in visitor.find("#notice").text
 
 
@@ -249,7 +219,8 @@ def test_on_a_phone_in_the_dark(visitor, tiny):
         visitor.type("text", f"https://{'a' * 90}/<i>open <img src=x> shut</i></script>")
         visitor.result()
         visitor.run("document.querySelector('mark').scrollIntoView({ block: 'center', inline: 'nearest' })")
-        assert (visitor.find("mark").text, visitor.is_on_screen("mark")) == ("open <img src=x> shut", True)
+        assert visitor.find("mark").text == "open <img src=x> shut"
+        assert visitor.is_on_screen("mark") is True
         assert visitor.run("return document.querySelectorAll('main i, #stage img').length") == 0
         visitor.choose("Segmentation")
         visitor.result()

@@ -129,4 +129,5 @@ def test_without_await_where_the_browser_has_jspi(python, site, tiny):
         python,
         url=f"{site.url}/tiny/free.onnx",
     )
-    assert (total, "Use `await`" in refusal) == ([[2, 3, 4]], True)
+    assert total == [[2, 3, 4]]
+    assert "Use `await`" in refusal

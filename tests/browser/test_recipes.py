@@ -12,25 +12,15 @@ from fastapi.testclient import TestClient
 from tasklib.interpreter.tools import esbuild
 from tests.support import manual
 from tests.support.pictures import ASTRONAUT
+from tests.support.programs import PROGRAMS
+from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST, ROOT, npm_package
+
+scripts = Scripts(__file__)
 
 PAGE = ROOT / "docs/recipes.md"
 TO_PANDAS, SERVICE, PROCESSES, SERVER = manual.blocks(PAGE, "python")
-APP = """
-import { createElement, StrictMode, useEffect, useState } from "react";
-import { createRoot } from "react-dom/client";
-import { useModel } from "./hook.js";
-
-function Faces() {
-  const { model } = useModel("object-detection", "BlazeFace");
-  const [count, setCount] = useState();
-  useEffect(() => void model?.predict("/dist/samples/astronaut.png").then(({ objects }) => setCount(objects.length)), [model]);
-  window.model = model;
-  return `Faces: ${count}`;
-}
-window.root = createRoot(document.body.appendChild(document.createElement("div")));
-root.render(createElement(StrictMode, null, createElement(Faces)));
-"""
+APP = (PROGRAMS / "react_app.js").read_text()
 
 
 @pytest.fixture
@@ -54,27 +44,32 @@ def run(tmp_path, monkeypatch):
 def test_a_folder_to_pandas(run):
     run(TO_PANDAS)
     cut, whole = pandas.read_csv("faces.csv").itertuples()
-    assert ("truncated" in cut.error, whole.file, whole.class_name) == (True, "whole.png", "face")
+    assert "truncated" in cut.error
+    assert whole.file == "whole.png"
+    assert whole.class_name == "face"
 
 
 def test_a_fastapi_service(run):
     run(SERVICE)
     with TestClient(runpy.run_path("script.py")["app"]) as client:
         [face] = client.post("/faces", content=ASTRONAUT.read_bytes()).json()["objects"]
-        assert (face["class_name"], len(face["points"])) == ("face", 6)
+        assert face["class_name"] == "face"
+        assert len(face["points"]) == 6
         assert client.post("/faces", content=b"photos/whole.png").status_code == 422
 
 
 def test_processes(run):
     cut, whole = run(PROCESSES).splitlines()
-    assert ("truncated" in cut, whole) == (True, "whole.png 1")
+    assert "truncated" in cut
+    assert whole == "whole.png 1"
 
 
 def test_a_server(run, kserve, data):
     """KServe stands in for Triton, whose protocol it speaks."""
     shutil.copy(data / "onnx/yolox/coco_classes.txt", "coco.txt")
     cut, whole = run(SERVER.replace("http://localhost:8000/v2/models", kserve)).splitlines()
-    assert ("truncated" in cut, "'class_name': 'person'" in whole) == (True, True)
+    assert "truncated" in cut
+    assert "'class_name': 'person'" in whole
 
 
 def test_a_react_hook_under_strict_mode(page, site, tmp_path):
@@ -85,13 +80,5 @@ def test_a_react_hook_under_strict_mode(page, site, tmp_path):
     (tmp_path / "app.js").write_text(APP)
     esbuild(tmp_path / "app.js", "--bundle", "--format=esm", "--external:/dist/*", f"--outfile={tmp_path}/out.js")
     site.routes["/out.js"] = tmp_path / "out.js"
-    after = page.run(
-        """
-        await import("/out.js");
-        while (!document.body.innerText.includes("Faces: 1")) await new Promise((resolve) => setTimeout(resolve, 50));
-        root.unmount();
-        await new Promise((resolve) => setTimeout(resolve));
-        return failure(model.predict("/dist/samples/astronaut.png"));
-        """
-    )
+    after = page.run(scripts.mountAndUnmount)
     assert after.startswith("ModelError: The model is closed")

@@ -6,6 +6,7 @@ from pytest_pyodide import run_in_pyodide
 from tasklib.core.tensors import DTYPES
 from tests.contracts import conformance as conformance_contract
 from tests.contracts import session as session_contract
+from tests.support.programs import PROGRAMS
 from tests.support.tiny_models import save_as_ort
 
 TFJS_TYPES = {"BOOL", "UINT8", "INT32", "FP32", "BYTES"}
@@ -16,11 +17,7 @@ TARGETS = [
     ("?only=binary", "remote"),
     ("?only=json", "remote"),
 ]
-COUNT_READS = """{
-  const map = (globalThis.realMap ??= GPUBuffer.prototype.mapAsync);
-  GPUBuffer.prototype.mapAsync = function (...all) { globalThis.reads++; return map.apply(this, all); };
-  globalThis._tfengine_tasklib0?.ENV.set("WEBGPU_CPU_FORWARD", false);
-}"""
+COUNT_READS = (PROGRAMS / "count_gpu_reads.js").read_text()
 
 
 def address(request, site, ending):

@@ -6,36 +6,18 @@ from pytest_pyodide import run_in_pyodide
 
 from tests.support import sounds
 from tests.support.pages import FIND_FACE
+from tests.support.scripts import Scripts
 from tests.support.sounds import SPOKEN, said, words
 
+scripts = Scripts(__file__)
+
 YAMNET = f"/data/{sounds.YAMNET}"
-MICROPHONE = """
-    const context = new AudioContext();
-    const buffer = await context.decodeAudioData(await (await fetch(clip)).arrayBuffer());
-    const [player, output] = [new AudioBufferSourceNode(context, { buffer }), context.createMediaStreamDestination()];
-    player.connect(output);
-    const microphone = output.stream;
-"""
-"""A MediaStream that plays `clip` once `player` starts."""
 
 
 @pytest.mark.core
 def test_every_form_of_a_sound(warm, data):
     results = warm.run(
-        """
-        const model = await tasklib.load("audio-classification", yamnet);
-        const blob = await (await fetch(clip)).blob();
-        const bytes = await blob.arrayBuffer();
-        const shorts = new Int16Array(bytes.slice(-2 * count));
-        const buffer = new AudioBuffer({ length: count, sampleRate: 16000, numberOfChannels: 2 });
-        for (const channel of [0, 1]) buffer.copyToChannel(Float32Array.from(shorts, (it) => it / 32768), channel);
-        const forms = [clip, blob, bytes, buffer, { samples: buffer.getChannelData(0), sampleRate: 16000 }, [shorts, 16000]];
-        const segments = [];
-        for await (const result of model.stream([shorts.slice(0, 777), shorts.slice(777)], { sampleRate: 16000 })) {
-          segments.push(...result.segments);
-        }
-        return [...await model.predictBatch(forms), await model.predict(shorts, { sampleRate: 16000 }), { segments }];
-        """,
+        scripts.everyForm,
         yamnet=YAMNET,
         clip="/data/audio/dog_bark.wav",
         count=len(sounds.samples("dog_bark.wav")),
@@ -54,12 +36,7 @@ def test_what_is_no_sound(warm, site, data, tmp_path):
         container.mux(stream.encode(None))
     site.routes["/long.flac"] = tmp_path / "long.flac"
     errors = warm.run(
-        """
-        const model = await tasklib.load("audio-classification", yamnet);
-        const inputs = ["/data/images/burger.jpg", "/absent.wav", new Float32Array(9), 5, new MediaStream(), "/long.flac"];
-        const outcomes = await model.predictBatch(inputs, { onError: "return" });
-        return outcomes.map((error) => error instanceof tasklib.InputError && error.message);
-        """,
+        scripts.unusableSounds,
         yamnet=YAMNET,
     )
     causes = ["not sound in a format", "404", "need their rate", "got Number", "has no end", "longer than 2 hours"]
@@ -71,20 +48,7 @@ def test_whisper_on_files_and_a_browsers_own_recording(warm, site, speech, data,
     for suffix in formats:
         site.routes[f"/clip.{suffix}"] = sounds.in_stereo(tmp_path / f"clip.{suffix}", sounds.samples(SPOKEN[2]))
     results, aborted = warm.run(
-        MICROPHONE
-        + """
-        const model = await tasklib.load("speech-recognition");
-        const recorder = new MediaRecorder(microphone, { mimeType: "audio/webm" });
-        const recording = new Promise((resolve) => (recorder.ondataavailable = ({ data }) => resolve(data)));
-        player.onended = () => recorder.stop();
-        recorder.start();
-        player.start();
-        const results = await model.predictBatch([await recording, ...formats.map((suffix) => `/clip.${suffix}`)]);
-        const stop = new AbortController();
-        const aborted = await failure(model.predict(clip, { signal: stop.signal, onProgress: () => stop.abort() }));
-        model.close();
-        return [results, aborted];
-        """,
+        scripts.transcribeRecording,
         clip=f"/data/audio/{SPOKEN[2]}",
         formats=formats,
     )
@@ -94,36 +58,14 @@ def test_whisper_on_files_and_a_browsers_own_recording(warm, site, speech, data,
 
 def test_a_microphone_is_followed_and_released(warm, speech, data):
     found = warm.run(
-        MICROPHONE
-        + """
-        const [whisper, sounds] = [await tasklib.load("speech-recognition"), await tasklib.load("audio-classification", yamnet)];
-        const opened = [];
-        const Original = AudioContext;
-        window.AudioContext = class extends Original { constructor() { super(); opened.push(this); } };
-        const stop = new AbortController();
-        const classes = [];
-        const listening = (async () => {
-          for await (const result of sounds.stream(microphone, { signal: stop.signal })) classes.push(result.classes[0].className);
-        })();
-        player.start(context.currentTime + 1);
-        let text;
-        for await (const { result } of whisper.watch(microphone)) {
-          text = result.text;
-          break;
-        }
-        stop.abort();
-        await listening;
-        await new Promise((resolve) => setTimeout(resolve, 300));
-        window.AudioContext = Original;
-        whisper.close();
-        return { text, classes, states: opened.map(({ state }) => state), isTrackLive: microphone.active };
-        """,
+        scripts.followMicrophone,
         clip=f"/data/audio/{SPOKEN[2]}",
         yamnet=YAMNET,
     )
     assert words(found["text"]) == said(SPOKEN[2])
     assert found["classes"].count("Speech") >= 4
-    assert (found["states"], found["isTrackLive"]) == (["closed", "closed"], True)
+    assert found["states"] == ["closed", "closed"]
+    assert found["isTrackLive"] is True
 
 
 def test_a_page_without_sound_fetches_none_of_it(page, site):

@@ -13,8 +13,12 @@ from tasklib.downloads.pins import pins
 from tasklib.formats.labels import parse_labels
 from tests.support import goldens
 from tests.support.faults import stall
-from tests.support.pages import FIND_FACE, PYTHON_IN_PAGE
+from tests.support.pages import FIND_FACE
+from tests.support.programs import PROGRAMS
+from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST, ROOT
+
+scripts = Scripts(__file__)
 
 SNAPSHOT, MODULES = "/dist/pyodide/tasks-snapshot.pack", "/dist/pyodide/tasks-packages.pack"
 PACK = (DIST / SNAPSHOT.removeprefix("/dist/")).read_bytes()
@@ -72,13 +76,7 @@ def test_a_bad_snapshot_gives_way_to_the_ordinary_start(page, site, fault):
 
 def test_a_snapshot_with_other_functions_is_not_restored(page, site):
     serve_as_if_built_so(site, of_another_table())
-    warnings = page.run(f"""
-        const warnings = [];
-        console.warn = (text) => warnings.push(text);
-        tasklib.configure({{ context: "page" }});
-        await (async () => {{ {FIND_FACE} }})();
-        return warnings;
-    """)
+    warnings = page.run(scripts.warningsOfStart)
     assert re.search(r"without its snapshot.*taken with \d+ functions", warnings[-1])
 
 
@@ -95,7 +93,7 @@ def test_the_snapshot_holds_nothing_of_the_machine_that_made_it():
 
 
 def in_python(page, code):
-    return page.run(f"{PYTHON_IN_PAGE} return python.runPython(code);", code=code)
+    return page.run(scripts.runPython, code=code)
 
 
 def test_a_function_loses_its_annotations_but_keeps_its_lines(page):
@@ -114,33 +112,18 @@ def test_every_build_has_the_same_hash_seed(page):
 
 
 def test_a_module_that_is_left_out_says_so(page):
-    message = page.run(f"""{PYTHON_IN_PAGE}
-        return failure((async () => python.runPython("import numpy; numpy.linalg.norm([3, 4])"))());
-    """)
+    message = page.run(scripts.useLeftOutModule)
     assert "norm is left out of the script tag's Python" in message
 
 
 def test_a_traceback_can_be_printed(page):
-    code = """
-import numpy, traceback
-try:
-    numpy.ones(2).reshap
-except Exception:
-    text = traceback.format_exc()
-text
-"""
-    printed = in_python(page, code)
+    printed = in_python(page, (PROGRAMS / "traceback_text.py").read_text())
     assert "AttributeError" in printed
 
 
 def test_the_runtime_starts_and_all_of_a_rows_files_download_without_python(page, site, publishers, zero_shot):
     site.routes["/dist/pyodide/pyodide.asm.mjs"] = stall
-    page.run("""
-        tasklib.configure({ context: "page" });
-        tasklib.load("nl-classification");
-        tasklib.load("super-resolution", { backend: "wasm" });
-        while (performance.getEntriesByName("tasklib: runtime ready").length < 2) await new Promise((resolve) => setTimeout(resolve, 50));
-    """)
+    page.run(scripts.startRuntimes)
     wait_for(publishers, "/model_quantized.onnx", "/config.json", "/tokenizer.json", "/tokenizer_config.json")
     wait_for(site, *(name for name in pins() if "/x2/" in name))
 
@@ -152,33 +135,22 @@ def test_shards_outside_a_models_folder_are_not_fetched_beforehand(page, site):
     assert [path for path in site.requests if path.endswith((".bin", "/"))] == ["/a/own.bin"]
 
 
-@pytest.mark.parametrize("given", ["url", "await (await fetch(url)).blob()"])
+@pytest.mark.parametrize("given", ["url", "blob"])
 def test_weights_stay_out_of_pythons_heap(page, zero_shot, site, given):
     site.routes["/minilm/"] = zero_shot
-    before, after, size = page.run(f"""{PYTHON_IN_PAGE}
-        const [url, before] = ["/minilm/onnx/model_quantized.onnx", heapSize()];
-        await tasklib.openSession({given});
-        return [before, heapSize(), (await (await fetch(url)).blob()).size];
-    """)
-    assert (after, size > 20e6) == (before, True)
+    before, after, size = page.run(scripts.heapAroundLoad, given=given)
+    assert after == before
+    assert size > 20e6
 
 
 def test_the_browsers_own_copy_of_pythons_wasm_serves_only_while_it_is_the_checked_one(page, site, monkeypatch):
     monkeypatch.setattr(site, "has_etags", True)
     site.headers["Cache-Control"] = "max-age=3600"
-    visit = """
-        tasklib.configure({ context: "page" });
-        const [streamed, { compileStreaming }] = [[], WebAssembly];
-        WebAssembly.compileStreaming = (response) => (streamed.push(response.url), compileStreaming(response));
-        await tasklib.preload();
-        await tasklib.listCache();
-        return streamed.length;
-    """
     try:
-        assert [page.open(f"{site.url}/page.html").run(visit) for _ in range(2)] == [1, 1]
+        assert [page.open(f"{site.url}/page.html").run(scripts.countStreamedCompiles) for _ in range(2)] == [1, 1]
         assert site.requests.count("/dist/pyodide/pyodide.asm.wasm") == 1
         site.routes["/dist/pyodide/pyodide.asm.wasm"] = DIST / "pyodide/pyodide.mjs"
         page.run("await (await fetch('/dist/pyodide/pyodide.asm.wasm', { cache: 'reload' })).blob()")
-        assert page.open(f"{site.url}/page.html").run(visit) == 0
+        assert page.open(f"{site.url}/page.html").run(scripts.countStreamedCompiles) == 0
     finally:
         page.open("about:blank").driver.execute_cdp_cmd("Network.clearBrowserCache", {})

@@ -6,7 +6,10 @@ from tests.support import stand_ins
 from tests.support.answers import PASSAGES
 from tests.support.goldens import OTHER_REVIEWS, TEXT_SCORE
 from tests.support.pages import BLANK
+from tests.support.scripts import Scripts
 from tools.harness.downloads import npm_package
+
+scripts = Scripts(__file__)
 
 GCS, HUB = "storage.googleapis.com/tfjs-models/savedmodel", "tfhub.dev/tensorflow/tfjs-model"
 
@@ -15,12 +18,7 @@ GCS, HUB = "storage.googleapis.com/tfjs-models/savedmodel", "tfhub.dev/tensorflo
 @pytest.mark.core
 def test_an_answer_is_a_slice_in_utf16(warm, tiny, model):
     found = warm.run(
-        """
-        const model = await tasklib.load("question-and-answer", `/tiny/${file}`, { vocab: "/tiny/vocab.txt" });
-        const results = await model.predictBatch(passages.map((passage) => ["a?", passage]));
-        const slices = results.map(({ answers: [best] }, i) => [best.text, passages[i].slice(best.startIndex, best.endIndex)]);
-        return [...slices, await model.predict("a?", "")];
-        """,
+        scripts.answerSlices,
         file=model,
         passages=list(map("".join, PASSAGES.values())),
     )
@@ -47,12 +45,7 @@ def makers(browser, site):
 def test_bert_qa_agrees_with_its_makers_package(makers, publishers):
     publishers.routes |= stand_ins.routes(f"{HUB}/mobilebert/1/", stand_ins.mobilebert())
     theirs, ours = makers("qna@1.0.2").run(
-        """
-        const [theirs, ours] = [await qna.load(), await tasklib.QuestionAndAnswer.BertQA.TFJS.load()];
-        const best = ([{ text, startIndex }]) => [text, startIndex];
-        const each = (find) => Promise.all(passages.map(async (passage) => best(await find("open shut?", passage))));
-        return [await each((q, p) => theirs.findAnswers(q, p)), await each(async (q, p) => (await ours.predict(q, p)).answers)];
-        """,
+        scripts.besideQna,
         passages=["The cafe is Open, then shut today.", "a b " * 300 + "open the door shut now"],
     )
     assert ours == theirs
@@ -70,13 +63,7 @@ def test_toxicity_agrees_with_its_makers_package(makers, publishers, site):
     texts = ["you are a fool!", "you are kind", "Ünknown ☃☃ ﬁn", "a  b"]
     for threshold, labels in [(None, None), (0.6, ["insult", "threat"])]:
         pairs = page.run(
-            """
-            tasklib.configure({ context: "page" }); // Beside the page's own TFJS.
-            const theirs = await toxicity.load(threshold ?? undefined, toxicityLabels ?? undefined);
-            const elsewhere = threshold && { model: "/own/model.json", vocab: "/own/vocab.json" };
-            const ours = await tasklib.SentimentDetection.Toxicity.TFJS.load({ threshold, toxicityLabels, ...elsewhere });
-            return Promise.all(texts.map(async (text) => [await theirs.classify(text), await ours.predict(text)]));
-            """,
+            scripts.besideToxicity,
             threshold=threshold,
             toxicityLabels=labels,
             texts=texts,
@@ -102,4 +89,6 @@ def test_capitals_hide_no_word_and_a_blank_text_gets_no_verdict(warm, data, runt
         runtime=runtime,
         texts=["Worst film of the year.", "worst film of the year.", " "],
     )
-    assert (capital, capital["classes"][0]["className"], blank) == (lower, "Negative", {"classes": []})
+    assert capital == lower
+    assert capital["classes"][0]["className"] == "Negative"
+    assert blank == {"classes": []}

@@ -6,8 +6,11 @@ from PIL import Image
 
 import tasklib
 from tests.support import goldens, references, stand_ins, tiny_models
+from tests.support.scripts import Scripts
 from tools.harness.exports import by_exporter
 from tools.harness.loopback import DATA
+
+scripts = Scripts(__file__)
 
 pytestmark = pytest.mark.heavy
 
@@ -41,9 +44,8 @@ def on_both_hosts(warm, site, exported):
         limit = {} if task == "image-classification" else {"score_threshold": least}
         site.routes |= {f"/yolo/{file.name}": file, "/photo": photo}
         native = await (await tasklib.load(task, file, **options)).predict(photo, **limit)
-        script = "const model = await tasklib.load(task, url, options); return model.predict('/photo', limit).finally(() => model.close())"
         return native.to_dict(), warm.run(
-            script,
+            scripts.predictAll,
             task=task,
             url=f"/yolo/{file.name}",
             options=options,
@@ -103,13 +105,7 @@ async def test_masks_are_drawn_alike_on_both_hosts(warm, data):
     file = "exports/ultralytics/yolov8n-seg_256_int8.tflite"
     result = await (await tasklib.load("instance-segmentation", data / file)).predict(data / CATS, max_results=1)
     native = (await tasklib.draw(result, np.zeros((600, 1200, 3), np.uint8))).pixels
-    script = """
-        const result = await (await tasklib.load("instance-segmentation", model)).predict(photo, { maxResults: 1 });
-        const canvas = new OffscreenCanvas(1200, 600);
-        tasklib.draw(canvas, result);
-        return canvas.getContext("2d").getImageData(0, 400, 1200, 1).data;
-    """
-    row = np.reshape(warm.run(script, model=f"/data/{file}", photo=f"/data/{CATS}"), (1200, 4))
+    row = np.reshape(warm.run(scripts.drawMasks, model=f"/data/{file}", photo=f"/data/{CATS}"), (1200, 4))
     [cat] = result.objects
     covered = cat.mask.data[400 - round(cat.bounding_box.origin_y)].sum()
     for painted in (native[400, :, 1] > 0, row[:, 3] > 0):
@@ -124,7 +120,7 @@ def test_a_tfjs_export_is_read_with_its_metadata_yaml(warm, site, exported):
     files = tiny_models.constant(tiny_models.tfjs, "Identity", (1, 96, 96, 3), Identity=cells)
     site.routes |= stand_ins.routes("/web_model/", files) | {"/web_model/metadata.yaml": exported[0] / "metadata.yaml"}
     site.routes["/small.png"] = exported[0] / "small.png"
-    result = warm.run("return (await tasklib.load('object-detection', '/web_model/model.json')).predict('/small.png')")
+    result = warm.run(scripts.predictTfjsExport)
     goldens.check_same_objects(result["objects"], [references.found("16", 0.9, (38, 12, 20, 40))])
 
 

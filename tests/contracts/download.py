@@ -49,7 +49,9 @@ async def check_faults_are_named_and_harmless(site):
 async def check_a_hash_is_checked_and_then_spares_the_network(site):
     right = hashlib.sha256(b"first").hexdigest()
     kind, message = await failure(read(f"{site}/faulty/steady", right))
-    assert (kind, "steady" in message, right in message) == (DownloadError, True, True)
+    assert kind == DownloadError
+    assert "steady" in message
+    assert right in message
     assert await tasklib.list_cache() == []
     assert [await read(f"{site}/faulty/changing", right) for _ in range(2)] == [b"first"] * 2
 

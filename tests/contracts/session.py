@@ -36,7 +36,8 @@ async def carried_datatypes(address, options):
             if datatype not in str(error).replace(f"reshape-{datatype}", ""):
                 raise
         else:
-            assert (result.dtype, result.tolist()) == (values.dtype, values.reshape(3, 2).tolist()), datatype
+            assert result.dtype == values.dtype, datatype
+            assert result.tolist() == values.reshape(3, 2).tolist(), datatype
             carried.append(datatype)
     return carried
 
@@ -45,7 +46,8 @@ async def check_signature_and_results(address, options):
     async with await tasklib.open_session(address.format("arithmetic"), **options) as session:
         assert session.backend == options.get("backend", session.backend)
         assert str(session.signature) == "(a: FP32 [2,3], b: FP32 [2,3]) -> (sum: FP32 [2,3], difference: FP32 [2,3])"
-        assert (session.signature.inputs[0].element_count, session.signature.inputs[0].byte_size) == (6, 24)
+        assert session.signature.inputs[0].element_count == 6
+        assert session.signature.inputs[0].byte_size == 24
         outputs = await session.run({"b": B.tolist(), "a": np.asfortranarray(A)})
         assert list(outputs) == ["sum", "difference"]
         assert np.array_equal(outputs["sum"], A + B)
@@ -55,7 +57,9 @@ async def check_signature_and_results(address, options):
 async def check_free_sizes(address, options):
     async with await tasklib.open_session(address.format("free"), **options) as session:
         spec = session.signature.inputs[0]
-        assert (spec.shape, spec.element_count, spec.byte_size) == ((-1, 3), None, None)
+        assert spec.shape == (-1, 3)
+        assert spec.element_count is None
+        assert spec.byte_size is None
         for rows in (1, 4, 2, 4):
             a = np.arange(rows * 3, dtype=np.float32).reshape(rows, 3)
             assert np.array_equal((await session.run({"a": a, "b": a}))["sum"], 2 * a)
@@ -83,7 +87,8 @@ async def check_outputs_outlive_later_runs_and_the_session(address, options):
     for factor, outputs in enumerate(runs):
         assert np.array_equal(outputs["sum"], A * factor + B)
     kind, message = await failure(session.run({"a": A, "b": B}))
-    assert (kind, "closed" in message) == (tasklib.ModelError, True)
+    assert kind == tasklib.ModelError
+    assert "closed" in message
 
 
 async def check_only_wanted_outputs_are_given(address, options):
@@ -101,7 +106,8 @@ async def check_a_kept_output_feeds_later_runs(address, options):
     async with await tasklib.open_session(address.format("free"), **options) as other:
         async with await tasklib.open_session(address.format("arithmetic"), **options) as session:
             held, difference = await session._engine.run([A, B], kept=[0])
-            assert (type(held), held.shape) == (Held, (2, 3))
+            assert type(held) is Held
+            assert held.shape == (2, 3)
             assert np.array_equal(difference, A - B)
             for engine in (session._engine, other._engine, other._engine):
                 held, nothing = await engine.run([held, B], wanted=[], kept=[0])

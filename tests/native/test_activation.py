@@ -49,7 +49,8 @@ async def test_a_config_adds_no_sigmoid_to_a_matte(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "modnet"}))
     model = await tasklib.load("image-segmentation", tmp_path, labels=["background", "person"], **PIXELS)
     result = await model.predict(DARK_RED, confidence=["person"])
-    assert (result.mask.max(), result.confidence["person"].max()) == (0, pytest.approx(26 / 255))
+    assert result.mask.max() == 0
+    assert result.confidence["person"].max() == pytest.approx(26 / 255)
 
 
 async def test_nor_to_a_multi_label_model_that_has_its_own(tmp_path):

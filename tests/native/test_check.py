@@ -40,7 +40,8 @@ def test_models_from_npm_and_the_hub(check, zero_shot):
         ["BlazePose.TFLite", "cdn.jsdelivr.net", "verified", "right"],  # It serves two tasks.
         ["ZeroShot.ONNX", "huggingface.co", "verified", "right"],
     ]
-    assert (code, printed.splitlines()[-1]) == (0, "7 of 7 entries gave the right answer.")
+    assert code == 0
+    assert printed.splitlines()[-1] == "7 of 7 entries gave the right answer."
 
 
 def test_models_from_googles_storage(check, publishers, data):
@@ -60,7 +61,8 @@ def test_a_changed_file_and_a_missing_one_beside_a_good_one(check, publishers, d
         f"{GOOGLE}mediapipe-models/": data.joinpath(goldens.SSD).read_bytes(),
     }
     code, rows, printed = check("Deeplab.TFLite")
-    assert (code, [row[2:] for row in rows]) == (3, [["verified", "right"], ["changed"], ["missing"]])
+    assert code == 3
+    assert [row[2:] for row in rows] == [["verified", "right"], ["changed"], ["missing"]]
     assert "does not have the sha256" in printed
 
     assert main(["run", "image-segmentation", str(data / "images/burger.jpg")]) == 0  # Now the cache has it.
@@ -88,11 +90,14 @@ def test_a_file_with_no_hash_is_judged_by_its_answer(check, publishers, data, fi
 def test_entries_that_need_a_browser(check, publishers, data, monkeypatch):
     publishers.routes["tfhub.dev/tensorflow/tfjs-model/deeplab/pascal/1/quantized/2/1/"] = data / "tfjs/deeplab_pascal"
     code, rows, printed = check("Esrgan:scale=3", "Deeplab.TFJS")
-    assert (code, [row[2:] for row in rows]) == (0, [["verified", "right"], ["no hash", "right"]]), printed
+    assert code == 0, printed
+    assert [row[2:] for row in rows] == [["verified", "right"], ["no hash", "right"]], printed
 
     monkeypatch.setattr("shutil.which", lambda _: None)
     code, [row], printed = check("Esrgan")
-    assert (code, row[2:], "Put Chromium or Chrome on the path" in printed) == (5, ["verified", "not run"], True)
+    assert code == 5
+    assert row[2:] == ["verified", "not run"]
+    assert "Put Chromium or Chrome on the path" in printed
 
 
 def test_an_unknown_name_gets_a_suggestion(capsys):

@@ -30,7 +30,9 @@ def test_a_folder_with_a_bad_file_drawn_and_as_json(tmp_path):
     shutil.copy(ASTRONAUT, folder / "b.PNG")
     done = run("run", "object-detection", "--model", "BlazeFace", folder, "--json", "--draw", tmp_path / "out.png")
     bad, good = map(json.loads, done.stdout.splitlines())
-    assert (done.returncode, bad["input"], bad["error"]["name"]) == (1, str(folder / "a.jpg"), "InputError")
+    assert done.returncode == 1
+    assert bad["input"] == str(folder / "a.jpg")
+    assert bad["error"]["name"] == "InputError"
     goldens.check_astronaut_face(good)
     assert [(path.name, Image.open(path).size) for path in tmp_path.glob("*.png")] == [("out-2.png", (512, 512))]
 
@@ -45,7 +47,9 @@ def test_drawing_never_replaces_an_input(tmp_path, monkeypatch, inputs, drawing)
     photos = [shutil.copy(ASTRONAUT, tmp_path / f"photos/cat-{number}.png") for number in (1, 2)]
     (tmp_path / "linked-2.png").hardlink_to(photos[0])
     done = run("run", "object-detection", *inputs, "--model", "BlazeFace", "--draw", drawing)
-    assert (done.returncode, done.stdout, b"would overwrite the input" in done.stderr) == (2, b"", True)
+    assert done.returncode == 2
+    assert done.stdout == b""
+    assert b"would overwrite the input" in done.stderr
     assert [path.read_bytes() for path in tmp_path.rglob("*.png")] == [ASTRONAUT.read_bytes()] * 3
 
 
@@ -59,7 +63,8 @@ def test_texts_on_standard_input(data):
 
 def test_a_table_of_no_inputs_has_the_columns_that_every_table_has(data):
     done = run("run", "nl-classification", "--model", data / goldens.REVIEWS, "--csv")
-    assert (done.returncode, done.stdout) == (0, b"input,error\r\n")
+    assert done.returncode == 0
+    assert done.stdout == b"input,error\r\n"
 
 
 def test_a_passage_on_standard_input(tiny):
@@ -94,7 +99,8 @@ def test_entities_are_printed_and_given_as_json(tmp_path):
     found = [(it["className"], it["startIndex"], it["endIndex"]) for it in entities]
     assert found == [("PER", 0, 8), ("LOC", 13, 17)]
     _, person, place = run(*command).stdout.decode().splitlines()
-    assert (person.strip(), place.strip()) == ("100.0%  PER: Ada King", "100.0%  LOC: Rome")
+    assert person.strip() == "100.0%  PER: Ada King"
+    assert place.strip() == "100.0%  LOC: Rome"
 
 
 def test_a_text_is_embedded(tmp_path):
@@ -144,7 +150,9 @@ def test_list_and_version():
 )
 def test_exit_codes(arguments, code):
     done = run(*arguments)
-    assert (done.returncode, done.stdout, b"Traceback" in done.stderr) == (code, b"", False)
+    assert done.returncode == code
+    assert done.stdout == b""
+    assert b"Traceback" not in done.stderr
 
 
 def test_names_may_follow_an_option(tmp_path):

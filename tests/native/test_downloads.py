@@ -17,6 +17,7 @@ from tests.contracts import download as download_contract
 from tests.contracts.host import read
 from tests.support import faults, goldens
 from tests.support.pictures import ASTRONAUT
+from tests.support.programs import PROGRAMS
 from tools.harness.loopback import running, serving
 
 FACE_MODEL = "cdn.jsdelivr.net/npm/@mediapipe/face_detection@0.4.1646425229/"
@@ -163,22 +164,11 @@ async def test_a_large_download_needs_no_temporary_folder(site, tmp_path, monkey
 
 
 def test_httpx_is_imported_late_and_a_stalled_server_does_not_delay_the_exit():
-    script = """if True:
-        import asyncio, sys, tasklib
-
-        async def main():
-            assert "httpx" not in sys.modules
-            reading = asyncio.ensure_future(tasklib.load_tensor(sys.argv[1]))
-            await asyncio.to_thread(sys.stdin.read)
-            assert not reading.done()
-
-        asyncio.run(main())
-    """
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(20)
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/file"
         with (
-            subprocess.Popen([sys.executable, "-c", script, url], stdin=subprocess.PIPE) as process,
+            subprocess.Popen([sys.executable, PROGRAMS / "stalled_exit.py", url], stdin=subprocess.PIPE) as process,
             silent.accept()[0],
         ):
             process.stdin.close()

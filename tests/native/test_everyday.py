@@ -54,8 +54,12 @@ def test_a_table_keeps_text_as_text_and_loses_nothing(data, tmp_path, monkeypatc
     command = ["run", "image-classification", "--model", str(data / goldens.MOBILENET), "--max-results", "1"]
     assert main([*command, "--csv", "cut.jpg", "=1+1,é.jpg"]) == main([*command, ".", "--csv", "out.csv"]) == 1
     cut, whole = csv.DictReader(io.StringIO(capsys.readouterr().out))
-    assert (whole["input"], whole["class_name"], whole["error"]) == ("'=1+1,é.jpg", "cheeseburger", "")
-    assert (cut["input"], cut["class_name"], "cannot be decoded" in cut["error"]) == ("cut.jpg", "", True)
+    assert whole["input"] == "'=1+1,é.jpg"
+    assert whole["class_name"] == "cheeseburger"
+    assert whole["error"] == ""
+    assert cut["input"] == "cut.jpg"
+    assert cut["class_name"] == ""
+    assert "cannot be decoded" in cut["error"]
     written = (tmp_path / "out.csv").read_text("utf-8")
     assert written.startswith("\ufeffinput,class_name,score,class_index,error\n\"'=1+1,é")
 

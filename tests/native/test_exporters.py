@@ -127,4 +127,5 @@ async def test_custom_visions_onnx_says_how_it_is_fed(tmp_path, pixel_format, pi
     (tmp_path / "labels.txt").write_text("no\nyes")
     loaded = await tasklib.load("image-classification", tmp_path / "model.onnx")
     best = (await loaded.predict(np.full((4, 4, 3), (51, 0, 1), np.uint8))).classes[0]
-    assert (best.class_name, best.score) == ("yes", pytest.approx(1 / (1 + np.exp(-logit))))
+    assert best.class_name == "yes"
+    assert best.score == pytest.approx(1 / (1 + np.exp(-logit)))

@@ -41,11 +41,13 @@ async def test_names_and_edges_are_mediapipes(kind):
         set(map(frozenset, theirs.get("edges") or theirs["tesselation"])),
     )
     if kind == "face":  # The model's own mesh cuts some squares along their other diagonal.
-        assert (len(ours), len(ours & edges) > 0.8 * len(edges)) == (len(edges), True)
+        assert len(ours) == len(edges)
+        assert len(ours & edges) > 0.8 * len(edges)
         assert result.point(found, "forehead")[1] < result.point(found, "nose_tip")[1] < result.point(found, "chin")[1]
         assert result.point(found, "right_eye_outer")[0] < result.point(found, "left_eye_outer")[0]
     else:
-        assert (list(result.point_names), ours) == (theirs["names"], edges)
+        assert list(result.point_names) == theirs["names"]
+        assert ours == edges
     with pytest.raises(tasklib.InputError, match="No point is called 'elbo'"):
         result.point(found, "elbo")
 
@@ -65,7 +67,8 @@ async def test_a_hands_depth_and_metres_are_the_wheels(variant):
     for theirs in landmarks.read("expected_wheel")["hands"][f"{variant}/hands.jpg"]:
         ours = min(result.objects, key=lambda hand: abs(hand.points[0, 0] - theirs["landmarks"][0][0]))
         errors = np.abs(ours.points - theirs["landmarks"])
-        assert (errors[:, :2].max() <= 2, errors[:, 2].max() <= 0.05 * ours.bounding_box.height) == (True, True)
+        assert errors[:, :2].max() <= 2
+        assert errors[:, 2].max() <= 0.05 * ours.bounding_box.height
         assert np.abs(ours.world_points - theirs["world"]).max() <= 0.005
 
 
@@ -129,4 +132,5 @@ async def test_a_yolo_pose_model_finds_the_published_joints(data):
     [body] = result.objects
     for name in result.point_names:  # It sees the photo at a quarter of its size.
         assert result.point(body, name)[:2] == pytest.approx(expected[name], abs=30), name
-    assert (len(body.visibility), len(result.edges)) == (17, 16)
+    assert len(body.visibility) == 17
+    assert len(result.edges) == 16

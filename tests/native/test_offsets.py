@@ -26,7 +26,9 @@ def test_an_answer_is_found_at_its_own_place(tiny, before, inside, after):
         return await model.predict("a?", f"{before} {answer} {after}")
 
     best = asyncio.run(ask()).answers[0]
-    assert (best.text, best.start_index, best.end_index) == (answer, len(before) + 1, len(before) + 1 + len(answer))
+    assert best.text == answer
+    assert best.start_index == len(before) + 1
+    assert best.end_index == len(before) + 1 + len(answer)
 
 
 @seeded

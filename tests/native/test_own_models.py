@@ -75,7 +75,8 @@ async def test_any_size_with_its_alpha(tiny, size):
     pixels = np.random.default_rng(0).integers(0, 256, (*size[::-1], 4), np.uint8)
     pixels[..., 3] = np.linspace(20, 220, size[0])
     result = await model.predict(pixels)
-    assert (result.width, result.height) == (2 * size[0], 2 * size[1])
+    assert result.width == 2 * size[0]
+    assert result.height == 2 * size[1]
     assert np.array_equal(result.data[..., :3], pixels[..., :3].repeat(2, 0).repeat(2, 1))
     alpha = Image.fromarray(pixels[..., 3]).resize((result.width, result.height), Image.Resampling.BICUBIC)
     assert np.abs(result.data[..., 3] - np.asarray(alpha, int)).max() <= 1

@@ -52,7 +52,9 @@ async def test_a_huge_photo_needs_no_float_copy_and_a_larger_one_is_refused(face
     assert tracemalloc.get_traced_memory()[1] < 7000 * 7000
     tracemalloc.stop()
     mask = (await segmenter.predict(photo)).mask
-    assert (mask.shape, mask[1800, 3100], mask[800, 400]) == ((7000, 7000), 1, 0)
+    assert mask.shape == (7000, 7000)
+    assert mask[1800, 3100] == 1
+    assert mask[800, 400] == 0
     with pytest.raises(tasklib.InputError, match="10000x10000, and must have 1 to 80,000,000 pixels"):
         await faces.predict(pictures.excessive())
 
@@ -71,7 +73,8 @@ async def test_masks_and_confidences_at_the_inputs_size(publishers):
     assert np.abs(large.confidence["person"] - enlarged).max() < 1e-4
     assert np.mean(large.mask == (np.asarray(enlarged) > 0.5)) > 0.9999
     assert np.allclose(small.confidence["person"] + small.confidence["background"], 1)
-    assert (list(large.confidence), large.segmentation_map.shape) == (["person"], (450, 700, 4))
+    assert list(large.confidence) == ["person"]
+    assert large.segmentation_map.shape == (450, 700, 4)
 
 
 async def test_drawing_and_notebooks(tmp_path):
@@ -106,7 +109,8 @@ async def test_a_crowd_of_photos_is_not_decoded_all_at_once(faces, monkeypatch):
 
     monkeypatch.setattr(Image, "open", counting)
     await asyncio.gather(*(faces.predict(ASTRONAUT) for _ in range(40)))
-    assert (len(counts), max(counts) <= 8) == (40, True)
+    assert len(counts) == 40
+    assert max(counts) <= 8
 
 
 @pytest.mark.parametrize(

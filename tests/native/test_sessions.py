@@ -52,7 +52,9 @@ async def test_an_output_leaves_tflite_only_when_asked_for_and_once(tiny, monkey
     session = await tasklib.open_session(tiny / "arithmetic.tflite")
     await session.run({"a": A, "b": B})
     outputs = await session.run({"a": A, "b": B})
-    assert ("sum" in outputs, len(outputs), copies) == (True, 2, [])
+    assert "sum" in outputs
+    assert len(outputs) == 2
+    assert copies == []
     assert outputs["sum"] is outputs["sum"]
     assert len(copies) == 1
 
@@ -100,7 +102,8 @@ async def test_tensor_protos(datatype, raw):
     kind = onnx.helper.np_dtype_to_tensor_dtype(values.dtype)
     proto = onnx.numpy_helper.from_array(values) if raw else onnx.helper.make_tensor("x", kind, (2, 3), values.ravel())
     loaded = await tasklib.load_tensor(proto.SerializeToString())
-    assert (loaded.dtype, loaded.tolist()) == (values.dtype, values.tolist())
+    assert loaded.dtype == values.dtype
+    assert loaded.tolist() == values.tolist()
 
 
 async def test_npy_files_but_no_pickles(tmp_path):

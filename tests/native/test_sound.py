@@ -44,7 +44,9 @@ async def test_a_long_file_is_never_all_in_memory(yamnet, tmp_path):
     result = await yamnet.predict(path, on_progress=steps.append)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert (result.segments[-1].end, steps[-1].loaded, steps[-1].total) == (308, 308, 308)
+    assert result.segments[-1].end == 308
+    assert steps[-1].loaded == 308
+    assert steps[-1].total == 308
     assert peak < 308 * RATE * 4 / 3
 
 

@@ -148,4 +148,5 @@ async def test_an_answer_is_a_whole_word_without_its_space_or_punctuation(name, 
     best = (await answerer.predict("Who?", passage)).answers[0]
     # Chinese and Japanese have no spaces to round out to, so there the token itself is the answer.
     expected = passage[slice(*encoded.offsets[place])] if answer == "東" else answer
-    assert (best.text, passage[best.start_index : best.end_index]) == (expected, expected)
+    assert best.text == expected
+    assert passage[best.start_index : best.end_index] == expected

@@ -101,7 +101,8 @@ async def test_a_task_on_a_model_that_is_named_like_a_file(triton):
         await tasklib.load("image-classification", f"{triton}/red.onnx", **RED)
     model = await tasklib.load("image-classification", f"{triton}/red.onnx", runtime="Remote", **RED)
     best = (await model.predict(np.full((9, 9, 3), 255, np.uint8))).classes[0]
-    assert (best.class_name, best.score) == ("dog", pytest.approx(1 / (1 + np.exp(-2))))
+    assert best.class_name == "dog"
+    assert best.score == pytest.approx(1 / (1 + np.exp(-2)))
 
 
 async def test_a_file_that_only_lies_in_such_a_place_is_still_a_file(site, tiny):

@@ -41,7 +41,8 @@ async def test_the_published_clips(kind, clip, points, mean):
     )
     assert len(frames) == len(expected)
     assert errors.mean() <= mean
-    assert ({found.track_id for _, found in frames}, len(searches) < len(frames) / 10) == ({1}, True)
+    assert {found.track_id for _, found in frames} == {1}
+    assert len(searches) < len(frames) / 10
     assert frames[0][0] == 0
     assert np.diff([time for time, _ in frames]).min() > 0
 
@@ -55,7 +56,8 @@ async def test_ids_stay_newcomers_are_found_and_two_streams_do_not_meet(task, na
     async for result in one:
         seen.append({found.track_id: found.bounding_box.origin_x > 240 for found in result.objects})
         assert [found.track_id for found in (await anext(other)).objects] == [1]
-    assert (seen[:5], seen[15:]) == ([{1: False}] * 5, [{1: False, 2: True}] * 2 + [{2: True}] * 2)
+    assert seen[:5] == [{1: False}] * 5
+    assert seen[15:] == [{1: False, 2: True}] * 2 + [{2: True}] * 2
     assert "trackId" not in (await model.predict(frames[0])).to_dict()["objects"][0]
 
 

@@ -95,7 +95,8 @@ def check_likeness(result):
 
 
 def check_transcript(result):
-    assert (sounds.words(result["text"]), result["language"]) == (sounds.said("jfk.wav"), "en")
+    assert sounds.words(result["text"]) == sounds.said("jfk.wav")
+    assert result["language"] == "en"
 
 
 def check_scorn(result):

@@ -73,7 +73,8 @@ def check(case, result):
         golden = Image.open(DATA / "images" / expected["mask"])
         if turn := _UPRIGHT.get(case["input"]["exif_orientation"]):
             golden = golden.transpose(turn)  # The publisher answers in the stored frame, and we upright.
-        assert (result["width"], result["height"]) == (expected["width"], expected["height"])
+        assert result["width"] == expected["width"]
+        assert result["height"] == expected["height"]
         assert np.mean(np.asarray(golden).ravel() == np.multiply(result["mask"], 10)) >= MASK_AGREEMENT
         colours = {row["label"]: row["rgb"] for row in expected["colored_labels"]}
         assert result["labels"] == list(colours)

@@ -7,65 +7,11 @@ and fields whose names other results use for other things.
 import shutil
 
 from tests.support import tiny_models
+from tests.support.programs import PROGRAMS
 from tools.harness.downloads import ROOT
 
-TASK_FILE = """
-import numpy as np
-
-from tasklib.inputs.pictures import opened_picture
-from tasklib.processing.vision.feed import PICTURE_OPTIONS, PictureFeed
-from tasklib.results import BoundingBox, CaptionResult, DetectedObject
-from tasklib.tasks.pipeline import Pipeline
-
-
-class Captioner(Pipeline[CaptionResult]):
-    INPUTS = {"caption": "text", "image": "picture"}
-    PARTS = ("colours", "doubler")
-    LOAD_OPTIONS = PICTURE_OPTIONS
-    DEFAULTS = {"threshold": 0.5}
-
-    def __init__(self, parts):
-        super().__init__(parts)
-        self._feed = PictureFeed(self.main, self.recipe)
-
-    def sampling(self, picture):
-        return self._feed.sampling(picture)
-
-    async def predict(self, caption, image, *, threshold, frame=0):
-        async with opened_picture(image) as picture:
-            inputs, _ = self._feed.read(picture)
-        [doubled] = await self.parts["doubler"].run(await self.main.run(inputs))
-        spot = DetectedObject(caption, threshold, BoundingBox(0, 0, 4, 4))
-        return CaptionResult([spot], doubled[0], [frame], len(caption))
-
-    def start_stream(self):
-        frames = iter(range(1, 1000))
-        return lambda _, *inputs, **options: self.predict(*inputs, **options, frame=next(frames))
-
-
-PIPELINE = Captioner
-"""
-RESULT = """
-from dataclasses import dataclass
-from typing import Annotated
-
-import numpy as np
-from numpy.typing import NDArray
-
-from tasklib.results import DetectedObject, Result
-from tasklib.results.marks import Offset
-from tasklib.results.shapes import Shape
-
-
-@dataclass(frozen=True, eq=False)
-class CaptionResult(Result):
-    spots: list[DetectedObject]
-    scores: NDArray[np.float32]
-    data: list[int]
-    end: Annotated[int, Offset("caption")]
-
-    _SHAPES = (Shape("boxes", "spots"),)
-"""
+TASK_FILE = (PROGRAMS / "caption_task.py").read_text()
+RESULT = (PROGRAMS / "caption_result.py").read_text()
 ROW = """
 
 @index(Task.CAPTION)

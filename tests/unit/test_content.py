@@ -36,7 +36,8 @@ def lazy(data, copied=None):
 @given(PLACES, PLACES, PLACES, PLACES)
 def test_slices_are_those_of_bytes(start, end, inner_start, inner_end):
     part, expected = lazy(DATA)[start:end][inner_start:inner_end], DATA[start:end][inner_start:inner_end]
-    assert (len(part), bytes(part)) == (len(expected), expected)
+    assert len(part) == len(expected)
+    assert bytes(part) == expected
 
 
 @pytest.mark.parametrize("start", [0, 262_140, 599_992])

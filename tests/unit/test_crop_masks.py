@@ -61,4 +61,5 @@ def test_a_small_body_is_not_looked_for_all_over_a_large_photo():
 def test_a_mask_with_nothing_in_it_covers_nothing():
     crop = Crop(80, 60, 100, 0)
     covered = covered_by([Subject(None, crop, crop, np.full((CELLS, CELLS), -9.0))], (WIDTH, HEIGHT))
-    assert (covered.shape, covered.any()) == ((HEIGHT, WIDTH), False)
+    assert covered.shape == (HEIGHT, WIDTH)
+    assert not covered.any()

@@ -48,16 +48,21 @@ async def test_an_embedder_that_gives_only_zeros_is_refused():
 async def test_a_search_gives_cosines_best_first(index):
     best, second = (await index.search("tea", max_results=2)).matches
     assert best == tasklib.Match(2, "food", pytest.approx(1), "é😀")
-    assert (second.position, second.score) == (4, pytest.approx(3 / np.sqrt(3 * 4)))  # Two of the tokens are marks.
+    assert second.position == 4
+    assert second.score == pytest.approx(3 / np.sqrt(3 * 4))
     assert await positions(index, "tea", score_threshold=0.8) == [2, 4]
     assert await positions(Index(await embedder()), "tea") == []
 
 
 async def test_positions_outlast_a_removal_and_a_save(index):
-    assert (index.remove(2), index.remove(label="pet"), index.remove(label="none")) == (1, 2, 0)
+    assert index.remove(2) == 1
+    assert index.remove(label="pet") == 2
+    assert index.remove(label="none") == 0
     again = Index(await embedder(), index.save())
     assert await again.add(["tea"]) == [5]
-    assert (await positions(again, "tea"), len(again), again.labels) == ([5, 4, 3], 3, ("food",))
+    assert await positions(again, "tea") == [5, 4, 3]
+    assert len(again) == 3
+    assert again.labels == ("food",)
     with pytest.raises(InputError, match="no item at position 2"):
         again.remove([3, 2])
     assert len(again) == 3
@@ -67,7 +72,8 @@ async def test_classes_are_learnt_afresh_after_each_change(index):
     assert (await index.classify("cats")).classes[0].class_name == "pet"
     await index.add(["cats"], label="plural")
     classes = (await index.classify("cats")).classes
-    assert (classes[0].class_name, sum(found.score for found in classes)) == ("plural", pytest.approx(1))
+    assert classes[0].class_name == "plural"
+    assert sum(found.score for found in classes) == pytest.approx(1)
     index.remove(label="plural")
     index.remove(label="pet")
     with pytest.raises(InputError, match="two labels or more, and the index has only 'food'"):
@@ -126,7 +132,9 @@ def version_one(version=1):
 
 def test_version_one_opens_and_a_later_one_is_named():
     file = read_index(version_one())
-    assert (file.positions, file.labels, file.vectors.tolist()) == ([7], ["pet"], [[0, 1]])
+    assert file.positions == [7]
+    assert file.labels == ["pet"]
+    assert file.vectors.tolist() == [[0, 1]]
     with pytest.raises(InputError, match="format 2, and needs a newer tasklib"):
         read_index(version_one(2))
 

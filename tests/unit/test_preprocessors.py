@@ -96,12 +96,12 @@ async def test_padding_is_zeros_and_the_mask_marks_it():
     }
     await (await model_on(engine, "image-classification", recipe_of(settings), labels=("a", "b"))).predict(PICTURE)
     values, mask = engine.calls[-1]
-    assert (values.shape, values.sum(), values[0, :, :64, :96].min()) == (
-        (1, 3, 128, 128),
-        pytest.approx(3 * 64 * 96),
-        1,
-    )
-    assert (mask.shape, mask.sum(), mask[0, :32, :48].min()) == ((1, 64, 64), 32 * 48, 1)
+    assert values.shape == (1, 3, 128, 128)
+    assert values.sum() == pytest.approx(3 * 64 * 96)
+    assert values[0, :, :64, :96].min() == 1
+    assert mask.shape == (1, 64, 64)
+    assert mask.sum() == 32 * 48
+    assert mask[0, :32, :48].min() == 1
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,9 @@ async def test_an_inputs_shape(declared, size, fed):
     assert (await model.predict(picture)).classes[0].class_name == "b"
     [tensor] = engine.calls[-1]
     assert tensor.shape == fed
-    assert (tensor.flat[0], tensor.flat[-1], tensor.mean()) == pytest.approx((1, 0, 0.5), abs=0.01)
+    assert tensor.flat[0] == pytest.approx(1, abs=0.01)
+    assert tensor.flat[-1] == pytest.approx(0, abs=0.01)
+    assert tensor.mean() == pytest.approx(0.5, abs=0.01)
 
 
 @pytest.mark.parametrize("declared", [(1, 256), (1, 80, 3000), (784,)])

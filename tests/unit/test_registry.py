@@ -11,7 +11,8 @@ def test_every_entry_is_in_the_index_under_its_name():
     for entry in tasklib.list_models():
         task, model, runtime = entry.name.split(".")
         assert getattr(getattr(getattr(tasklib, task), model), runtime) is entry
-        assert (entry.task, entry.runtime) == (Task(task), Runtime(runtime))
+        assert entry.task == Task(task)
+        assert entry.runtime == Runtime(runtime)
 
 
 def test_filtering():

@@ -53,7 +53,8 @@ def test_a_script(tiny):
     with meter() as model:
         assert [level(result) for result in model.stream(map(grey, (5, 6)))] == [5, 6]
         first, second = model.predict_batch([b"junk", grey(7)], on_error="return")
-        assert (type(first), level(second)) == (tasklib.InputError, 7)
+        assert type(first) is tasklib.InputError
+        assert level(second) == 7
         inner = (grey(level(model.predict(grey(8))) + 1) for _ in "a")  # A call inside a call.
         assert [level(frame.result) for frame in model.watch(inner)] == [9]
     with pytest.raises(tasklib.ModelError, match="closed"):
@@ -94,7 +95,8 @@ def test_ctrl_c_cancels_the_work(is_in_a_loop):
     with pytest.raises(KeyboardInterrupt):
         loop.run_until_complete(cell()) if is_in_a_loop else model.predict(grey(0))
     loop.close()
-    assert (cancelled, level(model.predict(grey(2)))) == ([True], 2)
+    assert cancelled == [True]
+    assert level(model.predict(grey(2))) == 2
 
 
 def test_a_burst_leaves_no_threads_and_few_descriptors():

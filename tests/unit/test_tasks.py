@@ -47,7 +47,8 @@ async def test_a_segmenter_gives_each_pixel_its_strongest_class():
     engine = FakeEngine(signature({"x": (1, 2, 2, 3)}, {"y": (1, 2, 2, 3)}), lambda x: [x])
     model = await model_on(engine, "image-segmentation", labels=COLOURS, **FRACTIONS)
     result = await model.predict(np.eye(3, dtype=np.uint8)[[[0, 1], [2, 2]]] * 255, legend="present")
-    assert (result.mask.tolist(), list(result.legend)) == ([[0, 1], [2, 2]], list(COLOURS))
+    assert result.mask.tolist() == [[0, 1], [2, 2]]
+    assert list(result.legend) == list(COLOURS)
 
 
 async def test_an_enlarger_puts_its_tiles_together():
@@ -80,7 +81,8 @@ async def test_an_output_that_the_task_does_not_read_is_not_asked_for():
 
     engine = Choosy(signature({"x": (1, 1, 1, 3)}, {"y": (1, 3), "features": (1, 3)}), lambda x: [x[0, 0]] * 2)
     model = await model_on(engine, "image-classification", labels=COLOURS, activation="none", **FRACTIONS)
-    assert ((await model.predict(ORANGE)).classes[0].class_name, engine.asked) == ("red", [0])
+    assert (await model.predict(ORANGE)).classes[0].class_name == "red"
+    assert engine.asked == [0]
 
 
 async def test_a_model_that_points_at_the_first_token_has_no_answer():

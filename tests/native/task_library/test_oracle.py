@@ -21,7 +21,8 @@ from tests.support.tiny_tflite import tflite
 def test_this_run_is_on_the_old_stack():
     import tflite_runtime
 
-    assert (tflite_runtime.__version__[:4], np.__version__[:4]) == ("2.14", "1.26")
+    assert tflite_runtime.__version__[:4] == "2.14"
+    assert np.__version__[:4] == "1.26"
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,8 @@ async def test_capitals_do_not_hide_a_word(data):
     model = await tasklib.load("nl-classification", data / goldens.OTHER_REVIEWS)
     as_published = await tasklib.load("nl-classification", data / goldens.OTHER_REVIEWS, lowercase=False)
     expected = await as_published.predict("worst film of the year.")
-    assert (expected.classes[0].class_name, expected.classes[0].score > 0.98) == ("Negative", True)
+    assert expected.classes[0].class_name == "Negative"
+    assert expected.classes[0].score > 0.98
     assert await model.predict_batch(["Worst film of the year.", "WORST FILM OF THE YEAR."]) == [expected] * 2
 
 

@@ -61,14 +61,16 @@ def test_one_bad_input_loses_no_other():
         "--json",
     )
     failure, result = map(json.loads, done.stdout.splitlines())
-    assert (done.returncode, failure["error"]["name"]) == (1, "InputError")
+    assert done.returncode == 1
+    assert failure["error"]["name"] == "InputError"
     goldens.check_astronaut_face(result)
     assert "absent.jpg" in done.stderr
 
 
 def test_errors_name_flags_and_show_no_traceback(data):
     done = tasklib("run", "image-classification", "a.jpg", "--model", data / MOBILENET.replace("metadata", "default"))
-    assert (done.returncode, done.stdout) == (4, "")
+    assert done.returncode == 4
+    assert done.stdout == ""
     assert "Pass --labels, --mean and --std" in done.stderr
     assert "Traceback" not in done.stderr
     assert tasklib("run", "juggling", "a.jpg").returncode == 2

@@ -1,0 +1,23 @@
+export async function sum({ ending, backend }) {
+  const session = await tasklib.openSession(`/tiny/arithmetic${ending}`, { backend });
+  const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
+  return (await session.run({ a: tensor, b: tensor })).sum.data[5];
+}
+
+export async function useNamedEntries() {
+  const zeroShot = await tasklib.load("nl-classification", { labels: ["sport", "cooking"] });
+  const mobileNet = await tasklib.ImageClassification.MobileNet.TFJS.load({ alpha: 0.25, backend: "wasm" });
+  return [
+    await zeroShot.predict("Bake it for an hour."),
+    await (await tasklib.load("image-segmentation")).predict("/data/images/segmentation_input_rotation0.jpg"),
+    await mobileNet.predict("/data/images/burger.jpg"),
+  ];
+}
+
+export async function runEveryRuntime({ more, task, file, input }) {
+  return (await tasklib.load(task, `/data/${file}`, { runtime: "MediaPipe", maxResults: 4, ...more })).predict(input);
+}
+
+export async function useMirroredModel() {
+  return (await tasklib.load("nl-classification")).predict("Bake it.", { labels: ["sport", "cooking"] });
+}

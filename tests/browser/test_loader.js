@@ -1,0 +1,46 @@
+export async function askUsersWorker() {
+  const worker = new Worker("/app/worker.js", { type: "module" });
+  return new Promise((resolve) => {
+    worker.onmessage = ({ data }) => resolve(data);
+  });
+}
+
+export async function progressAndAbort() {
+  const entry = tasklib.ObjectDetection.BlazeFace.TFLite;
+  const controller = new AbortController();
+  const aborted = await failure(entry.load({ signal: controller.signal, onProgress: () => controller.abort() }));
+  const reports = [];
+  await entry.load({ onProgress: (report) => reports.push(report) });
+  return [aborted, reports];
+}
+
+export async function inspectResult() {
+  const model = await tasklib.ImageSegmentation.Selfie.TFLite.load();
+  const result = structuredClone(await model.predict("/dist/samples/astronaut.png"));
+  new ImageData(result.segmentationMap, result.width, result.height);
+  return [result.mask.constructor.name, model.backend, model.signature.inputs[0].shape, window.tfTask === tasklib];
+}
+
+export async function describeIndex() {
+  return tasklib.listModels({ task: "nl-classification", runtime: "TFLite" }).map((e) => e.name);
+}
+
+export async function loadWithTimeouts() {
+  return Promise.all([0.2, 30].map((timeout) => failure(tasklib.load("object-detection", "BlazeFace", { timeout }))));
+}
+
+export async function countThreads({ model }) {
+  const session = await tasklib.openSession(`/tiny/${model}`, { numThreads: 9999 });
+  const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
+  return (await session.run({ a: tensor, b: tensor })).sum.data[5];
+}
+
+export async function predictFromDisk({ url }) {
+  const model = await tasklib.load("object-detection", "BlazeFace");
+  return [await model.predict(url), await failure(model.predict("photo.png"))];
+}
+
+export async function loadInOldBrowser() {
+  delete AbortSignal.any;
+  return failure(tasklib.load("object-detection", "BlazeFace"));
+}

@@ -1,0 +1,3 @@
+export async function addElements() {
+  document.body.innerHTML = "<img src=photo.jpg><canvas></canvas><video autoplay muted></video>";
+}
