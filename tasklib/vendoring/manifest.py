@@ -50,7 +50,6 @@ def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) 
             "Runtime": {name: runtime.value for name, runtime in Runtime.__members__.items()},
             "drawings": [_drawing(result) for result in dict.fromkeys(map(result_type, Task)) if result._SHAPES],
             "entries": _described(entries),
-            "backends": {runtime: list(dict.fromkeys(it.backend for it in BUILDS[runtime])) for runtime in BUILDS},
             "packages": {runtime: _packages(runtime) for runtime in BUILDS},
         },
         "prefetch": {
@@ -78,7 +77,7 @@ def _described(entries: list[Entry[Any]]) -> dict[str, dict[str, dict[str, str]]
     tree: dict[str, dict[str, dict[str, str]]] = {}
     for entry in entries:
         task, model, runtime = entry.name.split(".")
-        tree.setdefault(f"{task} {entry.task.name}", {}).setdefault(model, {})[runtime] = entry.description
+        tree.setdefault(task, {}).setdefault(model, {})[runtime] = entry.description
     return tree
 
 

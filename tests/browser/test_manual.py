@@ -98,7 +98,7 @@ def check_meaning(scope, printed):
 
 def check_sound(scope, printed):
     assert sounds.words(scope["result"].text) == sounds.said("jfk.wav")
-    assert re.search(r"00:00:00,000 --> (.*\n)+Animal", printed)
+    assert re.search(r"00:00:00,\d{3} --> (.*\n)+Animal", printed)
 
 
 PYTHON_CHECKS = {

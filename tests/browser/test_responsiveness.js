@@ -27,7 +27,7 @@ export async function passWindows({ file }) {
   let steps = 0;
   const { parse } = JSON;
   JSON.parse = (text, ...rest) => {
-    steps += /^\[(8, 256|1, 257, 257, 3)\]$/.test(text);
+    steps += /^\[(1, 256|1, 257, 257, 3)\]$/.test(text);
     return parse(text, ...rest);
   };
   const counts = [];

@@ -25,7 +25,9 @@ def test_a_short_call_waits_for_few_windows_of_a_text_or_pictures_of_a_batch(pag
         scripts.passWindows,
         file=goldens.DEEPLAB,
     )
-    assert [count <= 3 for count in steps] == [True, True], steps
+    windows, pictures = steps
+    assert windows <= 3
+    assert pictures <= 3
 
 
 def test_a_crowd_of_files_is_not_decoded_all_at_once(page):

@@ -77,15 +77,15 @@ async def test_onnxruntime_is_asked_only_for_the_outputs_in_use(tiny, monkeypatc
 @pytest.mark.parametrize("encoding", ["binary", "json"])
 async def test_a_server_is_asked_only_for_the_outputs_in_use(kserve, monkeypatch, encoding):
     asked = []
-    request = host.request
+    exchange = host.exchange
 
-    async def recording(url, body, headers, timeout):
+    async def recording(request, body):
         head, _ = json.JSONDecoder().raw_decode(body.decode("latin-1"))
         asked.extend(output["name"] for output in head["outputs"])
-        return await request(url, body, headers, timeout)
+        return await exchange(request, body)
 
     session = await tasklib.open_session(f"{kserve}/arithmetic", encoding=encoding)
-    monkeypatch.setattr(host, "request", recording)
+    monkeypatch.setattr(host, "exchange", recording)
     await session._engine.run([A, B], wanted=[1])
     assert asked == ["difference"]
 

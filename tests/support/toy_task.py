@@ -31,8 +31,8 @@ def write_package(folder):
     for name, addition in (("results/__init__.py", export), ("catalog/pictures.py", ROW)):
         (package / name).write_text((package / name).read_text() + addition)
     last_member = '"super-resolution"\n'
-    enums = (package / "enums.py").read_text()
-    (package / "enums.py").write_text(enums.replace(last_member, f'{last_member}    CAPTION = "caption"\n'))
+    enums = (package / "core/enums.py").read_text()
+    (package / "core/enums.py").write_text(enums.replace(last_member, f'{last_member}    CAPTION = "caption"\n'))
 
 
 def write_model(folder):

@@ -17,13 +17,11 @@ import { Session } from "./session.js";
 import { revive } from "./wire.js";
 
 const { version, Runtime, packages, drawings, jsdelivr, base, build } = manifest;
-/** @type {Record<string, string[]>} */
-const backendsOf = manifest.backends;
-const entries = Object.entries(manifest.entries).flatMap(([names, models]) => {
-  const [index, task] = names.split(" ");
+const entries = Object.entries(manifest.entries).flatMap(([index, models]) => {
+  const task = index.replace(/\B[A-Z][a-z]/g, "_$&").toUpperCase();
   return Object.entries(models).flatMap(([model, runtimes]) =>
     Object.entries(/** @type {Record<string, string>} */ (runtimes)).map(([runtime, description]) => {
-      const backends = [...(backendsOf[runtime] ?? [])];
+      const backends = Object.keys(Object(packages)[runtime] ?? {}).filter(Boolean);
       return { name: `${index}.${model}.${runtime}`, description, runtime, task, backends };
     }),
   );
