@@ -1,6 +1,5 @@
 """Hand landmarks: the joints of each hand, and whether it is a left or a right one."""
 
-import cmath
 import math
 from collections.abc import Awaitable, Callable, Mapping
 from itertools import pairwise
@@ -43,17 +42,12 @@ def _first_crop(palm: Array) -> Crop:
 
 
 def _next_crop(points: Array) -> Crop:
-    """Each place is a complex number, x + yj. For so few points that is faster than numpy."""
-    places = [complex(x, y) for x, y, _ in points.tolist()]
-    knuckles = ((places[5] + places[13]) / 2 + places[9]) / 2
-    angle = cmath.phase(knuckles - places[0]) + _UPWARDS
-    turn = cmath.rect(1, angle)  # Multiplying by it turns a place by the angle, and dividing turns it back.
-    upright = [places[index] / turn for index in _STEADY_POINTS]
-    xs, ys = [place.real for place in upright], [place.imag for place in upright]
-    left, top = min(xs), min(ys)
-    width, height = max(xs) - left, max(ys) - top
-    centre = complex(left + 0.5 * width, top + 0.4 * height) * turn  # A little towards the fingers.
-    return Crop.around(np.array([centre.real, centre.imag]), 2 * max(width, height), angle)
+    knuckles = ((points[5] + points[13]) / 2 + points[9]) / 2
+    angle = direction(points[0], knuckles) + _UPWARDS
+    upright = turned(points[list(_STEADY_POINTS)], -angle)
+    corner, size = upright.min(axis=0), np.ptp(upright, axis=0)
+    centre = turned(corner + size * [0.5, 0.4, 0], angle)  # A little towards the fingers.
+    return Crop.around(centre, 2 * size[:2].max(), angle)
 
 
 _HAND = Blueprint("hand", grids=((24, 2), (12, 6)), detector_scaling=(0, 255), first_crop=_first_crop)

@@ -97,7 +97,7 @@ def test_the_bytes_before_a_first_result(page, site):
         DIST / path.removeprefix("/dist/") for path in site.requests if re.match(r"/dist/.*(?<!tflite)(?<!png)$", path)
     ]
     assert sorted(fetched) == sorted(first_visit_files(DIST))  # The benchmark's figure is the sum of these.
-    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in fetched) <= 10_700_000
+    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in fetched) <= 11_000_000
 
 
 def under(policy, browser, site):

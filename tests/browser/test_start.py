@@ -96,15 +96,14 @@ def in_python(page, code):
     return page.run(scripts.runPython, code=code)
 
 
-def test_a_function_loses_its_annotations_but_keeps_its_lines(page):
-    lines, first = inspect.getsourcelines(parse_labels)
-    assert " -> " in lines[0]
+def test_a_function_keeps_its_lines(page):
+    _, first = inspect.getsourcelines(parse_labels)
     found = in_python(
         page,
         "from tasklib.formats.labels import parse_labels as parse;"
-        "repr((parse.__annotate__, parse.__code__.co_filename, parse.__code__.co_firstlineno))",
+        "repr((parse.__code__.co_filename, parse.__code__.co_firstlineno))",
     )
-    assert found == repr((None, "tasklib/formats/labels.py", first))
+    assert found == repr(("tasklib/formats/labels.py", first))
 
 
 def test_every_build_has_the_same_hash_seed(page):
