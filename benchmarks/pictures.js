@@ -9,7 +9,6 @@ const FRAMES = 12;
 export async function measure(settings) {
   const [image, { expected }] = [await decoded(settings.photo), settings];
   const model = await load(await library("/dist/tasklib.mjs"), settings);
-  const released = await load(await library("/release/tasklib.mjs"), settings);
   const [theOld, theirs, frames] = [await old(settings), await mediapipe(settings), Array(FRAMES).fill(image)];
   async function stream() {
     let last;
@@ -18,7 +17,6 @@ export async function measure(settings) {
   }
   const contenders = {
     tasklib: { call: async () => answer(await model.predict(image)), expected },
-    release: { call: async () => answer(await released.predict(image)), expected },
     old: { call: () => theOld(image), expected },
     mediapipe: { call: () => theirs(image), expected },
     bare: { call: await bare(settings) },

@@ -8,7 +8,7 @@ from benchmarks.tables import MODELS, head, row, spread
 
 
 def main() -> None:
-    peers = ("Old package", "MediaPipe", "Ratio", "Over the release")
+    peers = ("Old package", "MediaPipe", "Ratio")
     head("Model", "Threads", "tasklib", *peers, "Bare", "Batch / bare", "Stream / bare")
     for name in MODELS:
         best = float("inf")  # A peer that is slower with threads is held to its time without them.
@@ -22,7 +22,6 @@ def main() -> None:
                 threads,
                 *(spread(times[contender]) for contender in ("tasklib", "old", "mediapipe")),
                 middle["tasklib"] / best,
-                middle["tasklib"] / middle["release"],
                 spread(times["bare"]),
                 *(middle[form] / middle["bare"] for form in ("batch", "stream")),
             )

@@ -14,7 +14,6 @@ from tools.harness.browsers import chromium
 from tools.harness.downloads import ROOT, npm_package
 from tools.harness.exports import EXPORTS
 from tools.harness.loopback import DATA, Routes, serving
-from tools.harness.release import released_build
 
 PEERS = {
     "old": "@tensorflow-models/tasks@0.0.1-alpha.8",
@@ -48,7 +47,6 @@ def browser(*, isolated: bool = False, megabits: float | None = None) -> Iterato
     """A new browser, as a function that calls an export of one of this folder's scripts in a fresh page."""
     routes: Routes = {
         "/dist/": ROOT / "dist",
-        "/release/": released_build(),
         "/benchmarks/": ROOT / "benchmarks",
         "/data/": DATA,
         "/exports/": EXPORTS,

@@ -5,9 +5,9 @@ import { decoded } from "./timing.js";
 
 /** @import {Case, Predict} from "./contenders.js" */
 
-/** @type {(folder: string, settings: Case) => Promise<Predict>} */
-async function scriptTag(folder, settings) {
-  const script = Object.assign(document.createElement("script"), { src: `/${folder}/tasklib.js` });
+/** @type {(settings: Case) => Promise<Predict>} */
+async function scriptTag(settings) {
+  const script = Object.assign(document.createElement("script"), { src: "/dist/tasklib.js" });
   await new Promise((resolve) => document.head.appendChild(script).addEventListener("load", resolve));
   const model = await load(/** @type {any} */ (globalThis).tasklib, settings);
   performance.mark("tasklib: model loaded");
@@ -15,11 +15,7 @@ async function scriptTag(folder, settings) {
 }
 
 /** @type {Record<string, (settings: Case) => Promise<Predict>>} */
-const CONTENDERS = {
-  tasklib: (settings) => scriptTag("dist", settings),
-  release: (settings) => scriptTag("release", settings),
-  mediapipe,
-};
+const CONTENDERS = { tasklib: scriptTag, mediapipe };
 
 /** This runs in both the page and the worker, whose clocks start at different times. */
 const marksHere = () =>

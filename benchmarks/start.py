@@ -8,9 +8,8 @@ from benchmarks.link import as_sent
 from benchmarks.site import PEERS, browser, case
 from benchmarks.tables import head, row, spread
 from tools.harness.downloads import DIST, first_visit_files, npm_package
-from tools.harness.release import released_build
 
-_CONTENDERS = ("tasklib", "release", "mediapipe")
+_CONTENDERS = ("tasklib", "mediapipe")
 _MEGABITS = 50
 
 Visits = dict[str, list[dict[str, Any]]]
@@ -22,7 +21,7 @@ def main() -> None:
     _compress_beforehand()
     [throttled] = _measure(rounds=3, visits=1, megabits=_MEGABITS)
 
-    head("", "tasklib", "The release", "MediaPipe", "Over the release", "Over MediaPipe")
+    head("", "tasklib", "MediaPipe", "Ratio")
     _compare("First visit", first, "milliseconds")
     _compare("Second visit", second, "milliseconds")
     _compare(f"First visit at {_MEGABITS} Mbit/s", throttled, "milliseconds")
@@ -50,16 +49,15 @@ def _measure(rounds: int, visits: int, megabits: float | None = None) -> list[Vi
 
 
 def _compress_beforehand() -> None:
-    for folder in (DIST, released_build()):
-        for path in first_visit_files(folder):
-            as_sent(path)
+    for path in first_visit_files(DIST):
+        as_sent(path)
     for path in npm_package(PEERS["mediapipe"]).rglob("vision_wasm_internal.*"):
         as_sent(path)
 
 
 def _compare(title: str, visits: Visits, figure: str) -> None:
-    ours, released, peer = ([visit[figure] for visit in visits[name]] for name in _CONTENDERS)
-    row(title, *map(spread, (ours, released, peer)), median(ours) / median(released), median(ours) / median(peer))
+    ours, peer = ([visit[figure] for visit in visits[name]] for name in _CONTENDERS)
+    row(title, *map(spread, (ours, peer)), median(ours) / median(peer))
 
 
 def _reached(visits: Visits, phase: str) -> int:

@@ -38,7 +38,6 @@ export async function transformer({ name, inputs, expected }) {
   const theirs = await pipeline(asks ? "question-answering" : "text-classification", name, { dtype: "q8" });
   const task = asks ? "question-and-answer" : "sentiment-detection";
   const ours = await tasklib.load(task, `/exports/${name}/`);
-  const released = await (await library("/release/tasklib.mjs")).load(task, `/exports/${name}/`);
   /** @type {(result: any) => string} */
   const read = ({ answers, sentimentLabels }) =>
     answers?.[0].text ?? (sentimentLabels.POSITIVE.result ? "POSITIVE" : "");
@@ -47,7 +46,6 @@ export async function transformer({ name, inputs, expected }) {
   return inTurns(
     {
       tasklib: { call: async () => read(await ours.predict(...inputs)), expected },
-      release: { call: async () => read(await released.predict(...inputs)), expected },
       peer: { call: async () => readTheirs(await theirs(...inputs)), expected },
     },
     asks ? 4 : 20,
@@ -56,14 +54,10 @@ export async function transformer({ name, inputs, expected }) {
 
 /** @param {{model: string}} settings */
 export async function small({ model: url }) {
-  async function callOf(/** @type {string} */ build) {
-    const model = await (await library(build)).load("nl-classification", url, { numThreads: 1 });
-    const call = async () => (await model.predict("What a waste of my time.")).classes[0].className;
-    for (let warmUp = 0; warmUp < 300; warmUp++) await call();
-    return { call, expected: "Negative" };
-  }
-  const [ours, release] = [await callOf("/dist/tasklib.mjs"), await callOf("/release/tasklib.mjs")];
-  return inTurns({ ours, release, bare: { call: await bare({ model: url, threads: 1 }) } }, 40);
+  const model = await (await library("/dist/tasklib.mjs")).load("nl-classification", url, { numThreads: 1 });
+  const call = async () => (await model.predict("What a waste of my time.")).classes[0].className;
+  for (let warmUp = 0; warmUp < 300; warmUp++) await call();
+  return inTurns({ ours: { call, expected: "Negative" }, bare: { call: await bare({ model: url, threads: 1 }) } }, 40);
 }
 
 /** @param {{name: string}} settings */

@@ -15,23 +15,22 @@ def main() -> None:
         "squad": (pairs[place], answers[place]),
         "sst2": (["A warm, funny film that I would gladly see again."], "POSITIVE"),
     }
-    head("Model", "Page", "tasklib", "Transformers.js", "Ratio", "Over the release")
+    head("Model", "Page", "tasklib", "Transformers.js", "Ratio")
     for name, (inputs, expected) in cases.items():
         for isolated in (False, True):
             with browser(isolated=isolated) as call:
-                ours, released, peer = call(
+                ours, peer = call(
                     "texts", "transformer", name=converted(name).name, inputs=inputs, expected=expected
                 ).values()
-            ratios = (median(ours) / median(other) for other in (peer, released))
-            row(name, "isolated" if isolated else "plain", spread(ours), spread(peer), *ratios)
+            row(name, "isolated" if isolated else "plain", spread(ours), spread(peer), median(ours) / median(peer))
 
     with browser(isolated=True) as call:
-        ours, released, bare = call(
+        ours, bare = call(
             "texts", "small", model="/data/models/test_model_nl_classifier_with_regex_tokenizer.tflite"
         ).values()
     print()
-    head("Small text model", "Bare", "Our own cost", "Over the release")
-    row(spread(ours), spread(bare), median(ours) - median(bare), median(ours) / median(released))
+    head("Small text model", "Bare", "Our own cost")
+    row(spread(ours), spread(bare), median(ours) - median(bare))
 
     with browser() as call:
         before, after = call("texts", "heapSizes", name=converted("sst2").name)
