@@ -125,7 +125,7 @@ class Bridge:
             streams[request.stream] = open_stream(runner, given, is_long=request.isOneOfMany)
         [call], moment = _calls(request), Moment(_none_for_null(request.time), request.follows)
         try:
-            return [frame async for frame in streams[request.stream].push(call, moment)]
+            return [_with_inputs(runner, frame, call) async for frame in streams[request.stream].push(call, moment)]
         except InputError as error:
             return [{"result": error, "picture": None, "time": moment.time}]
 
