@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import flatbuffers
 import numpy as np
 
+from tasklib.core.tensors import Array
 from tasklib.formats.flatbuffer import POINTER_SIZE, Node
 from tasklib.formats.schemas.tflite import FILE_IDENTIFIER
 
@@ -36,7 +37,10 @@ class Writer:
         return int(self._builder.CreateString(text))
 
     def integers(self, values: Sequence[int]) -> int:
-        return int(self._builder.CreateNumpyVector(np.array(values, "<i4")))
+        return self.numbers(np.array(values, "<i4"))
+
+    def numbers(self, values: Array) -> int:
+        return int(self._builder.CreateNumpyVector(values))
 
     def tables(self, offsets: Sequence[int]) -> int:
         self._builder.StartVector(POINTER_SIZE, len(offsets), POINTER_SIZE)

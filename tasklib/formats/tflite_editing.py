@@ -8,10 +8,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tasklib.core.content import Content
-from tasklib.core.tensors import Shape, TensorSpec
+from tasklib.core.tensors import Array, Shape, TensorSpec
 from tasklib.formats.flatbuffer import Node
 from tasklib.formats.flatbuffer_writing import Fields, Writer
 from tasklib.formats.schemas.tflite import (
+    LAST_OLD_CODE,
     SCHEMA_VERSION,
     Buffer,
     BuiltinOperator,
@@ -58,6 +59,13 @@ def pruned(graph: Graph, wanted: Sequence[int]) -> list[Content]:
     return [editor.finish(outputs), graph.data]
 
 
+def guarded(graph: Graph) -> list[Content]:
+    """Return the pieces of a file whose outputs cannot outgrow their declared shapes: a run fails instead."""
+    editor = _Editor(graph)
+    outputs = zip(graph.signature.outputs, graph.outputs, strict=True)
+    return [editor.finish({spec.name: editor.add_guard(spec, index) for spec, index in outputs}), graph.data]
+
+
 def measure_of(output: str) -> str:
     """Return the name of the added output that gives the real shape of `output`."""
     return f"shape of {output}"
@@ -72,8 +80,34 @@ class _Editor:
         self._tensors = self._writer.old_tables(graph.subgraph, SubGraph.TENSORS)
         self._operators = self._writer.old_tables(graph.subgraph, SubGraph.OPERATORS)
         self._codes = self._writer.old_tables(graph.model, Model.OPERATOR_CODES)
+        self._new_buffers: list[int] = []
 
     def reshape(self, index: int, shape: Shape) -> None:
+        self._tensors[index] = self._tensor_like(index, shape)
+
+    def add_guard(self, spec: TensorSpec, index: int) -> int:
+        """Add a copy of an output that fails unless it has the shape that it declares, and return its index.
+
+        SELECT demands equal shapes. A RESHAPE would not do, since XNNPACK drops one that changes nothing at first.
+        """
+        shape = spec.shape or ()
+        sizes, yes = self._add_constant(np.array(shape, "<i4")), self._add_constant(np.array(True))
+        broadcast, select = map(self._add_code, (BuiltinOperator.BROADCAST_TO, BuiltinOperator.SELECT))
+        declared = self._add_operator(broadcast, [index, sizes], self._tensor_like(index, shape), {})
+        return self._add_operator(select, [yes, declared, index], self._tensor_like(index, shape), {})
+
+    def _add_constant(self, values: Array) -> int:
+        writer = self._writer
+        self._new_buffers.append(writer.table({Buffer.DATA: writer.numbers(values.ravel().view("u1"))}))
+        fields: Fields = {
+            Tensor.SHAPE: writer.integers(values.shape),
+            Tensor.TYPE: np.int8(TensorType.BOOL if values.dtype == bool else TensorType.INT32),
+            Tensor.BUFFER: np.uint32(len(self._graph.model.targets(Model.BUFFERS)) + len(self._new_buffers) - 1),
+        }
+        self._tensors.append(writer.table(fields))
+        return len(self._tensors) - 1
+
+    def _tensor_like(self, index: int, shape: Shape) -> int:
         old = self._graph.subgraph.child_at(SubGraph.TENSORS, index)
         fields: Fields = {
             Tensor.SHAPE: self._writer.integers(shape),
@@ -81,7 +115,7 @@ class _Editor:
             Tensor.BUFFER: np.uint32(old.number(Tensor.BUFFER, "<u4")),
             **self._writer.old_fields(old, Tensor.NAME, Tensor.QUANTIZATION),
         }
-        self._tensors[index] = self._writer.table(fields)
+        return self._writer.table(fields)
 
     def keep_operators(self, indices: Sequence[int]) -> None:
         self._operators = [self._operators[index] for index in indices]
@@ -139,7 +173,7 @@ class _Editor:
                 Model.OPERATOR_CODES: writer.tables(self._codes),
                 Model.SUBGRAPHS: writer.tables(subgraphs),
                 Model.SIGNATURE_DEFS: writer.tables([signature]),
-                Model.BUFFERS: writer.tables(buffers),
+                Model.BUFFERS: writer.tables([*buffers, *self._new_buffers]),
                 **writer.old_fields(graph.model, Model.METADATA),
             }
         )
@@ -165,7 +199,8 @@ class _Editor:
     def _add_code(self, builtin: int) -> int:
         """Add an OperatorCode, and return its index."""
         fields: Fields = {
-            OperatorCode.DEPRECATED_BUILTIN_CODE: np.int8(builtin),
+            OperatorCode.DEPRECATED_BUILTIN_CODE: np.int8(min(builtin, LAST_OLD_CODE)),
+            OperatorCode.VERSION: np.int32(2 if builtin == BuiltinOperator.BROADCAST_TO else 1),
             OperatorCode.BUILTIN_CODE: np.int32(builtin),
         }
         self._codes.append(self._writer.table(fields))

@@ -2,6 +2,9 @@
 
 FILE_IDENTIFIER = b"TFL3"
 SCHEMA_VERSION = 3
+LAST_OLD_CODE = 127
+BUILT_MARK = "tasklib built"
+"""The name of the attachment that a model has if tasklib built it. It holds the version of that format."""
 
 
 class Model:
@@ -55,6 +58,8 @@ class Tensor:
 class TensorType:
     FLOAT32 = 0
     INT32 = 2
+    BOOL = 6
+    INT8 = 9
 
 
 class QuantizationParameters:
@@ -74,6 +79,7 @@ class Operator:
 class OperatorCode:
     DEPRECATED_BUILTIN_CODE = 0
     CUSTOM_CODE = 1
+    VERSION = 2
     BUILTIN_CODE = 3
 
 
@@ -90,11 +96,13 @@ class BuiltinOperator:
     SQUEEZE = 43
     LOG_SOFTMAX = 50
     MAXIMUM = 55
+    SELECT = 64
     TRANSPOSE_CONV = 67
     EXPAND_DIMS = 70
     SHAPE = 77
     RESIZE_NEAREST_NEIGHBOR = 97
     QUANTIZE = 114
+    BROADCAST_TO = 130
 
 
 class BuiltinOptions:

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from tasklib.core.content import Content
 from tasklib.core.enums import Runtime
-from tasklib.core.errors import ModelError, listed
+from tasklib.core.errors import BackendError, ModelError, listed
 from tasklib.core.tensors import Array, Shape, Signature, TensorSpec
 from tasklib.formats.model_file import ModelFile
-from tasklib.formats.tflite_editing import edited, measure_of, pruned
+from tasklib.formats.schemas.tflite import BUILT_MARK
+from tasklib.formats.tflite_editing import edited, guarded, measure_of, pruned
 from tasklib.formats.tflite_graph import Graph
 from tasklib.results import respell
 from tasklib.runtimes.browser import drivers
@@ -39,14 +41,25 @@ async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     if unknown := [name for name in graph.custom_operators if name not in _CUSTOM_OPERATORS]:
         raise ModelError(f"it needs {listed(unknown)}, which LiteRT.js lacks. Export it with built-in operators.")
     require_datatypes(graph.signature, "LiteRT.js", lacking=["BYTES"])
+    if driver.backend != "wasm" and graph.attachment(BUILT_MARK):
+        raise BackendError(f"A model that is built from a checkpoint cannot run on {driver.backend!r}. Choose wasm.")
+    has_fixed_inputs, has_fixed_outputs = (
+        all(spec.element_count is not None for spec in specs)
+        for specs in (graph.signature.inputs, graph.signature.outputs)
+    )
+    if has_fixed_outputs and not has_fixed_inputs and driver.backend == "wasm" and not graph.detection_shapes:
+        with suppress(ModelError):  # The file may be wrong about its outputs even at its declared sizes.
+            opened = await driver.open(guarded(graph), **respell(graph.signature), resizes=True)
+            resizing = BrowserEngine(model.name, driver.backend, opened, graph.signature)
+            return _ResizingEngine(driver, model.name, graph, resizing)
     # LiteRT.js sizes its outputs from the file. With the detection operator's left empty,
     # it overruns them, which can corrupt it for every later model.
     pieces = edited(graph, graph.detection_shapes) if graph.detection_shapes else [model.data]
     opened = await driver.open(pieces, **respell(graph.signature))
-    if all(spec.element_count is not None for spec in (*graph.signature.inputs, *graph.signature.outputs)):
+    if has_fixed_inputs and has_fixed_outputs:
         return _FixedEngine(driver, model.name, graph, opened)
     opened.close()  # It has shown that the model loads on this backend.
-    return _ResizingEngine(driver, model.name, graph)
+    return _ResizingEngine(driver, model.name, graph, None)
 
 
 async def _open(driver: drivers.Driver, name: str, pieces: Sequence[Content], signature: Signature) -> Engine:
@@ -68,14 +81,16 @@ class _FixedEngine(BrowserEngine):
 
 
 class _ResizingEngine(Engine):
-    """LiteRT.js cannot resize, so a model with free sizes is compiled anew whenever they change.
+    """LiteRT.js resizes inputs, but sizes an output's buffer before the run, and would overrun one that grows.
 
-    The outputs' shapes must be in the file too. To learn them, the model is edited to give each one's shape as an
-    extra output, called its measure.
+    So only a model whose outputs are fixed is compiled once, as `resizing`, with a guard that holds them to that.
+    Any other is compiled anew whenever its sizes change, with its outputs' shapes in the file. To learn those, it is
+    edited to give each one's shape as an extra output, called its measure.
     """
 
-    def __init__(self, driver: drivers.Driver, name: str, graph: Graph) -> None:
+    def __init__(self, driver: drivers.Driver, name: str, graph: Graph, resizing: Engine | None) -> None:
         super().__init__(name, driver.backend, graph.signature)
+        self._resizing = resizing
         self._driver = driver
         self._graph = graph
         self._turn = asyncio.Lock()
@@ -91,10 +106,20 @@ class _ResizingEngine(Engine):
         self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
     ) -> tuple[Sequence[Array], Sequence[Held]]:
         async with self._turn:
-            outputs = await self._run_as_compiled(inputs, wanted, kept)
+            outputs = await self._run_resizing(inputs, wanted, kept) or await self._run_as_compiled(
+                inputs, wanted, kept
+            )
             if outputs is None:
                 outputs = await self._compile_and_run(inputs, wanted, kept)
         return [outputs[index] for index in wanted], [outputs[index] for index in kept]
+
+    async def _run_resizing(
+        self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
+    ) -> list[Any] | None:
+        """Return None if it failed, as it does where the file is wrong about an output's shape."""
+        with suppress(ModelError):
+            return await self._resizing.run(inputs, wanted, kept) if self._resizing else None
+        return None
 
     async def _run_as_compiled(
         self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
@@ -119,7 +144,7 @@ class _ResizingEngine(Engine):
 
     async def _compile(self, input_shapes: list[Shape], output_shapes: list[Shape] | None) -> Engine:
         """Compile the model to give its outputs and then their measures. Without output shapes, it only measures."""
-        self._release()
+        self._drop_compiled()
         shapes = dict(zip(self._graph.inputs, input_shapes, strict=True))
         specs = [TensorSpec(measure_of(spec.name), "INT32", None) for spec in self.signature.outputs]
         if output_shapes is not None:
@@ -136,6 +161,11 @@ class _ResizingEngine(Engine):
         return engine
 
     def _release(self) -> None:
+        if self._resizing:
+            self._resizing.close()
+        self._drop_compiled()
+
+    def _drop_compiled(self) -> None:
         if self._compiled:
             self._compiled.close()
         self._compiled = None

@@ -86,15 +86,20 @@ export async function start(scripts, binary, backend) {
     return wasm.HEAPU8.subarray(address, address + buffer.packedSize());
   }
 
+  // The engine takes inputs of any free size, and only this check of its JavaScript refuses them.
+  const { checkTensorBufferCompatible } = wasm;
+  const skipCheck = () => {};
+
   const health = new EngineHealth();
   if (backend === "webgpu") health.watchDevice(litert.getWebGpuDevice());
 
   return driverForPython(health, {
-    /** @param {{inputs: Spec[], outputs: Spec[], threads: number}} settings */
+    /** @param {{inputs: Spec[], outputs: Spec[], threads: number, resizes?: boolean}} settings */
     async open(data, settings) {
       const options = { accelerator: backend, cpuOptions: { numThreads: settings.threads } };
       /** @type {any} */
       const model = await withLoggedReason(() => litert.loadAndCompile(data, options));
+      if (settings.resizes) data.buffer.transfer(0); // It was joined for this call, and the engine has its own copy.
       if (model.options.accelerator !== backend) {
         model.delete();
         const reason = "some of the model's operators need the CPU, and this browser lacks JSPI to mix the two";
@@ -111,8 +116,15 @@ export async function start(scripts, binary, backend) {
             if (!input.tensor) copies[index] = copyIn(input, datatype, copies[index]);
             tensors[name] = input.tensor ?? copies[index];
           }
+          wasm.checkTensorBufferCompatible = settings.resizes ? skipCheck : checkTensorBufferCompatible;
           /** @type {any} */
-          const results = await withLoggedReason(() => model.run(tensors));
+          const results = await withLoggedReason(async () => {
+            const outputs = await model.run(tensors);
+            // A run that fails on the CPU may only say so in the log, and leave its outputs unwritten.
+            if (backend !== "wasm" || !log.some((line) => line.startsWith("ERROR: "))) return outputs;
+            for (const tensor of Object.values(outputs)) tensor.delete();
+            throw new Error("it failed");
+          });
           return settings.outputs.map(({ name, datatype }) => toOutput(results[name], datatype));
         },
         close() {
