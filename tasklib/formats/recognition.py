@@ -32,10 +32,10 @@ def read_model_file(name: str, data: Content) -> ModelFile:
         return read_onnx(name, data)
     if is_tfjs(data):
         return read_tfjs(name, bytes(data))
-    raise ModelError(_explain_wrong_file(bytes(data[:1024])))
+    raise ModelError(explain_wrong_file(bytes(data[:1024]), "Pass a .tflite, .onnx or .ort file, or model.json."))
 
 
-def _explain_wrong_file(data: bytes) -> str:
+def explain_wrong_file(data: bytes, advice: str) -> str:
     """Say what a file is, from its first bytes."""
     if not data:
         return "the file is empty. Get it again."
@@ -45,7 +45,8 @@ def _explain_wrong_file(data: bytes) -> str:
         return "this is a Git LFS pointer, not a model. Run `git lfs pull`."
     if data.startswith(b"{") and b'"platform"' in data and b'"inputs"' in data:
         return 'this describes a model on an inference server. Pass `runtime` "Remote" to use it there.'
-    advice = "Pass a .tflite, .onnx or .ort file, or model.json."
+    if data[4:10] == b'\0\0\0\0{"':
+        return "these are a checkpoint's weights alone. Pass its folder, which also has config.json."
     for first_bytes, kind in _OTHER_KINDS.items():
         if data.startswith(first_bytes):
             return f"this is not a model that tasklib reads, but {kind}. {advice}"
