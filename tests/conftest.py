@@ -148,3 +148,12 @@ def conformance(site_server):
     folder = site_server.routes["/conformance/"]
     tiny_models.write_conformance_cases(folder)
     return folder
+
+
+@pytest.fixture
+def hosts(site, tiny):
+    """The address of the stand-ins for S3, the hub and other hosts."""
+    from tests.support.hosts import hosted
+
+    with hosted(site, tiny) as url:
+        yield url

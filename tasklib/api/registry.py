@@ -14,6 +14,7 @@ from tasklib.core.locations import Reference, describe
 from tasklib.core.settings import Settings, current_settings
 from tasklib.downloads.failures import ABSENT
 from tasklib.downloads.load import Files, Load
+from tasklib.host import host
 from tasklib.loading.pipelines import Plan, check_load_options, load_pipeline
 from tasklib.loading.sources import SUFFIXES, holds_model
 from tasklib.options import EntryOptions
@@ -80,7 +81,9 @@ async def load_runner(
     earlier: Files | None = None,
 ) -> tuple[Runner[Any], Files]:
     """Also return the files that were read. Given as `earlier`, they load the very same model again."""
-    plan = _plan(task, name, dict(options), settings)
+    if folder := host.as_folder(options.get("model")):
+        options, earlier = {**options, "model": folder}, None  # Those files are still there to be read.
+    plan = _plan(task, host.as_folder(name) or name, dict(options), settings)
     load = Load(settings, plan.options, earlier=earlier)
     try:
         return Runner(await load_pipeline(plan, load), load.claim, load.timeout), load.files

@@ -60,3 +60,9 @@ def refused(url: str, response: Response, *, is_on_hub: bool = False) -> Downloa
     else:
         advice = "Check the address."
     return DownloadError(f"Could not download {url}: HTTP {status}. {advice}", status=status)
+
+
+def unreadable(path: str, error: Exception) -> DownloadError:
+    is_missing = isinstance(error, (FileNotFoundError, NotADirectoryError, IsADirectoryError))
+    reason = getattr(error, "strerror", error)
+    return DownloadError(f"Could not read {path}: {reason}. Check the path.", status=404 if is_missing else None)

@@ -1,8 +1,9 @@
 """One load of a model: its settings, its credentials, and the files that it has read."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,11 +13,12 @@ from tasklib.core.locations import Reference, describe, is_url, origin_of
 from tasklib.core.settings import Settings
 from tasklib.core.web_pages import is_web_page
 from tasklib.downloads.eviction import trim
+from tasklib.downloads.failures import unreadable
 from tasklib.downloads.pins import pinned_hash
 from tasklib.downloads.policy import Download, Wanted
 from tasklib.downloads.sharing import Shared
 from tasklib.host import IN_BROWSER, host
-from tasklib.host.interface import OnProgress, Progress, Request, verify
+from tasklib.host.interface import OnProgress, Progress, Request, Stored, verify
 
 Files = dict[str, Content]
 """By URL."""
@@ -81,6 +83,30 @@ class Load:
         self.claim.keys.add(wanted.key)
         return data
 
+    async def read_made(
+        self, source: str, kind: str, make: Callable[[Stored | None], Awaitable[tuple[Content, str]]]
+    ) -> Content:
+        """Get what is made from a file, and is cached in its place.
+
+        `make` is given the cached copy, and returns it or something new, with a validator.
+        """
+        key = f"{_as_url(source)}#{kind}"
+        if self._earlier and key in self._earlier:
+            return self._earlier[key]
+        is_cached = self._cached and not source.startswith("blob:")
+        copy = await host.stored(key) if is_cached else None
+        data, validator = await make(copy)
+        if is_cached:
+            is_new = copy is None or data is not copy.data
+            self._downloads[key] = Download(data, Stored(key, data, validator) if is_new else None, copy is not None)
+            self.claim.keys.add(key)
+        self.files[key] = data
+        return data
+
+    def report(self, location: str, loaded: int, total: int | None) -> None:
+        if self._on_progress:
+            self._on_progress(Progress(location, loaded, total))
+
     def request(self, url: str) -> Request:
         """Describe a request with this load's time limit, and with the credentials that are for its origin."""
         return Request(url, self.timeout, tuple(self._credentials.get(origin_of(url), {}).items()))
@@ -121,10 +147,7 @@ class Load:
         )
 
     async def _download(self, location: str, wanted: Wanted) -> Content | None:
-        def report(loaded: int, total: int | None) -> None:
-            if self._on_progress:
-                self._on_progress(Progress(location, loaded, total))
-
+        report = partial(self.report, location)
         download = self._downloads.get(wanted.key)
         if download is None or download.data is None:
             download = self._downloads[wanted.key] = await self._shared.obtain(wanted, report)
@@ -152,6 +175,10 @@ def locate(reference: Reference) -> str:
     return os.fspath(reference)
 
 
+def _as_url(location: str) -> str:
+    return location if is_url(location) else Path(location).expanduser().absolute().as_uri()
+
+
 def _credentials(settings: Settings, options: Mapping[str, Any]) -> dict[tuple[str, str], dict[str, str]]:
     """Return the headers for each origin. The caller's go to their model's, which for a built-in one is the hub."""
     hub, model = origin_of(settings.hub), options.get("model")
@@ -169,9 +196,8 @@ def _read_path(location: str, sha256: str | None, *, optional: bool) -> Content 
     try:
         data = Path(location).expanduser().read_bytes()
     except (OSError, ValueError) as error:
-        is_missing = isinstance(error, (FileNotFoundError, NotADirectoryError, IsADirectoryError))
-        if is_missing and optional:
+        failure = unreadable(location, error)
+        if optional and failure.status == 404:
             return None
-        reason, status = getattr(error, "strerror", error), 404 if is_missing else None
-        raise DownloadError(f"Could not read {location}: {reason}. Check the path.", status=status) from error
+        raise failure from error
     return None if optional and is_web_page(data) else verify(location, data, sha256)

@@ -17,7 +17,7 @@ from tasklib.host.interface import NO_ANSWER, NOT_MODIFIED, OnBytes, Request, Re
 
 RETRY_PAUSES = (0.25, 0.75)
 """The seconds to wait before the second and the third try."""
-_AT_A_COMMIT = re.compile(r"/resolve/[0-9a-f]{40}/")
+AT_A_COMMIT = re.compile(r"/resolve/[0-9a-f]{40}/")
 _SURELY_ABSENT = "absent"
 """The validator of an absence that a server has confirmed."""
 
@@ -52,7 +52,7 @@ async def obtain(wanted: Wanted, on_bytes: OnBytes) -> Download:
     entry = await host.stored(wanted.key) if wanted.cached else None
     copy = entry if entry and len(entry.data) and not is_web_page(entry.data) else None
     was_absent = request.optional and entry is not None and copy is None
-    cannot_change = request.sha256 or _AT_A_COMMIT.search(request.url)
+    cannot_change = request.sha256 or AT_A_COMMIT.search(request.url)
     if cannot_change and (copy or (was_absent and entry and entry.validator == _SURELY_ABSENT)):
         return Download(copy.data if copy else None)
 

@@ -31,6 +31,8 @@ class Progress:
 OnProgress = Callable[[Progress], object]
 OnBytes = Callable[[int, int | None], object]
 """It is told how many bytes have come, and of how many."""
+Feed = Callable[[bytes], bool]
+"""It takes a file's next chunk, and returns whether it wants no more."""
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,23 @@ class Host(Protocol):
     def resolve(self, url: str) -> tuple[str, str | None]:
         """Say where a file really is, since a vendored folder may have a copy, and its hash if that folder knows it."""
 
-    async def fetch(self, request: Request, on_bytes: OnBytes) -> Response:
-        """Ask for a file once. Any status is an answer. No answer, or a wrong hash, raises `DownloadError`."""
+    async def fetch(self, request: Request, on_bytes: OnBytes, feed: Feed | None = None) -> Response:
+        """Ask for a file once. Any status is an answer. No answer, or a wrong hash, raises `DownloadError`.
+
+        With `feed`, the body goes there as it comes, and the response has none.
+        """
+
+    def as_folder(self, files: object) -> str | None:
+        """Return the address of a folder that holds a browser's list of `File`s, or None for anything else."""
+
+    def keep(self, data: bytes) -> Content:
+        """Put bytes where files are kept, which in a browser is outside Python's memory."""
+
+    def join(self, pieces: Sequence[Content]) -> Content:
+        """Make one file of bytes and of what `keep` returned. The pieces are of no use afterwards."""
+
+    async def install(self, pack: str) -> None:
+        """Make sure of some modules that the script tag fetches only once they are needed."""
 
     async def exchange(self, request: Request, body: bytes | None) -> Response:
         """GET, or POST a body, once and on a connection that stays open. `timeout` is for the whole exchange."""

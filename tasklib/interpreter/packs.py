@@ -36,8 +36,15 @@ _MODULES_FOR = {
         "tasklib/inputs/resampler.",
         "tasklib/host/browser/sound.",
     ),
+    "checkpoint": (
+        "tasklib/architectures/",
+        "tasklib/downloads/pouring.",
+        "tasklib/formats/safetensors.",
+        "tasklib/formats/tflite_writing.",
+        "tasklib/loading/checkpoints.",
+    ),
 }
-"""The modules that only tasks with one kind of input use."""
+"""The modules that only tasks with one kind of input use, and those that only a checkpoint needs."""
 
 
 def packs_of(task: Task) -> list[str]:

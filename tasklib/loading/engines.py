@@ -50,7 +50,11 @@ async def open_engine(
     is_first: bool = True,
 ) -> tuple[Engine, Recipe]:
     """Open one network, and say what its files tell of its use. With no runtime, its format decides."""
-    mirrors = [replace(source, part=part, task=task, is_described=is_first) for source in _sources(mirrors, options)]
+    needs_tokenizer = task is not None and "vocab" not in options
+    mirrors = [
+        replace(source, part=part, task=task, is_described=is_first, needs_tokenizer=needs_tokenizer)
+        for source in _sources(mirrors, options)
+    ]
     engine_options = EngineOptions(load, task, **{name: options[name] for name in _ENGINE_OPTIONS if name in options})
     first = mirrors[0]
     if runtime is Runtime.REMOTE or (runtime is None and await _is_on_a_server(first, options, load)):

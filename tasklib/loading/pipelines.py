@@ -68,9 +68,9 @@ async def load_pipeline(plan: Plan, load: Load) -> Pipeline[Any]:
             options = {**plan.options, **await _options_from_scripts(plan, load)}
             given = await _given_recipe(kind, options, load)
             opener = PartsLoader(plan.task, plan.runtime, options, load, on_failure)
-            parts = await opener.open_all(plan.mirrors, plan.other_parts)
-            await load.store_new_files()
             try:
+                parts = await opener.open_all(plan.mirrors, plan.other_parts)
+                await load.store_new_files()
                 pipeline = await _prepared(plan, parts, given)
             except ModelError as error:
                 raise _with_refusal(error, load) from error.__cause__

@@ -10,7 +10,7 @@ from tasklib.core.concurrency import together
 from tasklib.core.content import Content
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import DownloadError, ModelError, blaming
-from tasklib.core.locations import Reference, beside, describe, is_folder, is_url, within
+from tasklib.core.locations import Reference, beside, describe, file_name, is_folder, is_url, within
 from tasklib.core.recipe import Recipe
 from tasklib.core.settings import Settings
 from tasklib.downloads.load import Load, locate
@@ -18,6 +18,7 @@ from tasklib.formats import custom_vision, onnx, teachable_machine, tfjs, ultral
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.recognition import read_model_file
+from tasklib.host import host
 from tasklib.loading import hub
 
 T = TypeVar("T")
@@ -27,6 +28,7 @@ SUFFIXES = {".tflite": Runtime.TFLITE, ".onnx": Runtime.ONNX, ".ort": Runtime.ON
 
 MAIN_PART = "main"
 
+_CHECKPOINT_FILES = (".safetensors", ".safetensors.index.json")
 _USUAL_NAMES: tuple[str, ...] = (
     "onnx/model_quantized.onnx",
     "onnx/model.onnx",
@@ -53,6 +55,8 @@ class Source:
     """What it is loaded for, which decides the files of its folder that are read."""
     is_described: bool = True
     """Whether the settings in its folder are about it. They are about only the first of several networks."""
+    needs_tokenizer: bool = False
+    """Whether a text model must have one, since the caller gives none."""
 
     @property
     def name(self) -> str:
@@ -90,6 +94,8 @@ async def _read(source: Source, load: Load, wanted: Runtime | None) -> ModelFile
     address = source.address(load.settings)
     if not address or source.span:
         return await _parse(source.name, await read_file(source, load), None, load)
+    if address.partition("?")[0].endswith(_CHECKPOINT_FILES):
+        source = replace(source, location=beside(address, ""), file=file_name(address))
     if source.file or source.part != MAIN_PART or is_folder(address):
         if model := await _read_folder(source, load, wanted):
             return model
@@ -113,6 +119,8 @@ async def _read_folder(source: Source, load: Load, wanted: Runtime | None) -> Mo
     folder = source.address(load.settings)
 
     async def network() -> ModelFile | None:
+        if source.file and source.file.endswith(_CHECKPOINT_FILES):
+            return None
         read = load.read if source.file else load.read_if_there
         for name in [source.file] if source.file else _candidates(folder, source.part, wanted):
             if (data := await read(within(folder, name), source.sha256)) is not None:
@@ -123,11 +131,26 @@ async def _read_folder(source: Source, load: Load, wanted: Runtime | None) -> Mo
         return await network()
     model: ModelFile | None
     model, described = await together(network(), hub.read_recipe(folder, load, source.task))
+    if not model and source.part == MAIN_PART and wanted in (None, Runtime.TFLITE):
+        model = await _build(source, folder, described, load)
     return replace(model, recipe=model.recipe | described) if model else None
 
 
+async def _build(source: Source, folder: str, described: Recipe, load: Load) -> ModelFile | None:
+    """Build the model from the folder's checkpoint, if it has one."""
+    if not source.file and await load.read_if_there(within(folder, "config.json")) is None:
+        return None
+    await host.install("checkpoint")
+    from tasklib.loading.checkpoints import Checkpoint, read_checkpoint
+
+    checkpoint = Checkpoint(folder, described, source.task, source.file, source.sha256, source.needs_tokenizer)
+    with blaming(source.name):
+        data = await read_checkpoint(checkpoint, load)
+        return read_model_file(source.name, data) if data else None
+
+
 def holds_model(folder: Path) -> bool:
-    return any((folder / name).is_file() for name in _candidates(str(folder), MAIN_PART, None))
+    return any((folder / name).is_file() for name in [*_candidates(str(folder), MAIN_PART, None), "config.json"])
 
 
 def _usual_names(part: str, wanted: Runtime | None) -> list[str]:
@@ -152,6 +175,8 @@ def _candidates(folder: str, part: str, wanted: Runtime | None) -> list[str]:
 
 def _no_model_in(source: Source, load: Load, wanted: Runtime | None) -> DownloadError:
     names = ", ".join(_usual_names(source.part, wanted))
+    if source.part == MAIN_PART and wanted in (None, Runtime.TFLITE):
+        names += " and config.json with model.safetensors (pickled .bin weights are never read)"
     refusal = next(iter(load.refusals.values()), None)
     return DownloadError(
         f"{source.name} is absent or private, or has none of {names}. Name another with `file`, "

@@ -64,7 +64,8 @@ def _task(task: Task) -> Iterator[str]:
     spellings = _union([task.value, task.name, name])
     options = f"{name}LoadOptions & {_options_of(entries, None)} & Abortable & {{ runtime?: string }}"
     yield f"export function load(task: {spellings}, options?: {options}): Promise<{name}Model>;"
-    yield f"export function load(task: {spellings}, model: FileSource, options?: {options}): Promise<{name}Model>;"
+    model = "FileSource | File[] | FileList"
+    yield f"export function load(task: {spellings}, model: {model}, options?: {options}): Promise<{name}Model>;"
 
     yield f"export const {name}: {{"
     for model, rows in groupby(entries, lambda entry: entry.name.split(".")[1]):

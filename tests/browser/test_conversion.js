@@ -21,6 +21,6 @@ export async function multilingualSearch({ ours, desks, tickets }) {
 }
 
 export async function answerOrNot({ pairs }) {
-  const model = await tasklib.load("question-and-answer", "/exports/squad2/", { allowNone: true });
+  const model = await tasklib.load("question-and-answer", "/squad2/", { allowNone: true });
   return model.predictBatch(pairs).finally(() => model.close());
 }

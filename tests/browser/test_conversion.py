@@ -15,7 +15,16 @@ from tests.support.scripts import Scripts
 from tests.support.texts import DESKS
 from tools.harness import xquad
 from tools.harness.downloads import ROOT
-from tools.harness.exports import CHECKPOINTS, MINILM, as_tflite, convert_together, converted, hub_files, with_torch
+from tools.harness.exports import (
+    CHECKPOINTS,
+    MINILM,
+    as_tflite,
+    checkpoint,
+    convert_together,
+    converted,
+    hub_files,
+    with_torch,
+)
 from tools.harness.loopback import DATA
 
 scripts = Scripts(__file__)
@@ -78,7 +87,7 @@ async def on_both_hosts(warm, task, name):
 # These two tests come first, so that the later ones find every checkpoint converted. On a slow machine, one test
 # that converted them all would come near `faulthandler_timeout`.
 def test_models_of_text_are_converted_to_one_network():
-    names = ("squad", "squad2", "sst2", "ner", "minilm", "multilingual")
+    names = ("squad", "sst2", "ner", "minilm", "multilingual")
     convert_together(names)
     for name in names:
         assert networks_of(name) in (["model_quantized.onnx"], ["model.onnx"])
@@ -217,9 +226,10 @@ async def test_the_multilingual_entries_on_our_own_export(warm, publishers):
     assert found == [*TICKETS.values()]
 
 
-async def test_a_model_that_has_seen_unanswerable_questions_can_give_no_answer(warm):
+async def test_a_model_that_has_seen_unanswerable_questions_can_give_no_answer(warm, site):
+    site.routes["/squad2/"] = checkpoint("squad2")
     pairs = [(question, FILLER + FACT) for question in (QUESTION, "Who built the mill?", "What is Peru's capital?")]
-    native = await (await tasklib.load("question-and-answer", converted("squad2"), allow_none=True)).predict_batch(
+    native = await (await tasklib.load("question-and-answer", checkpoint("squad2"), allow_none=True)).predict_batch(
         pairs
     )
     for results in ([result.to_dict() for result in native], warm.run(scripts.answerOrNot, pairs=pairs)):

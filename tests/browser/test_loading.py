@@ -7,18 +7,11 @@ from pytest_pyodide import run_in_pyodide
 
 from tests.contracts import loading as loading_contract
 from tests.support import faults, goldens, sounds
-from tests.support.hosts import hosted
 from tests.support.pages import FIND_FACE
 from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST
 
 scripts = Scripts(__file__)
-
-
-@pytest.fixture
-def hosts(site, tiny):
-    with hosted(site, tiny) as url:
-        yield url
 
 
 @run_in_pyodide

@@ -9,14 +9,7 @@ from tests.contracts import loading as loading_contract
 from tests.contracts.loading import PETS, labels_of
 from tests.support.catalog import address_of
 from tests.support.faults import answer
-from tests.support.hosts import hosted
 from tools.harness.downloads import BUILD
-
-
-@pytest.fixture
-def hosts(site, tiny):
-    with hosted(site, tiny) as url:
-        yield url
 
 
 def files_with(text, folder):

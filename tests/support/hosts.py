@@ -4,8 +4,8 @@ import json
 from contextlib import contextmanager
 
 from tests.contracts.loading import COMMIT, SECRET
-from tests.support import tiny_models
-from tests.support.faults import answer, busy_for, hang_up, in_turn
+from tests.support import checkpoints, tiny_models
+from tests.support.faults import answer, busy_for, hang_up, in_turn, stall
 from tools.harness.loopback import serving
 
 _ENCODER = """
@@ -18,6 +18,7 @@ _ENCODER = """
         last_hidden_state = Concat<axis = 2>(first, second)
     }
 """
+_EXPOSED = {"Access_Control_Expose_Headers": "*"}
 _SETTINGS = json.dumps({"image_mean": [0, 0, 0], "image_std": [1, 1, 1], "rescale_factor": 1 / 255}).encode()
 
 
@@ -35,7 +36,31 @@ def _folder(name, files, wrap=lambda target: target):
 
 
 def _rate_limit(seconds):
-    return answer(status=429, RateLimit=f'"resolvers";r=0;t={seconds}', Access_Control_Expose_Headers="*")
+    return answer(status=429, RateLimit=f'"resolvers";r=0;t={seconds}', **_EXPOSED)
+
+
+def _checkpoints():
+    """A build asks for its file twice: for the header, and then for all."""
+    files = checkpoints.files(odds=1)
+    data = files["model.safetensors"]
+    first, second = (
+        answer(data, ETag='"1"', **_EXPOSED),
+        answer(checkpoints.files(2)["model.safetensors"], ETag='"2"', **_EXPOSED),
+    )
+    half = answer(data[:-99], length=len(data), ETag='"1"', **_EXPOSED)
+    weights = {
+        "steady": first,
+        f"owner/name/resolve/{COMMIT}": first,
+        "changing": in_turn(first, first, first, second, second, hang_up),
+        "flaky": in_turn(first, half, first),
+        "stalling": in_turn(first, lambda handler: (half(handler), stall(handler))),
+    }
+    routes = {}
+    for name, target in weights.items():
+        routes |= _folder(
+            f"checkpoint/{name}", files | {"model.safetensors": target, "model.safetensors.": answer(status=404)}
+        )
+    return routes
 
 
 @contextmanager
@@ -70,6 +95,7 @@ def hosted(site, tiny):
             "moved.onnx": _with_token(answer(status=302, Location=f"{other.url}/model.onnx")),
             "limited": busy_for(1, answer(b"free"), _rate_limit(1)),
             "limited-for-long": _rate_limit(240),
+            **_checkpoints(),
             "down": 503,
             "v2/models/a": json.dumps({"inputs": [tensor], "outputs": [tensor]}).encode(),
         }

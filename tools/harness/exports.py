@@ -3,7 +3,9 @@
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.request import urlopen
@@ -21,6 +23,9 @@ CHECKPOINTS = {
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "squad2": "deepset/tinyroberta-squad2",
     "whisper": "openai/whisper-tiny",
+    "mpnet": "sentence-transformers/all-mpnet-base-v2",
+    "xlmr": "FacebookAI/xlm-roberta-base",
+    "vit": "google/vit-base-patch16-224",
 }
 WHISPER = "Xenova/whisper-tiny.en"
 MINILM = "Xenova/all-MiniLM-L6-v2"
@@ -66,6 +71,25 @@ def whisper() -> Path:
     settings = ("config", "generation_config", "preprocessor_config", "tokenizer", "tokenizer_config")
     networks = ("onnx/encoder_model_quantized.onnx", "onnx/decoder_model_merged_quantized.onnx")
     return hub_files(WHISPER, *(f"{name}.json" for name in settings), *networks)
+
+
+@cache
+def checkpoint(name: str) -> Path:
+    """Return a folder with one of `CHECKPOINTS` as its publisher has it, without any export."""
+    script = (
+        "import sys, huggingface_hub as hub; print(hub.snapshot_download(sys.argv[1], allow_patterns=sys.argv[2:]))"
+    )
+    files = (
+        "config.json",
+        "*_config.json",
+        "tokenizer.json",
+        "vocab.txt",
+        "modules.json",
+        "1_Pooling/*",
+        "model.safetensors",
+    )
+    command = [sys.executable, "-c", script, CHECKPOINTS[name], *files]
+    return Path(subprocess.run(command, env=_ENVIRONMENT, capture_output=True, text=True, check=True).stdout.strip())
 
 
 def hub_files(repository: str, *names: str) -> Path:

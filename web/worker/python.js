@@ -41,6 +41,8 @@ export function serve(port, { here, assets, build }) {
     giveUp,
   );
 
+  urlResolver.installPack = (name) => python.prepare([local(`pyodide/tasks-${name}.pack`)], {});
+
   /** @param {number} number */
   function finish(number) {
     running.get(number)?.();

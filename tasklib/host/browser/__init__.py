@@ -13,11 +13,13 @@ import js
 import numpy as np
 from pyodide.ffi import JsProxy
 
+from tasklib.core.content import Content
 from tasklib.core.errors import BackendError, InputError
 from tasklib.core.geometry import Affine, Moment, Picture, Region, Size, Smoothing
 from tasklib.core.tensors import Array
-from tasklib.host.browser.javascript import called_back, import_glue, to_js, translating
+from tasklib.host.browser.javascript import called_back, import_glue, lazy_bytes, to_array, to_js, translating
 from tasklib.host.browser.network import (
+    as_folder,
     cache_usage,
     clear_cache,
     evict,
@@ -25,6 +27,7 @@ from tasklib.host.browser.network import (
     fetch,
     from_npm,
     has_stored,
+    install,
     list_cache,
     locate,
     resolve,
@@ -35,6 +38,7 @@ from tasklib.host.interface import Shot, Sound
 from tasklib.results import camel_case
 
 __all__ = [
+    "as_folder",
     "cache_usage",
     "clear_cache",
     "draw",
@@ -44,7 +48,10 @@ __all__ = [
     "frames",
     "from_npm",
     "has_stored",
+    "install",
+    "join",
     "jpeg",
+    "keep",
     "let_events_in",
     "list_cache",
     "locate",
@@ -54,6 +61,19 @@ __all__ = [
     "store",
     "stored",
 ]
+
+
+def keep(data: bytes) -> Content:
+    return lazy_bytes(to_js(data))
+
+
+def join(pieces: Sequence[Content]) -> Content:
+    whole, end = js.Uint8Array.new(sum(map(len, pieces))), 0
+    for piece in pieces:
+        whole.set(array := to_array(piece), end)
+        end += len(piece)
+        array.buffer.transfer(0)  # This frees it now. The collector would come too late for the peak.
+    return lazy_bytes(whole)
 
 
 async def let_events_in() -> None:

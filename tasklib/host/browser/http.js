@@ -14,7 +14,12 @@ import { DownloadError } from "./errors.js";
  * @property {boolean} [optional]
  *
  * @typedef {{status: number, headers: Record<string, string>, bytes: Uint8Array<ArrayBuffer>, validator: string}} Answer
- * @typedef {{signal: AbortSignal, onBytes?: (loaded: number, total: number | null) => void, onResponse?: (response: Response) => void}} Client
+ *
+ * @typedef {object} Client
+ * @property {AbortSignal} signal
+ * @property {(loaded: number, total: number | null) => void} [onBytes]
+ * @property {(response: Response) => void} [onResponse]
+ * @property {(chunk: Uint8Array) => boolean} [feed] takes the body in the answer's place, until it returns true
  */
 
 /** By how much compression can lengthen a file that does not compress, at most. */
@@ -28,7 +33,7 @@ const NOT_MODIFIED = 304;
  * Ask for a file once. Any status is an answer, and for an optional file so is one that the page may not read.
  * @type {(request: Request, client: Client) => Promise<Answer>}
  */
-export async function receive(request, { signal, onBytes, onResponse }) {
+export async function receive(request, { signal, onBytes, onResponse, feed }) {
   const { url, timeout, sha256 } = request;
   const stall = new AbortController();
   const cancelledOrStalled = AbortSignal.any([signal, stall.signal]);
@@ -73,8 +78,15 @@ export async function receive(request, { signal, onBytes, onResponse }) {
   for (;;) {
     const { value: chunk } = await inTime(reader.read(), `it broke off after ${loaded} bytes`);
     if (!chunk) break;
-    chunks.push(chunk);
+    signal.throwIfAborted();
     loaded += chunk.length;
+    if (feed?.(chunk)) {
+      stall.abort();
+      return { ...answer, bytes: new Uint8Array() };
+    }
+    if (!feed) chunks.push(chunk);
+    // Left to the collector, a large file's chunks would pile up.
+    else if (chunk.length === chunk.buffer.byteLength) chunk.buffer.transfer(0);
     // The length of a compressed response is not the file's, and soon falls behind.
     if (loaded !== total) onBytes?.(loaded, loaded < total ? total : null);
   }

@@ -18,6 +18,8 @@ export { exchange } from "./http.js";
 export const urlResolver = {
   /** @type {(url: string) => {url: string, sha256?: string}} */
   resolveUrl: (url) => ({ url }),
+  /** @type {(name: string) => Promise<void>} It also has modules there that few loads need. */
+  installPack: async () => {},
 };
 
 /** @type {Map<string, Begun>} */
@@ -29,6 +31,7 @@ const begun = new Map();
  */
 export function fetchFile(request, client) {
   checkBrowser();
+  if (client.feed) return receive(request, client);
   const { url, timeout, sha256, headers = [], validator = "", optional = false } = request;
   const key = JSON.stringify([url, timeout, sha256, headers, validator, optional]);
   const answering = shared(key, client, (forAll) => receive(request, { ...client, ...forAll }));

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tasklib.core.content import Content
 from tasklib.core.errors import InputError
 from tasklib.core.geometry import Picture
 from tasklib.core.tensors import Array
@@ -16,6 +17,7 @@ from tasklib.host.native.cache import cache_usage, clear_cache, evict, has_store
 from tasklib.host.native.network import exchange, fetch, from_npm, resolve
 
 __all__ = [
+    "as_folder",
     "cache_usage",
     "clear_cache",
     "draw",
@@ -25,7 +27,10 @@ __all__ = [
     "frames",
     "from_npm",
     "has_stored",
+    "install",
+    "join",
     "jpeg",
+    "keep",
     "let_events_in",
     "list_cache",
     "locate",
@@ -39,6 +44,22 @@ __all__ = [
 
 def locate(reference: str) -> str:
     return reference
+
+
+def as_folder(files: object) -> str | None:
+    return None
+
+
+def keep(data: bytes) -> Content:
+    return data
+
+
+def join(pieces: Sequence[Content]) -> Content:
+    return b"".join(map(bytes, pieces))
+
+
+async def install(pack: str) -> None:
+    """Every module is here."""
 
 
 async def open_picture(source: object) -> Picture:

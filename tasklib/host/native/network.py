@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import TypeVar
 
 from tasklib.core.errors import DownloadError
-from tasklib.host.interface import OnBytes, Request, Response
+from tasklib.host.interface import Feed, OnBytes, Request, Response
 from tasklib.host.native import cache, npm, threads
 
 T = TypeVar("T")
@@ -17,14 +17,14 @@ def resolve(url: str) -> tuple[str, str | None]:
     return url, None
 
 
-async def fetch(request: Request, on_bytes: OnBytes) -> Response:
+async def fetch(request: Request, on_bytes: OnBytes, feed: Feed | None = None) -> Response:
     loop, stop = asyncio.get_running_loop(), threading.Event()
 
     def report(loaded: int, total: int | None) -> None:
         loop.call_soon_threadsafe(on_bytes, loaded, total)
 
     try:
-        response: Response = await _in_thread(lambda: _transport().receive(request, report, stop))
+        response: Response = await _in_thread(lambda: _transport().receive(request, report, stop, feed))
         return response
     finally:
         stop.set()

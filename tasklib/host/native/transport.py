@@ -22,7 +22,7 @@ from urllib.request import getproxies, proxy_bypass, urlopen
 import httpx
 
 from tasklib.core.errors import DownloadError
-from tasklib.host.interface import NO_ANSWER, NOT_MODIFIED, OnBytes, Request, Response, verify
+from tasklib.host.interface import NO_ANSWER, NOT_MODIFIED, Feed, OnBytes, Request, Response, verify
 
 _USUAL_HEADERS = {"User-Agent": "tasklib", "Accept-Encoding": "identity"}
 _MAX_REDIRECTS = 10
@@ -36,7 +36,7 @@ def exchange(request: Request, body: bytes | None) -> Response:
         return Response(response.status_code, dict(response.headers.items()), response.read())
 
 
-def receive(request: Request, on_bytes: OnBytes, stop: threading.Event) -> Response:
+def receive(request: Request, on_bytes: OnBytes, stop: threading.Event, feed: Feed | None) -> Response:
     if request.url[:5].lower() == "data:":
         return Response(200, {}, verify(request.url, _decode_data_url(request.url), request.sha256))
     # A kept connection may have been dropped, and that failure would pass for being offline and serve a stale copy.
@@ -51,7 +51,7 @@ def receive(request: Request, on_bytes: OnBytes, stop: threading.Event) -> Respo
             return Response(response.status_code, answered)
         if validator and validator == request.validator:
             return Response(NOT_MODIFIED, answered)
-        data = _read_body(response, request.url, on_bytes, stop)
+        data = _read_body(response, request.url, on_bytes, stop, feed)
     return Response(response.status_code, answered, verify(request.url, data, request.sha256), validator)
 
 
@@ -72,15 +72,17 @@ def _decode_data_url(url: str) -> bytes:
         raise DownloadError(f"The data URL is damaged: {error}.") from error
 
 
-def _read_body(response: httpx.Response, url: str, on_bytes: OnBytes, stop: threading.Event) -> bytes:
+def _read_body(
+    response: httpx.Response, url: str, on_bytes: OnBytes, stop: threading.Event, feed: Feed | None
+) -> bytes:
     length = response.headers.get("Content-Length")
     loaded, total = 0, None if length is None else int(length)
-    with _scratch_file(total) as file:
+    with _scratch_file(0 if feed else total) as file:
         try:
             for chunk in response.iter_raw():
-                if stop.is_set():
+                if stop.is_set() or (feed and feed(chunk)):
                     return b""
-                loaded += file.write(chunk)
+                loaded += len(chunk) if feed else file.write(chunk)
                 if loaded != total:  # The end is reported once the file has passed its checks.
                     on_bytes(loaded, total)
         except httpx.RemoteProtocolError as error:

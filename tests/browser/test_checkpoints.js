@@ -1,0 +1,28 @@
+export async function classify({ model, options = {} }) {
+  const reports = [];
+  const loaded = await tasklib.load("nl-classification", model, { ...options, onProgress: (it) => reports.push(it) });
+  const texts = ["A warm, funny film.", "Dull, and far too long. ".repeat(30), "Lovely."];
+  const best = (await loaded.predictBatch(texts)).map(({ classes }) => classes[0].className);
+  return { best, cached: await loaded.cached, last: reports.findLast(({ file }) => file.endsWith("tensors")) };
+}
+
+export async function classifyFiles({ folder, names }) {
+  const files = await Promise.all(
+    names.map(async (name) => new File([await (await fetch(folder + name)).blob()], name)),
+  );
+  return (await (await tasklib.load("nl-classification", files)).predict("good film")).classes[0];
+}
+
+export async function runAtLengths({ url, lengths }) {
+  const session = await tasklib.openSession(url);
+  const outputs = [];
+  for (const length of lengths) {
+    const { y } = await session.run({ x: { data: new Float32Array(length).fill(1), shape: [1, length] } });
+    outputs.push(y.data);
+  }
+  return outputs;
+}
+
+export async function predictPicture({ task, model }) {
+  return (await tasklib.load(task, model)).predict("/dist/samples/chelsea.png");
+}
