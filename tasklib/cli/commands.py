@@ -8,6 +8,7 @@ from typing import Any
 
 import tasklib
 from tasklib.cli.check import print_findings
+from tasklib.cli.convert import convert
 from tasklib.cli.inspection import describe_file
 from tasklib.cli.terminal import clear_bar, printable, show_bar
 from tasklib.host.native import cache
@@ -44,9 +45,11 @@ def register(commands: Any) -> None:
     add("folder", metavar="FOLDER", nargs="?", type=Path, help="default: the playground")
     add("--port", type=int, default=8000, help="default: %(default)s")
 
-    add = command("convert", _convert, "turn a Hugging Face checkpoint into a folder that tasklib loads")
+    add = command("convert", convert, "turn a Hugging Face checkpoint into a folder that tasklib loads")
     add("checkpoint", metavar="HUB_ID", help="owner/name, owner/name@revision or a checkpoint's folder")
     add("out", metavar="OUT", type=Path, help="a new or empty folder")
+    add("--runtime", default="ONNX", help="TFLite, which needs no PyTorch, or ONNX (default: %(default)s)")
+    add("--check", metavar="FILE", type=Path, help="compare with the float model on these lines or pictures")
     add("--float", action="store_true", help="keep float weights, even where int8 would do")
 
     add = command("check", print_findings, "fetch built-in models from every mirror, and run them on known samples")
@@ -83,17 +86,6 @@ def _serve(arguments: argparse.Namespace) -> None:
     if not folder.is_dir():
         raise tasklib.InputError(f"{folder} is not a folder.")
     serve(folder, arguments.port)
-
-
-async def _convert(arguments: argparse.Namespace) -> None:
-    try:
-        from tasklib.conversion import convert
-    except ModuleNotFoundError as error:
-        packages = "torch transformers onnx onnxscript onnxruntime"
-        raise tasklib.BackendError(
-            f"Converting needs {error.name}. Install all it needs: pip install {packages}"
-        ) from error
-    await convert(arguments.checkpoint, arguments.out, int8=not arguments.float, say=print)
 
 
 async def _cache(arguments: argparse.Namespace) -> None:
