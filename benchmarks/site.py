@@ -43,9 +43,12 @@ def case(name: str) -> dict[str, str]:
 
 
 @contextmanager
-def browser(*, isolated: bool = False, megabits: float | None = None) -> Iterator[Callable[..., Any]]:
+def browser(
+    *, isolated: bool = False, megabits: float | None = None, routes: Routes | None = None
+) -> Iterator[Callable[..., Any]]:
     """A new browser, as a function that calls an export of one of this folder's scripts in a fresh page."""
-    routes: Routes = {
+    routes = {
+        **(routes or {}),
         "/dist/": ROOT / "dist",
         "/benchmarks/": ROOT / "benchmarks",
         "/data/": DATA,
