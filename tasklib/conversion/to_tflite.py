@@ -13,6 +13,7 @@ from tasklib.core.locations import is_url, within
 from tasklib.core.settings import current_settings
 from tasklib.downloads.load import Load
 from tasklib.formats import sentence_transformers
+from tasklib.formats.model_file import parsing
 from tasklib.host.interface import OnProgress
 from tasklib.loading import hub
 from tasklib.loading.checkpoints import Checkpoint, read_checkpoint
@@ -40,7 +41,9 @@ async def convert(name: str, out: Path, *, int8: bool, on_progress: OnProgress |
     is_repository = re.fullmatch(r"\w[\w.-]*/[\w.@/-]+", name) and not (is_url(name) or Path(name).exists())  # noqa: ASYNC240
     folder = Source(f"hf:{name}" if is_repository else name).address(load.settings)
     with blaming(name):
-        config = Config(bytes(await load.read(within(folder, "config.json"))), None)
+        settings = bytes(await load.read(within(folder, "config.json")))
+        with parsing("config.json"):
+            config = Config(settings, None)
         described = await hub.read_recipe(folder, load, task := TASKS.get(config.head, [None])[0])
         model = await read_checkpoint(Checkpoint(folder, described, needs_tokenizer=True, in_float=not int8), load)
     if model is None or task is None:

@@ -15,7 +15,7 @@ from tasklib.core.enums import Task
 from tasklib.core.errors import DownloadError, ModelError, blaming
 from tasklib.core.locations import file_name, within
 from tasklib.core.recipe import Recipe
-from tasklib.downloads.failures import ABSENT, is_transient
+from tasklib.downloads.failures import ABSENT, FORBIDDEN, is_transient
 from tasklib.downloads.load import Load
 from tasklib.downloads.pouring import is_unchangeable, pour
 from tasklib.formats.model_file import parsing
@@ -69,6 +69,8 @@ async def read_checkpoint(checkpoint: Checkpoint, load: Load) -> Content | None:
         built = await load.read_made(shards[0], f"built-{FORMAT}{'-float' * checkpoint.in_float}", make)
     except DownloadError as error:
         if error.status in ABSENT and len(shards) == 1 and not checkpoint.file:
+            if error.status in FORBIDDEN:  # A gated repository may show its settings, and keep its weights.
+                load.refusals = {shards[0]: error} | load.refusals
             return None
         raise
     _check(checkpoint, config)

@@ -6,11 +6,14 @@ export async function classify({ model, options = {} }) {
   return { best, cached: await loaded.cached, last: reports.findLast(({ file }) => file.endsWith("tensors")) };
 }
 
-export async function classifyFiles({ folder, names }) {
+export async function classifyFiles({ folder, names, asList }) {
   const files = await Promise.all(
     names.map(async (name) => new File([await (await fetch(folder + name)).blob()], name)),
   );
-  return (await (await tasklib.load("nl-classification", files)).predict("good film")).classes[0];
+  const dropped = new DataTransfer();
+  for (const file of files) dropped.items.add(file);
+  return (await (await tasklib.load("nl-classification", asList ? files : dropped.files)).predict("good film"))
+    .classes[0];
 }
 
 export async function runAtLengths({ url, lengths }) {

@@ -59,8 +59,9 @@ def test_real_picture_models(page, site, name, task):
 
 
 @pytest.mark.core
-def test_files_that_a_user_dropped(page, hosts):
-    best = page.run(scripts.classifyFiles, folder=FOLDER, names=list(checkpoints.files()))
+@pytest.mark.parametrize("as_list", [True, False])
+def test_files_that_a_user_dropped(page, hosts, as_list):
+    best = page.run(scripts.classifyFiles, folder=FOLDER, names=list(checkpoints.files()), asList=as_list)
     assert best["className"] == "yes"
     assert best["score"] == pytest.approx(1 / (1 + math.exp(-1)))
 

@@ -44,6 +44,11 @@ async def check_a_download_that_breaks_off_is_begun_again(site):
     assert await odds_of(f"{site}/hosts/checkpoint/flaky/") == 1
 
 
+async def check_weights_that_are_refused_are_named_with_their_status(site):
+    _, message = await failure(odds_of(f"{site}/hosts/checkpoint/gated/"))
+    assert "model.safetensors: HTTP 401" in message
+
+
 async def check_a_wrong_hash_is_refused(site):
     kind, message = await failure(odds_of(f"{site}/hosts/checkpoint/steady/", sha256="0" * 64))
     assert kind is tasklib.DownloadError

@@ -122,6 +122,11 @@ def test_converting_needs_no_pytorch_and_checks_the_users_texts(saved, tmp_path)
     assert main(["convert", str(saved({})), str(out), "--runtime", "TFLite"]) == 1
 
 
+async def test_converting_names_a_damaged_config(saved, tmp_path):
+    with pytest.raises(tasklib.ModelError, match="config.json is damaged"):
+        await convert(str(saved(files() | {"config.json": b"{"})), tmp_path / "out", int8=True)
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", oracle.TINY)
 async def test_each_family_and_head_is_that_of_transformers(name, tmp_path):

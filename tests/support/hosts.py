@@ -52,6 +52,7 @@ def _checkpoints():
         "steady": first,
         f"owner/name/resolve/{COMMIT}": first,
         "changing": in_turn(first, first, first, second, second, hang_up),
+        "gated": answer(status=401),
         "flaky": in_turn(first, half, first),
         "stalling": in_turn(first, lambda handler: (half(handler), stall(handler))),
     }
