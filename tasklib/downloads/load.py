@@ -150,15 +150,17 @@ class Load:
         report = partial(self.report, location)
         download = self._downloads.get(wanted.key)
         if download is None or download.data is None:
-            download = self._downloads[wanted.key] = await self._shared.obtain(wanted, report)
+            download = await self._shared.obtain(wanted, report)
+        key = wanted.request.url if download.data is None else wanted.key
+        self._downloads[key] = download
         if wanted.cached:
-            self.claim.keys.add(wanted.key)
+            self.claim.keys.add(key)
         if download.refusal:
             self.refusals[location] = download.refusal
         if download.data is not None:
             report(len(download.data), len(download.data))
         if wanted.request.sha256:  # It is the right file, whatever becomes of this load.
-            await self._store({wanted.key: download})
+            await self._store({key: download})
         return download.data
 
     async def _store(self, downloads: Mapping[str, Download]) -> None:

@@ -51,9 +51,12 @@ async def obtain(wanted: Wanted, on_bytes: OnBytes) -> Download:
     request = wanted.request
     entry = await host.stored(wanted.key) if wanted.cached else None
     copy = entry if entry and len(entry.data) and not is_web_page(entry.data) else None
+    if wanted.cached and request.optional and request.sha256 and not copy:
+        entry = await host.stored(request.url)  # An absence has no hash to be kept under.
+        entry = None if entry and len(entry.data) else entry
     was_absent = request.optional and entry is not None and copy is None
-    cannot_change = request.sha256 or AT_A_COMMIT.search(request.url)
-    if cannot_change and (copy or (was_absent and entry and entry.validator == _SURELY_ABSENT)):
+    is_surely_absent = was_absent and entry is not None and entry.validator == _SURELY_ABSENT
+    if (copy and request.sha256) or ((copy or is_surely_absent) and AT_A_COMMIT.search(request.url)):
         return Download(copy.data if copy else None)
 
     # When the cache has an answer, a machine that is offline should not wait for retries.
@@ -143,7 +146,7 @@ async def _absence(wanted: Wanted, response: Response, was_absent: bool) -> Down
     if is_unclear and not (was_absent or wanted.may_be_folder or await _answers_so_for_missing_files(request, status)):
         raise error
     note = Stored(request.url, b"", _SURELY_ABSENT if status in ABSENT else "")
-    return Download(None, note if wanted.cached and not request.sha256 else None, refusal=error if is_unclear else None)
+    return Download(None, note if wanted.cached else None, refusal=error if is_unclear else None)
 
 
 async def _answers_so_for_missing_files(request: Request, status: int) -> bool:

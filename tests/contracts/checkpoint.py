@@ -1,12 +1,13 @@
 """Checkpoints on both hosts. tests/support/hosts.py plays their servers."""
 
 import asyncio
+import hashlib
 import math
 
 import numpy as np
 
 import tasklib
-from tests.contracts.host import failure
+from tests.contracts.host import failure, read
 from tests.contracts.loading import COMMIT, environment, requests_under
 
 
@@ -47,6 +48,15 @@ async def check_a_download_that_breaks_off_is_begun_again(site):
 async def check_weights_that_are_refused_are_named_with_their_status(site):
     _, message = await failure(odds_of(f"{site}/hosts/checkpoint/gated/"))
     assert "model.safetensors: HTTP 401" in message
+
+
+async def check_with_its_hash_it_is_cached_too(site):
+    folder = f"{site}/hosts/checkpoint/owner/name/resolve/{COMMIT}/"
+    sha256 = hashlib.sha256(await read(f"{folder}model.safetensors", cached=False)).hexdigest()
+    await odds_of(folder, sha256=sha256)
+    first = await requests_under(site, "checkpoint/")
+    assert await (await tasklib.load("nl-classification", folder, sha256=sha256)).cached is True
+    assert await requests_under(site, "checkpoint/") == first
 
 
 async def check_a_wrong_hash_is_refused(site):
