@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import Any, Unpack
 
 from tasklib import catalog as _catalog  # noqa: F401 (importing it fills ENTRIES)
 from tasklib.api.model import Model
@@ -18,7 +18,6 @@ from tasklib.host import host
 from tasklib.loading.pipelines import Plan, check_load_options, load_pipeline
 from tasklib.loading.sources import SUFFIXES, holds_model
 from tasklib.options import EntryOptions
-from tasklib.tasks.pipeline import R_co
 
 
 def list_models(task: Task | str | None = None, runtime: Runtime | str | None = None) -> list[Entry[Any]]:
@@ -36,23 +35,13 @@ def list_models(task: Task | str | None = None, runtime: Runtime | str | None = 
     return [entry for entry in ENTRIES if entry.task in tasks and entry.runtime in runtimes]
 
 
-@overload
 async def load(
-    task: Entry[R_co], name: Reference | bytes | None = None, **options: Unpack[EntryOptions]
-) -> Model[R_co]: ...
-
-
-@overload
-async def load(
-    task: Task | str,
+    task: Entry[Any] | Task | str,
     name: Reference | bytes | None = None,
     *,
     runtime: Runtime | str | None = None,
     **options: Unpack[EntryOptions],
-) -> Model[Any]: ...
-
-
-async def load(task: Any, name: Any = None, **options: Any) -> Model[Any]:
+) -> Model[Any]:
     """Load a model for a task.
 
     Args:
@@ -69,7 +58,7 @@ async def load(task: Any, name: Any = None, **options: Any) -> Model[Any]:
         ModelError: The model is damaged, is made for another task, or needs an option that the error names.
         BackendError: The runtime or the backend is not available here.
     """
-    runner, _ = await load_runner(task, name, options, current_settings())
+    runner, _ = await load_runner(task, name, {**options, "runtime": runtime}, current_settings())
     return Model(runner)
 
 
@@ -96,10 +85,12 @@ async def load_runner(
 
 
 def _plan(task: Entry[Any] | Task | str, name: object, options: dict[str, Any], settings: Settings) -> Plan:
+    chosen = Runtime(runtime) if (runtime := options.pop("runtime", None)) else None
     if isinstance(task, Entry):
+        if chosen not in (None, task.runtime):
+            raise InputError(f"{task.name} has its `runtime` already. Leave that out.")
         return task._plan(options if name is None else _with_model(options, name), settings)
-    task, runtime = Task(task), options.pop("runtime", None)
-    chosen = Runtime(runtime) if runtime else None
+    task = Task(task)
     if name is None:
         name = options.pop("model", None)
     named = built_in(task, name)
