@@ -31,12 +31,12 @@ def test_contract(python, hosts, publishers, check):
 
 
 @pytest.mark.core
-def test_headers_open_a_private_folder(page, hosts):
+def test_headers_open_a_private_checkpoint(page, hosts):
     labels = page.run(
-        "return (await tasklib.load('image-classification', '/hosts/private/', { headers })).labels",
+        "return (await tasklib.load('nl-classification', '/hosts/private/checkpoint/', { headers })).labels",
         headers=loading_contract.SECRET,
     )
-    assert labels == ["cat", "dog"]
+    assert labels == ["no", "yes"]
 
 
 @pytest.mark.core

@@ -97,6 +97,11 @@ def hosted(site, tiny):
             "limited": busy_for(1, answer(b"free"), _rate_limit(1)),
             "limited-for-long": _rate_limit(240),
             **_checkpoints(),
+            **_folder(
+                "private/checkpoint",
+                checkpoints.files() | dict.fromkeys(["", "model.safetensors."], answer(status=404)),
+                _with_token,
+            ),
             "down": 503,
             "v2/models/a": json.dumps({"inputs": [tensor], "outputs": [tensor]}).encode(),
         }
