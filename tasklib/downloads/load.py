@@ -126,12 +126,15 @@ class Load:
         if self.settings.cache_limit is not None:
             await trim(self.settings.cache_limit, self._shared.keys_in_use())
 
-    async def _read(self, location: str, sha256: str | None, **absence: bool) -> Content | None:
+    async def _read(
+        self, location: str, sha256: str | None, *, optional: bool = False, may_be_folder: bool = False
+    ) -> Content | None:
         if not is_url(location):
-            return _read_path(location, sha256 or pinned_hash(location), optional=bool(absence))
+            return _read_path(location, sha256 or pinned_hash(location), optional=optional)
         if self._earlier is None:
-            data = await self._download(location, self._wanted(location, sha256, **absence))
-        elif (data := self._earlier.get(location)) is None and not absence:
+            wanted = self._wanted(location, sha256, optional=optional, may_be_folder=may_be_folder)
+            data = await self._download(location, wanted)
+        elif (data := self._earlier.get(location)) is None and not optional:
             raise DownloadError(f"{location} was not there when the model was first loaded.", status=404)
         if data is not None:
             self.files[location] = data

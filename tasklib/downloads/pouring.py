@@ -61,10 +61,13 @@ async def pour(
     load: Load,
     *,
     sha256: str | None = None,
-    is_patient: bool = True,
-    is_quiet: bool = False,
+    retries: bool = True,
+    is_probe: bool = False,
 ) -> tuple[S, str]:
-    """Return the sink that got the file, and the file's validator. Each try begins with a new sink."""
+    """Return the sink that got the file, and the file's validator. Each try begins with a new sink.
+
+    A probe reads only the start of a file that may be absent, and reports no progress.
+    """
     attempts: list[_Attempt[S]] = []
 
     def new_attempt() -> Callable[[bytes], bool]:
@@ -72,12 +75,12 @@ async def pour(
         return attempts[0].feed
 
     def report(loaded: int, total: int | None) -> None:
-        if not is_quiet:
+        if not is_probe:
             load.report(location, loaded, total)
 
     if is_url(location):
-        request = replace(load.request(host.resolve(location)[0]), optional=is_quiet)
-        pauses = RETRY_PAUSES if is_patient else ()
+        request = replace(load.request(host.resolve(location)[0]), optional=is_probe)
+        pauses = RETRY_PAUSES if retries else ()
         response = await with_retries(lambda: host.fetch(request, report, new_attempt()), request, pauses)
         if not 200 <= response.status < 300:
             raise refused(location, response, is_on_hub=location.startswith(load.settings.hub))

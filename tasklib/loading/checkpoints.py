@@ -54,7 +54,7 @@ async def read_checkpoint(checkpoint: Checkpoint, load: Load) -> Content | None:
         if usable and (checkpoint.sha256 or is_unchangeable(shards[0])):
             return usable.data, usable.validator
         try:
-            header, versions = await _read_headers(shards, load, is_patient=not usable)
+            header, versions = await _read_headers(shards, load, retries=not usable)
         except DownloadError as error:
             if usable and is_transient(error.status):
                 return usable.data, usable.validator
@@ -88,13 +88,13 @@ async def _shards(checkpoint: Checkpoint, load: Load) -> tuple[list[str], Checkp
     return [within(checkpoint.folder, checkpoint.file or _WEIGHTS)], checkpoint
 
 
-async def _read_headers(shards: Sequence[str], load: Load, *, is_patient: bool) -> tuple[Header, list[str]]:
+async def _read_headers(shards: Sequence[str], load: Load, *, retries: bool) -> tuple[Header, list[str]]:
     """Also return a text for each file that changes whenever it does, or "" if its server offers none."""
     header: Header = {}
     versions = []
     for shard in shards:
         with blaming(file_name(shard)):
-            reader, version = await pour(shard, Reader, load, is_patient=is_patient, is_quiet=True)
+            reader, version = await pour(shard, Reader, load, retries=retries, is_probe=True)
         header |= reader.header
         versions.append(version)
     return header, versions
