@@ -16,6 +16,7 @@ from tasklib.processing.audio import decoder
 from tests.support import sounds
 from tests.support.sounds import RATE, SPOKEN, said, samples, silence, words
 from tools.harness import speech as harness
+from tools.harness.exports import converted
 
 
 @pytest.fixture
@@ -75,13 +76,24 @@ async def test_no_word_is_lost_or_repeated_at_a_windows_edge(whisper):
     assert all(first.start < first.end <= second.start for first, second in pairwise(result.segments))
 
 
-async def test_what_is_not_speech_gives_no_text(whisper, data):
+async def check_what_is_not_speech_gives_no_text(whisper, data):
     noise = np.random.default_rng(0).normal(0, 0.05, 5 * RATE)
     bursts = noise * (np.sin(np.arange(len(noise)) / 3000) > 0)
     made = [silence(40), noise, bursts, harness.hum(20 * RATE) / 10, harness.music(20 * RATE) / 10]
     for sound in [*((it, RATE) for it in made), data / "audio/rooster.ogg", data / "audio/dog_bark.wav"]:
         assert (await whisper.predict(sound)).segments == []
         assert [result async for result in whisper.stream(sound)] == []
+
+
+async def test_what_is_not_speech_gives_no_text(whisper, data):
+    await check_what_is_not_speech_gives_no_text(whisper, data)
+
+
+@pytest.mark.heavy
+async def test_the_thresholds_hold_for_a_larger_whisper(data):
+    async with await tasklib.load("speech-recognition", converted("whisper-base")) as base:
+        assert words((await base.predict(data / "audio/jfk.wav")).text) == said("jfk.wav")
+        await check_what_is_not_speech_gives_no_text(base, data)
 
 
 @pytest.mark.parametrize("name", ["hum_3", "far_first_26", "count", "music_10", "gap10"])

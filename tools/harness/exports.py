@@ -23,6 +23,7 @@ CHECKPOINTS = {
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "squad2": "deepset/tinyroberta-squad2",
     "whisper": "openai/whisper-tiny",
+    "whisper-base": "openai/whisper-base",
     "mpnet": "sentence-transformers/all-mpnet-base-v2",
     "xlmr": "FacebookAI/xlm-roberta-base",
     "vit": "google/vit-base-patch16-224",
