@@ -9,7 +9,7 @@ from tasklib.architectures.config import Config, Head
 from tasklib.core.enums import Task
 from tasklib.core.errors import ModelError, listed
 
-FORMAT = 1
+FORMAT = 2
 """The version of what is built. Raise it whenever a graph changes, so that cached models are built again."""
 
 
@@ -35,7 +35,7 @@ _FAMILIES = {
     "xlm-roberta": Family(bert.roberta, "roberta.", _TEXT),
     "mpnet": Family(mpnet.mpnet, "mpnet.", _TEXT),
     "vit": Family(vit.vit, "vit.", _PICTURE),
-    "dinov2": Family(vit.dinov2, "dinov2.", _PICTURE, int8=False),
+    "dinov2": Family(vit.dinov2, "dinov2.", _PICTURE),
     "resnet": Family(resnet.resnet, "resnet.", _PICTURE, int8=False),
     "detr": Family(detr.detr, "model.", ("detector",), int8=False),
 }

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from tasklib.architectures.quantising import in_int8, input_rotation, rotated
 from tasklib.architectures.tensor import FREE, Tensor, require
-from tasklib.architectures.weights import Weights, in_int8
+from tasklib.architectures.weights import Weights
 from tasklib.core.tensors import Array, Shape
 from tasklib.formats.tflite_writing import NewModel, Vector
 
@@ -18,6 +19,8 @@ class Builder:
 
     def __init__(self, weights: Weights, *, int8: bool) -> None:
         self.weights, self.model, self._int8 = weights, NewModel(), int8
+        self._rotated: dict[int, Tensor] = {}
+        """By the index of a tensor. A query, a key and a value share one."""
 
     def input(self, name: str, shape: Shape, dtype: str = "float32") -> Tensor:
         tensor = Tensor.new(self.model, shape, dtype)
@@ -48,7 +51,7 @@ class Builder:
     def embedding(self, ids: Tensor, name: str) -> Tensor:
         if not self._int8:
             return self.weight(f"{name}.weight").take(ids)
-        shape, values, scales = self._quantised(f"{name}.weight")
+        shape, values, scales = self._quantised(f"{name}.weight", in_int8)
         scales.length = scales.size  # Here they are a tensor, whose length is counted in bytes.
         rows = Tensor.new(self.model, shape, "int8", values).take(ids).apply("CAST", dtype="float32")
         return rows * Tensor.new(self.model, (shape[0], 1), data=scales).take(ids)
@@ -57,8 +60,8 @@ class Builder:
         """A head is `exact`: it is too small to gain from int8."""
         is_int8 = self._int8 and not exact
         if is_int8:
-            shape, values, scales = self._quantised(f"{name}.weight")
-            weight = Tensor.new(self.model, shape, "int8", values, scales)
+            shape, values, scales = self._quantised(f"{name}.weight", lambda rows: in_int8(rotated(rows)))
+            x, weight = self._rotate(x), Tensor.new(self.model, shape, "int8", values, scales)
         else:
             weight = self.weight(f"{name}.weight")
         bias = self.weight(f"{name}.bias")
@@ -102,11 +105,19 @@ class Builder:
         """It pads with zeros, so it must follow a ReLU."""
         return _slide("MAX_POOL_2D", x, [], size, stride, size // 2, x.shape[3], width=size, height=size)
 
-    def _quantised(self, name: str) -> tuple[Shape, Vector, Vector]:
+    def _rotate(self, x: Tensor) -> Tensor:
+        if x.index not in self._rotated:
+            matrix = input_rotation(width := x.shape[1])
+            operands = x.constant(matrix, "float32"), x.constant(np.zeros(len(matrix)), "float32")
+            blocks = x.reshape(FREE, len(matrix)).apply("FULLY_CONNECTED", *operands)
+            self._rotated[x.index] = blocks.reshape(FREE, width)
+        return self._rotated[x.index]
+
+    def _quantised(self, name: str, make: Callable[[Array], tuple[Array, Array]]) -> tuple[Shape, Vector, Vector]:
         shape = self.weights.shape(name)
         require(len(shape) == 2)
         values, scales = Vector(math.prod(shape), math.prod(shape)), Vector(shape[0], 4 * shape[0])
-        self.weights.order([name], in_int8, [values, scales], by_rows=True)
+        self.weights.order([name], make, [values, scales], by_rows=True)
         return shape, values, scales
 
 

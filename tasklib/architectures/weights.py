@@ -97,10 +97,3 @@ class Weights:
             made = order.make(*arrays)
         for vector, values in zip(order.vectors, made, strict=True):
             vector.pieces[0 if afresh else len(vector.pieces) :] = [self._keep(values.tobytes())]
-
-
-def in_int8(rows: Array) -> tuple[Array, Array]:
-    """Return the rows in whole numbers from -127 to 127, and the scale of each."""
-    scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)) / np.float32(127), np.float32(1e-20))
-    scaled = rows * (1 / scales)[:, np.newaxis]
-    return np.rint(scaled, out=scaled).astype(np.int8), scales

@@ -30,7 +30,7 @@ async def check_it_is_built_once_and_again_when_it_changes(site):
 async def check_the_built_model_is_cached_and_not_the_checkpoint(site):
     await odds_of(folder := f"{site}/hosts/checkpoint/steady/")
     urls = [file.url for file in await tasklib.list_cache() if file.url.startswith(folder)]
-    assert urls == [folder + name for name in ("config.json", "model.safetensors#built-1", "vocab.txt")]
+    assert urls == [folder + name for name in ("config.json", "model.safetensors#built-2", "vocab.txt")]
 
 
 async def check_at_a_commit_a_second_load_asks_nothing(site):

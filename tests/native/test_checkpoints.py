@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageOps
 
 import tasklib
+from tasklib.architectures.quantising import input_rotation, rotated
 from tasklib.cli import main
 from tasklib.conversion.to_tflite import convert
 from tests.contracts import checkpoint as contract
@@ -41,6 +43,13 @@ def saved(tmp_path):
 @pytest.fixture
 def reviews(data):
     return [line.split("\t")[0] for line in (data / "eval/reviews/yelp_labelled.txt").read_text().splitlines()]
+
+
+@pytest.fixture
+def pictures(data):
+    """Each photo, and its middle."""
+    photos = [Image.open(path).convert("RGB") for path in sorted(data.glob("images/*.jpg"))]
+    return [*photos, *(ImageOps.crop(photo, min(photo.size) // 4) for photo in photos)]
 
 
 @pytest.mark.parametrize("check", contract.CHECKS)
@@ -163,7 +172,30 @@ async def test_int8_answers_as_well(data, tmp_path):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("name", ["minilm", "mpnet"])
-async def test_int8_embeds_alike(reviews, tmp_path, name):
-    exact, found = await in_float_and_int8(name, reviews[:60], tmp_path)
-    assert np.mean([a.embedding @ b.embedding for a, b in zip(exact, found, strict=True)]) >= 0.995
+@pytest.mark.parametrize(("name", "count"), [("minilm", 500), ("mpnet", 100)])
+async def test_int8_embeds_every_text_alike(reviews, tmp_path, name, count):
+    exact, found = await in_float_and_int8(name, reviews[:count], tmp_path)
+    assert min(a.embedding @ b.embedding for a, b in zip(exact, found, strict=True)) >= 0.995
+
+
+@pytest.mark.heavy
+async def test_int8_embeds_every_picture_alike(pictures, tmp_path):
+    exact, found = await in_float_and_int8("dinov2", pictures, tmp_path)
+    assert min(a.embedding @ b.embedding for a, b in zip(exact, found, strict=True)) >= 0.995
+
+
+@pytest.mark.heavy
+async def test_int8_scores_pictures_alike(pictures, tmp_path):
+    exact, found = await in_float_and_int8("vit", pictures, tmp_path)
+    for a, b in zip(exact, found, strict=True):
+        scores = {it.class_name: it.score for it in b.classes}
+        assert scores[a.classes[0].class_name] == pytest.approx(a.classes[0].score, abs=0.05)
+
+
+@settings(derandomize=True)
+@given(st.integers(1, 200))
+def test_rotating_both_sides_keeps_their_product(width):
+    weight, x = np.random.default_rng(width).normal(size=(2, 3, width))
+    matrix = input_rotation(width)
+    turned = (x.reshape(-1, len(matrix)) @ matrix.T).reshape(x.shape)
+    assert turned @ rotated(weight).T == pytest.approx(x @ weight.T)
