@@ -11,18 +11,20 @@ import tasklib
 from benchmarks.site import browser
 from benchmarks.tables import head, row
 from tools.harness import xquad
-from tools.harness.exports import checkpoint, converted
-from tools.harness.loopback import DATA
+from tools.harness.exports import checkpoint, converted, minilm
+from tools.harness.loopback import DATA, Routes
 
 _CASES = {
     "sst2": ("sentiment-detection", "text-classification"),
     "squad": ("question-and-answer", "question-answering"),
     "ner": ("entity-recognition", "token-classification"),
     "minilm": ("text-embedding", "feature-extraction"),
+    "vit": ("image-classification", "image-classification"),
     "dinov2": ("image-embedding", "image-feature-extraction"),
     "resnet": ("image-classification", "image-classification"),
+    "detr": ("object-detection", "object-detection"),
 }
-_ROUNDS = 3
+_ROUNDS = 5
 
 
 def main() -> None:
@@ -31,31 +33,34 @@ def main() -> None:
         print(
             f"Building DistilBERT, with its download over loopback: {elapsed:.0f}. Peak: {_renderers_peak():.0f} MB.\n"
         )
-    head("Model", "Where", "Threads", "tasklib", "The export", "Ratio")
+    head("Model", "Export", "Where", "Threads", "tasklib", "The export", "Ratio")
     for name, (task, their_task) in _CASES.items():
-        is_picture, export = task.startswith("image"), converted(name)
+        is_picture = task.startswith(("image", "object"))
+        export = minilm() if name == "minilm" else converted(name)
         dtype = "q8" if (export / "onnx/model_quantized.onnx").exists() else "fp32"
         settings = {"name": name, "task": task, "theirTask": their_task, "dtype": dtype, "rounds": _ROUNDS}
+        routes: Routes = {f"/checkpoints/{name}/": checkpoint(name), f"/exports/{name}/": export}
         for threads in (1, 2):
-            with browser(isolated=threads > 1, routes={f"/checkpoints/{name}/": checkpoint(name)}) as call:
+            with browser(isolated=threads > 1, routes=routes) as call:
                 inputs = [("/data/images/burger.jpg",)] if is_picture else _texts(name)
                 ours, theirs = map(median, call("checkpoints", "measure", **settings, inputs=inputs).values())
-            row(name, "Chromium", threads, ours, theirs, ours / theirs)
+            row(name, dtype, "Chromium", threads, ours, theirs, ours / theirs)
         inputs = [(str(DATA / "images/burger.jpg"),)] if is_picture else _texts(name)
         ours, theirs = asyncio.run(_on_cpython(task, [checkpoint(name), export], inputs))
-        row(name, "CPython", 1, ours, theirs, ours / theirs)
+        row(name, dtype, "CPython", 1, ours, theirs, ours / theirs)
 
 
 def _texts(name: str) -> list[Any]:
     """They are of mixed lengths."""
     if name == "squad":
-        return xquad.questions(every=400)[0]
-    reviews = (DATA / "eval/reviews/yelp_labelled.txt").read_text().splitlines()[: 40 if name == "minilm" else 8]
+        return xquad.questions(every=200)[0]
+    reviews = (DATA / "eval/reviews/yelp_labelled.txt").read_text().splitlines()[: 199 if name == "minilm" else 8]
     return [(xquad.passage(80),), *((line.split("\t")[0],) for line in reviews)]
 
 
 async def _on_cpython(task: str, folders: list[Path], inputs: list[Any]) -> list[float]:
-    models = [await tasklib.load(task, folder, num_threads=1) for folder in folders]
+    options: dict[str, Any] = {"pooling": "mean"} if task == "text-embedding" else {}
+    models = [await tasklib.load(task, folder, num_threads=1, **options) for folder in folders]
     times: list[list[float]] = [[], []]
     for _ in range(1 + _ROUNDS):
         for model, own in zip(models, times, strict=True):

@@ -89,6 +89,9 @@ class Tensor:
     def sum(self, *axes: int) -> "Tensor":
         return self._reduced("SUM", axes)
 
+    def max(self, *axes: int) -> "Tensor":
+        return self._reduced("REDUCE_MAX", axes)
+
     def cumsum(self, axis: int) -> "Tensor":
         return self.apply("CUMSUM", self.constant(axis, "int32"))
 

@@ -69,7 +69,7 @@ def encode(b: Builder, config: Config, x: Tensor, encoder: Encoder, bias: Tensor
 
 
 def add_head(b: Builder, config: Config, x: Tensor, longest: int, classify: Callable[[Tensor], Tensor]) -> None:
-    """An output with a row for each token is padded to the longest text."""
+    """An output with a row for each token is padded to the longest text. An encoder's would be large, so it pools."""
 
     def padded(rows: Tensor) -> Tensor:
         return rows.pad((0, longest), (0, 0)).rows(0, longest)
@@ -83,7 +83,8 @@ def add_head(b: Builder, config: Config, x: Tensor, longest: int, classify: Call
     elif config.head == "token classifier":
         b.output("logits", padded(b.linear(x, "classifier", exact=True)).reshape(1, longest, FREE))
     else:
-        b.output("last_hidden_state", padded(x).reshape(1, longest, FREE))
+        for pooling, vector in (("mean", x.mean(0)), ("cls", x.rows(0, 1)), ("max", x.max(0))):
+            b.output(f"{pooling}_pooled", vector)
 
 
 def two_layer_classifier(b: Builder, first: Tensor) -> Tensor:

@@ -53,6 +53,7 @@ _KINDS = {
     "SIN": _Kind(66),
     "SUM": _Kind(74, 27, {"keep_dims": (0, "u1")}),
     "RSQRT": _Kind(76),
+    "REDUCE_MAX": _Kind(82, 27, {"keep_dims": (0, "u1")}),
     "BATCH_MATMUL": _Kind(126, 101, {"adj_y": (1, "u1")}),
     "CUMSUM": _Kind(128, 102),
     "GELU": _Kind(150, 116, {"approximate": (0, "u1")}),

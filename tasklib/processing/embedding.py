@@ -1,6 +1,7 @@
 """From an encoder's outputs to one vector of length one."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
@@ -29,6 +30,9 @@ class Pooler:
                 return cls(names.index(name), None)
         if recipe.embedding.unapplied_steps:
             raise ModelError(f"its embedding needs {listed(recipe.embedding.unapplied_steps)}, which tasklib lacks.")
+        if pools_itself(signature):
+            recipe.require("pooling")
+            return cls.over_tokens(signature, recipe.embedding.pooling)
         shape = signature.outputs[0].shape or ()
         sizes = [size for size in shape[1:] if size != 1]
         has_classes = "logits" in names[0] or (len(recipe.labels or ()),) == shape[-1:]
@@ -39,6 +43,11 @@ class Pooler:
         recipe.require("pooling")
         return cls(0, recipe.embedding.pooling)
 
+    @classmethod
+    def over_tokens(cls, signature: Signature, pooling: Pooling | None) -> "Pooler":
+        names, wanted = [output.name for output in signature.outputs], f"{pooling}_pooled"
+        return cls(names.index(wanted), None) if wanted in names else cls(0, pooling)
+
     def pooled(self, output: Array, count: int | None = None) -> Array:
         """`output` is that for one input, of whose vectors the first `count` are not padding."""
         if self.pooling is None:
@@ -46,6 +55,11 @@ class Pooler:
         if self.pooling == "cls":
             return np.array(output[0])  # A view would keep the whole batch.
         return np.asarray(output[:count].max(axis=0) if self.pooling == "max" else output[:count].mean(axis=0))
+
+
+def pools_itself(signature: Signature) -> bool:
+    """A text encoder that is built from a checkpoint has an output for each kind of pooling."""
+    return {f"{pooling}_pooled" for pooling in get_args(Pooling)} <= {output.name for output in signature.outputs}
 
 
 def of_length_one(vector: Array) -> Array:

@@ -22,7 +22,7 @@ from tests.contracts.checkpoint import largest_error, odds_of
 from tests.support import checkpoints, oracle
 from tests.support.checkpoints import files, safetensors, weights
 from tools.harness import xquad
-from tools.harness.exports import checkpoint
+from tools.harness.exports import MINILM, checkpoint, hub_files
 
 GOOD = files()["model.safetensors"]
 WITHOUT_HEAD = {name: it for name, it in weights().items() if not name.startswith("classifier")}
@@ -149,6 +149,26 @@ async def test_real_weights_in_float_are_those_of_transformers(name, tmp_path):
     model = await oracle.in_float(checkpoint(name), tmp_path / "model.tflite")
     assert await largest_error(model, oracle.cases(f"real-{name}")) < 1e-3
     model.unlink()
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", ["nli", "minilm"])
+async def test_a_checkpoint_classifies_by_any_labels(name):
+    model = await tasklib.load("nl-classification", checkpoint(name), labels=["sport", "cooking", "politics"])
+    texts = ["The striker scored twice in the final.", "Fry the onions in butter.", "The senate passed the bill."]
+    assert [it.classes[0].class_name for it in await model.predict_batch(texts)] == list(model.labels)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("pooling", ["mean", "cls", "max"])
+async def test_an_embedder_pools_as_it_is_asked_to(pooling):
+    """The oracle is its float export on the hub."""
+    export = hub_files(MINILM, "onnx/model.onnx") / "onnx/model.onnx"
+    vectors = []
+    for source in (checkpoint("minilm"), export):
+        model = await tasklib.load("text-embedding", source, pooling=pooling, vocab=checkpoint("minilm") / "vocab.txt")
+        vectors.append((await model.predict("The ferry leaves at nine.")).embedding)
+    assert vectors[0] @ vectors[1] > 0.995
 
 
 async def in_float_and_int8(name, inputs, folder):

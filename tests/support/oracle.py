@@ -13,7 +13,7 @@ from tasklib.loading.hub import read_recipe
 from tools.harness.downloads import ROOT
 from tools.harness.exports import EXPORTS, checkpoint, with_torch
 
-REAL = ("sst2", "squad2", "ner", "minilm", "mpnet", "xlmr", "vit", "dinov2", "resnet", "detr")
+REAL = ("sst2", "squad2", "ner", "minilm", "mpnet", "nli", "xlmr", "vit", "dinov2", "resnet", "detr")
 _TEXT_HEADS = ("Model", "ForSequenceClassification", "ForQuestionAnswering", "ForTokenClassification")
 TINY = (
     *(family + head for family in ("Bert", "DistilBert", "Roberta", "XLMRoberta", "MPNet") for head in _TEXT_HEADS),

@@ -25,6 +25,7 @@ CHECKPOINTS = {
     "whisper": "openai/whisper-tiny",
     "whisper-base": "openai/whisper-base",
     "mpnet": "sentence-transformers/all-mpnet-base-v2",
+    "nli": "cross-encoder/nli-MiniLM2-L6-H768",
     "xlmr": "FacebookAI/xlm-roberta-base",
     "vit": "google/vit-base-patch16-224",
 }

@@ -8,7 +8,7 @@ from tasklib.core.errors import InputError
 from tasklib.core.recipe import Recipe
 from tasklib.core.tensors import Array, Signature
 from tasklib.processing.activation import sigmoid, softmax
-from tasklib.processing.embedding import Pooler, of_length_one
+from tasklib.processing.embedding import Pooler, of_length_one, pools_itself
 from tasklib.processing.network import Network
 from tasklib.processing.text.encoder import TextEncoder
 from tasklib.processing.text.tokens import takes_tokens
@@ -22,15 +22,17 @@ _REMEMBERED_TEXTS = 10_000
 
 
 def is_encoder(signature: Signature) -> bool:
-    """Whether the model gives a vector for each token."""
+    """Whether the model gives a vector for each token, or pools those itself."""
     first = signature.outputs[0]
-    return takes_tokens(signature) and len(first.shape or ()) == 3 and first.name != "logits"
+    has_token_vectors = len(first.shape or ()) == 3 and first.name != "logits"
+    return takes_tokens(signature) and (has_token_vectors or pools_itself(signature))
 
 
 class LikenessScorer:
     def __init__(self, network: Network, recipe: Recipe) -> None:
         self._gives_cosines = recipe.scores.activation == "none"
-        self._encoder = TextEncoder(network, recipe, Pooler(0, recipe.embedding.pooling or "mean"))
+        pooler = Pooler.over_tokens(network.signature, recipe.embedding.pooling or "mean")
+        self._encoder = TextEncoder(network, recipe, pooler)
         self._known_vectors: dict[str, Array] = {}
 
     async def fits(self, texts: Sequence[object], meanings: Sequence[Meaning]) -> list[Fit | None]:

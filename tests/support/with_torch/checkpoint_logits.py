@@ -70,6 +70,8 @@ def record(model, path, is_tiny):
     for number, inputs in enumerate(inputs_for(model.config, is_tiny)):
         found = model(**inputs)
         named = inputs | {name: found[name] for name in OUTPUTS if name in found}
+        if (tokens := named.get("last_hidden_state")) is not None:
+            named |= {"mean_pooled": tokens.mean(1), "cls_pooled": tokens[:, 0], "max_pooled": tokens.amax(1)}
         arrays |= {f"{number} {name}": values.float().numpy() for name, values in named.items()}
     np.savez(path, **arrays)
 
