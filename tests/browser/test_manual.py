@@ -110,17 +110,11 @@ PYTHON_CHECKS = {
     "own-models.md": check_own_models,
 }
 JAVASCRIPT_CHECKS = {
-    "meaning.md": ["return matches[0].position === 0 && saved.length > 1536"],
-    "sound.md": ["return !microphone.active && document.body.innerText.length > 0"],
-    "javascript.md": [
-        "return classes.length === 3 && /cat|tabby/.test(results[1].classes[0].className)",
-        "return canvas.width === video.videoWidth && canvas.width > 0",
-        "const alpha = (x, y) => canvas.getContext('2d').getImageData(x, y, 1, 1).data[3]; return alpha(227, 130) > alpha(30, 60) + 200",
-        "return (await tasklib.listCache()).some(({ url }) => url.includes('litert'))",
-        "return String(sum.data) === '2,4,6'",
-    ],
+    "meaning.md": ["foundAndSaved"],
+    "sound.md": ["heardAndStopped"],
+    "javascript.md": ["classified", "drewTheVideo", "cutOut", "cachedTheRuntime", "added"],
 }
-"""For each block of a page, a statement to run after it."""
+"""For each block of a page, the function in test_manual.js that looks at what the block has done."""
 PRINTED = {
     "list": "ObjectDetection.BlazeFace.TFLite",
     "run object-detection": r"9\d\.\d%  face",
@@ -141,7 +135,7 @@ async def test_python(files, doc, capsys):
 def test_javascript(files, page, doc):
     page.run(scripts.addElements)
     for block, check in zip(manual.blocks(doc, "js"), JAVASCRIPT_CHECKS[doc.name], strict=True):
-        assert page.run(block + check) is True, check
+        assert page.run(block + getattr(scripts, check)) is True, check
 
 
 @pages_with("sh")

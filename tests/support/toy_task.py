@@ -12,13 +12,7 @@ from tools.harness.downloads import ROOT
 
 TASK_FILE = (PROGRAMS / "caption_task.py").read_text()
 RESULT = (PROGRAMS / "caption_result.py").read_text()
-ROW = """
-
-@index(Task.CAPTION)
-class Caption:
-    class CustomModel:
-        ONNX = Entry("A toy")
-"""
+ROW = (PROGRAMS / "caption_row.py").read_text()
 
 
 def write_package(folder):

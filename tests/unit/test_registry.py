@@ -5,6 +5,7 @@ import pytest
 
 import tasklib
 from tasklib import Runtime, Task
+from tests.support.programs import PROGRAMS
 
 
 def test_every_entry_is_in_the_index_under_its_name():
@@ -30,5 +31,4 @@ async def test_unknown_names_list_the_known_ones():
 
 
 def test_importing_loads_no_runtime_and_no_pillow():
-    script = "import sys, tasklib; print([m for m in sys.modules if m.startswith(('PIL', 'ai_edge', 'onnx'))])"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    assert subprocess.check_output([sys.executable, PROGRAMS / "heavy_imports.py"], text=True).strip() == "[]"
