@@ -1,8 +1,6 @@
 """Entity recognition: which words name people, places and the like?"""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,29 +13,17 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import permitted
 from tasklib.processing.text.offsets import ComposedText
 from tasklib.processing.text.reader import tokenizer_of
-from tasklib.processing.text.tokens import PairTokenizer, Token, TokenFeed, check_text, takes_tokens
+from tasklib.processing.text.tags import OUTSIDE, Tag, Word, names_in
+from tasklib.processing.text.tidying import tidied
+from tasklib.processing.text.tokens import PairTokenizer, TokenFeed, check_text, takes_tokens
+from tasklib.processing.text.truecasing import Truecaser
 from tasklib.processing.text.windows import overlapping_windows
 from tasklib.results import Entity, EntityResult
 from tasklib.tasks.pipeline import Part, Pipeline
 
-_OUTSIDE = "O"
 _LONGEST_WINDOW = 320
 """These models are trained on sentences. Past about 400 tokens, bert-base-NER breaks names apart."""
-# The letters before a tag, in the schemes BIO, BIOES and BILOU.
-_OPENING = ("B", "S", "U")
-_CLOSING = ("E", "L", "S", "U")
-
-
-class _Tag(NamedTuple):
-    letter: str
-    kind: str
-
-
-class _Word(NamedTuple):
-    start: int
-    end: int
-    tag: _Tag
-    score: float
+_PROBE = "Hi this is John Smith, my wife Maria Garcia ordered it in Berlin"
 
 
 class EntityRecogniser(Pipeline[EntityResult]):
@@ -62,13 +48,21 @@ class EntityRecogniser(Pipeline[EntityResult]):
 
     async def prepare(self) -> None:
         logits = await self._logits([])
-        self._tags = [_tag(name) for name in fit_labels(self.recipe.labels or (), logits.shape[-1])]
-        if _Tag("I", _OUTSIDE) not in self._tags:
-            raise ModelError(f'none of its tags is "{_OUTSIDE}", so every word would be an entity. Pass `labels`.')
+        self._tags = [Tag.named(name) for name in fit_labels(self.recipe.labels or (), logits.shape[-1])]
+        if Tag("I", OUTSIDE) not in self._tags:
+            raise ModelError(f'none of its tags is "{OUTSIDE}", so every word would be an entity. Pass `labels`.')
+        self._truecaser = Truecaser(self._tokenizer) if await self._needs_capitals() else None
+
+    async def _needs_capitals(self) -> bool:
+        """A model for other things than names, or one that has learnt from chat, is best given a text as it is."""
+        if self._tokenizer.lowercase:
+            return False
+        with_capitals, without = [names_in(text, await self._words(text)) for text in (_PROBE, _PROBE.lower())]
+        return len(without) < len(with_capitals)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(tag.kind for tag in self._tags if tag.kind != _OUTSIDE))
+        return tuple(dict.fromkeys(tag.kind for tag in self._tags if tag.kind != OUTSIDE))
 
     async def predict(
         self,
@@ -81,20 +75,45 @@ class EntityRecogniser(Pipeline[EntityResult]):
     ) -> EntityResult:
         is_wanted = dict(zip(self.labels, permitted(self.labels, allowlist, denylist), strict=True))
         composed = ComposedText(check_text(text))
-        tokens = self._tokenizer.encode(composed.text)
-        if not tokens:
-            return EntityResult([])
-        scores = await self._scores([token_id for token_id, _, _ in tokens], on_progress)
+        as_typed = tidied(composed.text)
+        read = self._truecaser.restored(as_typed) if self._truecaser else as_typed
+
+        # No name runs over the semicolon that stands for a line break.
+        words = [
+            word._replace(tag=Tag.named(OUTSIDE)) if composed.text[word.start].isspace() else word
+            for word in await self._words(read, on_progress)
+        ]
 
         entities = []
-        for words in _grouped(self._words(composed.text, tokens, scores)):
-            kind, score = words[0].tag.kind, sum(word.score for word in words) / len(words)
-            start, end = composed.original_span(words[0].start, words[-1].end)
-            name = text[start:end].strip()  # A token can hold the space before its word.
-            if name and is_wanted.get(kind) and score >= score_threshold:
-                start = text.index(name, start)
-                entities.append(Entity(kind, name, start, start + len(name), score))
+        for name in names_in(read, words):
+            kind, score = name[0].tag.kind, sum(word.score for word in name) / len(name)
+            start, end = name[0].start, name[-1].end
+            # Any unknown word with a capital looks like the name of something, so ours alone is no reason.
+            if kind == "MISC" and read[start:end] != as_typed[start:end] and self._is_guess(read[start:end]):
+                continue
+            start, end = composed.original_span(start, end)
+            if is_wanted[kind] and score >= score_threshold:
+                entities.append(Entity(kind, text[start:end], start, end, score))
         return EntityResult(entities)
+
+    def _is_guess(self, name: str) -> bool:
+        return self._truecaser is not None and not all(map(self._truecaser.is_known, name.split()))
+
+    async def _words(self, text: str, on_progress: OnProgress | None = None) -> list[Word]:
+        if not (tokens := self._tokenizer.encode(text)):
+            return []
+        scores = await self._scores([token_id for token_id, _, _ in tokens], on_progress)
+        words: list[Word] = []
+        tags, best = scores.argmax(axis=1).tolist(), scores.max(axis=1).tolist()
+        for place, token in enumerate(tokens):
+            _, start, end = token
+            if place and self._tokenizer.continues_word(text, tokens[place - 1], token):
+                words[-1] = words[-1]._replace(end=end)
+            else:
+                words.append(Word(start, end, self._tags[tags[place]], best[place]))
+        # A token can hold the space before its word, or be nothing but spaces.
+        bare = [word._replace(start=word.end - len(text[word.start : word.end].lstrip())) for word in words]
+        return [word for word in bare if word.start < word.end]
 
     async def _scores(self, ids: list[int], on_progress: OnProgress | None) -> Array:
         """Return each token's probability of each tag, from the window in which it has the most context."""
@@ -112,33 +131,6 @@ class EntityRecogniser(Pipeline[EntityResult]):
         before = self._tokenizer.start
         [logits] = await self.main.run(self._feed.tensors([[*before, *ids, *self._tokenizer.end]]), wanted=[0])
         return check_numbers(logits[0, len(before) : len(before) + len(ids)])
-
-    def _words(self, text: str, tokens: Sequence[Token], scores: Array) -> list[_Word]:
-        words: list[_Word] = []
-        tags, best = scores.argmax(axis=1).tolist(), scores.max(axis=1).tolist()
-        for place, token in enumerate(tokens):
-            _, start, end = token
-            if place and self._tokenizer.continues_word(text, tokens[place - 1], token):
-                words[-1] = words[-1]._replace(end=end)
-            else:
-                words.append(_Word(start, end, self._tags[tags[place]], best[place]))
-        return words
-
-
-def _tag(name: str) -> _Tag:
-    match = re.fullmatch("([BIESLU])-(.+)", name)
-    return _Tag(match[1], match[2]) if match else _Tag("I", name)
-
-
-def _grouped(words: Sequence[_Word]) -> Iterator[list[_Word]]:
-    group = [words[0]]
-    for word in words[1:]:
-        last = group[-1].tag
-        if word.tag.kind != last.kind or word.tag.letter in _OPENING or last.letter in _CLOSING:
-            yield group
-            group = []
-        group.append(word)
-    yield group
 
 
 PIPELINE = EntityRecogniser
