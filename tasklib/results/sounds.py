@@ -7,6 +7,8 @@ from typing import Any
 from tasklib.results import subtitles
 from tasklib.results.base import Result, flat
 from tasklib.results.classes import Category
+from tasklib.results.cues import Pace
+from tasklib.results.marks import unlisted
 from tasklib.results.notebook import Row
 
 
@@ -42,6 +44,7 @@ class SpeechSegment:
     start: float
     end: float
     text: str
+    pace: Pace = unlisted(())
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,12 @@ class SpeechResult(Result):
         return list(map(flat, self.segments))
 
     def to_srt(self) -> str:
-        """Return the segments as SubRip subtitles."""
-        return subtitles.srt((segment.start, segment.end, segment.text) for segment in self.segments)
+        """Return SubRip subtitles, with at most two lines of 42 characters in a cue."""
+        return subtitles.srt((it.start, it.end, it.text, it.pace) for it in self.segments)
 
     def to_vtt(self) -> str:
-        """Return the segments as WebVTT subtitles."""
-        return subtitles.vtt((segment.start, segment.end, segment.text) for segment in self.segments)
+        """Return the same cues as WebVTT."""
+        return subtitles.vtt((it.start, it.end, it.text, it.pace) for it in self.segments)
 
     def _rows(self) -> Iterator[Row]:
         return (Row(None, segment.text) for segment in self.segments)

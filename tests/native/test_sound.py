@@ -163,4 +163,6 @@ def test_the_command_prints_the_text_and_writes_subtitles(speech, publishers, da
     assert words(capsys.readouterr().out) == said("jfk.wav")
     for file in files:
         with av.open(str(file)) as container:  # FFmpeg reads them back.
-            assert words(" ".join(bytes(packet).decode() for packet in container.demux())) == said("jfk.wav")
+            lines = [line for packet in container.demux() for line in bytes(packet).decode().splitlines()]
+        assert words(" ".join(lines)) == said("jfk.wav")
+        assert max(map(len, lines)) <= 42

@@ -1,6 +1,7 @@
 """Transcribing a piece of one window or less, and hearing again what Whisper skips or loops on."""
 
 from contextlib import closing
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -99,6 +100,6 @@ def _within(segments: list[SpeechSegment], start: float, end: float) -> list[Spe
     middles = [start, *((one.end + other.start) / 2 for one, other in pairwise(segments)), end]
     limits = [min(max(time, start), end) for time in middles]
     return [
-        SpeechSegment(round(max(segment.start, earliest), 3), round(min(segment.end, latest), 3), segment.text)
+        replace(segment, start=round(max(segment.start, earliest), 3), end=round(min(segment.end, latest), 3))
         for segment, (earliest, latest) in zip(segments, pairwise(limits), strict=False)
     ]
