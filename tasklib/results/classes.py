@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from tasklib.results.base import Result
 from tasklib.results.boxes import PictureSize
@@ -38,14 +38,21 @@ class ClassificationResult(Result):
         return (Row(found.score, found.class_name) for found in self.classes)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EmbeddingResult(Result):
     """Where a text or a picture lies among others."""
 
-    embedding: Annotated[NDArray[np.float32], Numbers()] = field(repr=False)
+    embedding: Annotated[NDArray[np.float32], Numbers()]
     """Its length is one, so the dot product of two is their cosine."""
     _: KW_ONLY
     picture_size: PictureSize | None = occasional()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """With this, `np.array(results)` is a matrix with a row for each."""
+        return np.array(self.embedding, dtype) if copy else np.asarray(self.embedding, dtype)
+
+    def __repr__(self) -> str:
+        return f"EmbeddingResult({next(self._rows()).text})"
 
     def to_rows(self) -> list[dict[str, Any]]:
         return [{f"embedding_{place}": number for place, number in enumerate(self.embedding.tolist())}]

@@ -146,3 +146,14 @@ def test_cocos_names_are_known_in_any_spelling_but_not_among_others(data):
     assert has_coco_names([name.replace("couch", "sofa").replace(" ", "_") for name in ["N/A", *names]])
     assert not has_coco_names([*names, "helmet"])
     assert not has_coco_names(["cat", "dog"])
+
+
+def test_a_list_of_embeddings_is_a_matrix():
+    results = [tasklib.EmbeddingResult(row) for row in np.eye(3, dtype=np.float32)[:2]]
+    np.testing.assert_array_equal(np.array(results), np.eye(3, dtype=np.float32)[:2], strict=True)
+    assert not np.shares_memory(np.array(results[0]), results[0].embedding)
+
+
+def test_an_embedding_prints_its_length_and_first_numbers():
+    result = tasklib.EmbeddingResult(np.full(400, 0.05, np.float32))
+    assert str(result) == "EmbeddingResult(400 numbers: 0.050, 0.050, 0.050, 0.050, ...)"
