@@ -22,6 +22,8 @@ _MOST_NUMBERS = 2**27
 _SAME_EMBEDDER = 0.98
 """The least cosine of two probes. One model in int8 on two kinds of processor stays above it."""
 
+Texts = str | Iterable[str] | None
+
 
 class _Item(NamedTuple):
     position: int
@@ -101,35 +103,48 @@ class Index:
         self._learner = None
         return list(positions)
 
-    def remove(self, positions: int | Iterable[int] = (), *, label: str | None = None) -> int:
-        """Remove the items at some positions, or with a label, and return how many went. Others keep their positions.
+    def remove(self, positions: int | Iterable[int] = (), *, label: Texts = None, name: Texts = None) -> int:
+        """Remove some items, and return how many went. The others keep their positions.
+
+        Args:
+            positions: Those of the items.
+            label: Also remove the items with this label, or with any in a list.
+            name: Likewise for names. Beside `label`, an item must have both.
 
         Raises:
             InputError: No item is at one of the positions. Nothing is then removed.
         """
         given = list(positions) if isinstance(positions, Iterable) else [positions]
         if not all(isinstance(position, Integral) for position in given):
-            raise InputError("`remove` takes positions, which are whole numbers, or a `label`.")
+            raise InputError("`remove` takes positions, which are whole numbers, or a `label` or a `name`.")
         unwanted = set(given)
         if unknown := unwanted - {item.position for item in self._items}:
             raise InputError(f"The index has no item at position {min(unknown)}.")
-        unwanted |= {item.position for item in self._items if label is not None and item.label == label}
+        if label is not None or name is not None:
+            unwanted |= {self._items[place].position for place in self._places_with(label=label, name=name)}
         kept = [place for place, item in enumerate(self._items) if item.position not in unwanted]
         self._vectors = self._vectors[kept]
         self._items = [self._items[place] for place in kept]
         self._learner = None
         return len(unwanted)
 
-    async def search(self, query: Any, *, max_results: int = 10, score_threshold: float | None = None) -> SearchResult:
-        """Return the items nearest to a text or a picture, best first. Their scores are cosines."""
+    async def search(
+        self, query: Any, *, label: Texts = None, max_results: int = 10, score_threshold: float | None = None
+    ) -> SearchResult:
+        """Return the items nearest to a text or a picture, best first. Their scores are cosines.
+
+        With a `label`, or a list of them, only the items that have one are searched.
+        """
         limits = _limits("search", max_results, score_threshold)
         vector = await self._vector(query, "query")
+        places = self._places_with(label=label)
         scores = self._vectors[: len(self)] @ vector
+        scores = scores if label is None else scores[places]
         count = limits.get("max_results") or len(scores)
         best = np.argpartition(scores, -count)[-count:] if count < len(scores) else np.arange(len(scores))
         matches = []
-        for place in best[np.lexsort((best, -scores[best]))].tolist():
-            item, score = self._items[place], min(float(scores[place]), 1.0)
+        for chosen in best[np.lexsort((best, -scores[best]))].tolist():
+            item, score = self._items[places[chosen]], min(float(scores[chosen]), 1.0)
             if score_threshold is None or score >= score_threshold:
                 matches.append(Match(item.position, item.label, score, item.name))
         return SearchResult(matches)
@@ -168,6 +183,15 @@ class Index:
                 vectors=self._vectors[: len(self)],
             )
         )
+
+    def _places_with(self, **fields: Texts) -> Sequence[int]:
+        """Find the items that have one of the texts in each field that is given."""
+        places: Sequence[int] = range(len(self))
+        for field, given in fields.items():
+            if given is not None:
+                texts = _texts(field, given)
+                places = [place for place in places if getattr(self._items[place], field) in texts]
+        return places
 
     def _restore(self, saved: object) -> None:
         if not isinstance(saved, (bytes, bytearray, memoryview)):
@@ -224,6 +248,13 @@ class Index:
 def _limits(call: str, max_results: object, score_threshold: object) -> dict[str, Any]:
     given = {"max_results": max_results, "score_threshold": score_threshold}
     return check_options(given, given, call, PREDICT_OPTIONS)
+
+
+def _texts(option: str, given: object) -> set[str]:
+    texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(f"`{option}` must be a text, or a list of texts.")
+    return set(map(str, texts))
 
 
 def _for_each(option: str, given: object, count: int) -> list[str | None]:

@@ -10,8 +10,8 @@ from tasklib.results import EmbeddingResult
 
 _OPTIONS = {
     "add": ("label", "name"),
-    "remove": ("label",),
-    "search": ("max_results", "score_threshold"),
+    "remove": ("label", "name"),
+    "search": ("label", "max_results", "score_threshold"),
     "classify": ("max_results", "score_threshold"),
 }
 

@@ -39,7 +39,8 @@ def register(commands: Any) -> None:
     add("path", metavar="FILE", type=Path, help="the index; add makes it if it is not there")
     add("action", metavar="ACTION", choices=["add", "remove", "search", "classify"], help="%(choices)s")
     add("inputs", metavar="INPUT", nargs="*", help="texts or pictures, as for run; for remove, positions")
-    add("--label", metavar="NAME", help="the class of what is added or removed")
+    add("--label", metavar="NAME", help="the class of what is added, removed or searched")
+    add("--name", metavar="NAME", help="the name of what is added or removed; by default an item's own text or path")
     add("--json", action="store_true", help="print one line of JSON for each input")
     add_flags(parser, ["model", "file", "num_threads", "max_results", "score_threshold", *_embedder_options()])
 
@@ -52,12 +53,12 @@ async def _index(arguments: argparse.Namespace) -> int:
     path: Path = arguments.path
     saved = _saved(path, may_be_new=arguments.action == "add")
     options = given_options(arguments)
-    limits = {name: options.pop(name) for name in ("max_results", "score_threshold") if name in options}
+    limits: dict[str, Any] = {name: options.pop(name) for name in ("max_results", "score_threshold") if name in options}
     async with await tasklib.load(arguments.task, on_progress=show_bar, **options) as embedder:
         index = tasklib.Index(embedder, saved)  # If it is another embedder's, that is said before the slow work.
         if arguments.action == "remove":
             with _changing(path, embedder) as index:
-                count = index.remove(map(_position, arguments.inputs), label=arguments.label)
+                count = index.remove(map(_position, arguments.inputs), label=arguments.label, name=arguments.name)
             clear_bar()
             print(f"Removed {count}. The index holds {len(index)}.")
             return 0
@@ -66,7 +67,8 @@ async def _index(arguments: argparse.Namespace) -> int:
         if len(items) < len(given):
             remark(f"Left out {len(given) - len(items)} blank of the {len(given)} rows.")
         if arguments.action == "add":
-            return await _add(path, embedder, items, arguments.label)
+            return await _add(path, embedder, items, arguments.label, arguments.name)
+        limits |= {"label": arguments.label} if arguments.action == "search" else {}
         report, ask, status = Report(arguments), getattr(index, arguments.action), 0
         for item in items:
             try:
@@ -77,7 +79,7 @@ async def _index(arguments: argparse.Namespace) -> int:
         return status
 
 
-async def _add(path: Path, embedder: tasklib.Model[Any], items: list[Any], label: str | None) -> int:
+async def _add(path: Path, embedder: tasklib.Model[Any], items: list[Any], label: str | None, name: str | None) -> int:
     """An item that is not usable is named, and the others are added."""
     role: dict[str, Any] = {"role": "document"} if "role" in runner_of(embedder).defaults else {}
     outcomes = await embedder.predict_batch(items, on_error="return", on_progress=show_bar, **role)
@@ -86,7 +88,7 @@ async def _add(path: Path, embedder: tasklib.Model[Any], items: list[Any], label
         if isinstance(outcome, InputError):
             status = complain(InputError(f"Left out {str(item)[:80]!r}. {outcome}"), FLAGS)
         else:
-            names.append(str(item))
+            names.append(name or str(item))
             results.append(outcome)
     with _changing(path, embedder) as index:
         await index.add(results, label=label, name=names)

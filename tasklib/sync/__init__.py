@@ -177,13 +177,19 @@ class Index:
         with self._turn:
             return wait(self._inner.add(items, label=label, name=name, on_progress=on_progress))
 
-    def remove(self, positions: int | Iterable[int] = (), *, label: str | None = None) -> int:
+    def remove(
+        self, positions: int | Iterable[int] = (), *, label: index.Texts = None, name: index.Texts = None
+    ) -> int:
         with self._turn:
-            return self._inner.remove(positions, label=label)
+            return self._inner.remove(positions, label=label, name=name)
 
-    def search(self, query: Any, *, max_results: int = 10, score_threshold: float | None = None) -> SearchResult:
+    def search(
+        self, query: Any, *, label: index.Texts = None, max_results: int = 10, score_threshold: float | None = None
+    ) -> SearchResult:
         with self._turn:
-            return wait(self._inner.search(query, max_results=max_results, score_threshold=score_threshold))
+            return wait(
+                self._inner.search(query, label=label, max_results=max_results, score_threshold=score_threshold)
+            )
 
     def classify(
         self, item: Any, *, max_results: int | None = None, score_threshold: float | None = None

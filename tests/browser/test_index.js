@@ -24,3 +24,10 @@ export async function misuseIndex() {
     await failure(Promise.resolve(index.close()).then(() => index.count())),
   ];
 }
+
+export async function changeIndex({ texts }) {
+  const index = new tasklib.Index(await tasklib.load("text-embedding"));
+  await index.add(texts, { label: ["billing", "delivery", "delivery"], name: ["a", "b", "c"] });
+  await index.remove({ name: "b" });
+  return (await index.search(texts[0], { label: "delivery" })).matches.map((match) => match.name);
+}

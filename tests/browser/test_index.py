@@ -30,6 +30,10 @@ async def test_an_index_opens_on_the_other_host(warm, zero_shot):
     assert (await tasklib.Index(embedder, bytes(found["saved"])).search("login")).matches[0].position == 2
 
 
+def test_removing_by_name_and_searching_by_label(warm, zero_shot):
+    assert warm.run(scripts.changeIndex, texts=FAQ) == ["c"]
+
+
 def test_errors_and_an_aborted_addition(warm, zero_shot):
     found = warm.run(scripts.misuseIndex)
     starts = [

@@ -169,3 +169,11 @@ def test_a_blank_row_is_left_out(index):
     done = index("add", stdin=b"open\n\n \nshut\n")
     assert done.returncode == 0
     assert done.stdout == b"Added 2. The index holds 2.\n"
+
+
+def test_items_are_searched_by_label_and_removed_by_name(index):
+    index("add", "open", "--label", "door")
+    index("add", "shut", "--label", "lid", "--name", "jar")
+    [match] = json.loads(index("search", "open", "--label", "lid", "--json").stdout)["matches"]
+    assert match["name"] == "jar"
+    assert index("remove", "--name", "jar").stdout == b"Removed 1. The index holds 1.\n"

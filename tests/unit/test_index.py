@@ -68,6 +68,32 @@ async def test_positions_outlast_a_removal_and_a_save(index):
     assert len(again) == 3
 
 
+async def test_an_item_is_replaced_by_its_name(index):
+    await index.add(["dog", "cat"], name="both")
+    assert index.remove(name="both") == 3
+    assert index.remove(name="both") == 0
+    await index.add(["tea cake"], name="both")
+    assert await positions(Index(await embedder(), index.save()), "tea cake", max_results=1) == [7]
+
+
+async def test_a_name_beside_a_label_removes_only_what_has_both(index):
+    await index.add(["dog"], label="pet", name="both")
+    assert index.remove(label="food", name=["both", "absent"]) == 1
+    assert sorted(await positions(index, "tea")) == [0, 1, 2, 3, 5]
+
+
+async def test_a_label_is_applied_before_the_best_are_chosen(index):
+    assert await positions(index, "tea dog", label="pet", max_results=1) == [1]
+    assert await positions(index, "tea", label=["food", "absent"]) == [2, 4, 3]
+    assert await positions(index, "tea", label="absent") == []
+
+
+async def test_a_name_that_is_no_text_removes_nothing(index):
+    with pytest.raises(InputError, match="`name` must be a text"):
+        index.remove([0], name=[None])
+    assert len(index) == 5
+
+
 async def test_classes_are_learnt_afresh_after_each_change(index):
     assert (await index.classify("cats")).classes[0].class_name == "pet"
     await index.add(["cats"], label="plural")
