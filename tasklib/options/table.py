@@ -66,7 +66,9 @@ class PredictOptions(_ResultOptions, total=False):
 class SessionOptions(TypedDict, total=False):
     file: Annotated[str | None, kinds.PATH, "The model's path in its folder."]
     backend: Annotated[
-        Literal["cpu", "wasm", "webgl", "webgpu", "remote"] | None, kinds.BACKEND, "What the network runs on."
+        Literal["cpu", "wasm", "webgl", "webgpu", "cuda", "coreml", "directml", "openvino", "remote"] | None,
+        kinds.BACKEND,
+        "What the network runs on. On CPython, ONNX also has cuda, coreml, directml and openvino.",
     ]
     num_threads: Annotated[Count, "How many threads the network gets: 4, and never more than the cores."]
     sha256: Annotated[str | None, kinds.DIGEST, "The hash that the model's file must have. For TFJS, model.json's."]

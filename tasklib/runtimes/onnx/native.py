@@ -2,47 +2,51 @@
 
 import asyncio
 import os
+import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from tasklib.core.enums import Runtime
-from tasklib.core.errors import ModelError
+from tasklib.core.errors import BackendError, ModelError
 from tasklib.core.tensors import Array, as_text
 from tasklib.formats.model_file import ModelFile
 from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes, thread_count
 from tasklib.runtimes.native import import_engine
-
-_LOG_ONLY_FATAL = 4
+from tasklib.runtimes.onnx.native_backends import BACKENDS, check_installed, open_session, unavailable
 
 
 async def prepare(options: EngineOptions) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Without this, it reports to Microsoft from its import on.
-    return await import_engine(Runtime.ONNX, options, "onnxruntime", package="onnxruntime")
+    backend = options.backend or "cpu"
+    package = BACKENDS.get(backend, BACKENDS["cpu"]).package
+    library = await import_engine(Runtime.ONNX, options, "onnxruntime", package=package)
+    check_installed(library, backend)
+    return library
 
 
 async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     require_datatypes(model.signature, "onnxruntime")
-    return await asyncio.to_thread(_OnnxEngine, await prepare(options), model, thread_count(options))
+    library = await prepare(options)
+    return await asyncio.to_thread(_OnnxEngine, library, model, options.backend or "cpu", thread_count(options))
 
 
 class _OnnxEngine(Engine):
     """A model in an onnxruntime session. Its errors share no base class but Exception, so that is what is caught."""
 
-    def __init__(self, library: Any, model: ModelFile, threads: int) -> None:
-        super().__init__(model.name, "cpu", model.signature)
+    def __init__(self, library: Any, model: ModelFile, backend: str, threads: int) -> None:
+        super().__init__(model.name, backend, model.signature)
         library.disable_telemetry_events()  # For Windows, and for a caller who imported it first.
-        settings = library.SessionOptions()
-        settings.intra_op_num_threads = threads
-        settings.log_severity_level = _LOG_ONLY_FATAL  # It also raises every error that it would print.
+        self._turn = threading.Lock() if backend == "directml" else nullcontext()  # Its runs must not overlap.
         self._folder = TemporaryDirectory(ignore_cleanup_errors=True) if model.weights else None
         try:
             source = _written(model, Path(self._folder.name)) if self._folder else bytes(model.data)
-            self._session = library.InferenceSession(source, settings, ["CPUExecutionProvider"])
-        except Exception as error:
+            self._session = _opened(library, source, backend, threads)
+        except BaseException:
             self._release()
-            raise ModelError(f"ONNX cannot load it: {error}") from error
+            raise
 
     async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
         return await self._run_for(inputs, range(len(self.signature.outputs)))
@@ -51,14 +55,30 @@ class _OnnxEngine(Engine):
         names = [self.signature.outputs[index].name for index in indices]
         feeds = {spec.name: as_text(array) for spec, array in zip(self.signature.inputs, inputs, strict=True)}
         try:
-            return list(await asyncio.to_thread(self._session.run, names, feeds))
+            return list(await asyncio.to_thread(self._run_in_turn, self._session, names, feeds))
         except Exception as error:
             raise ModelError(f"it failed to run: {error}") from error
+
+    def _run_in_turn(self, session: Any, names: list[str], feeds: dict[str, Array]) -> Any:
+        with self._turn:
+            return session.run(names, feeds)
 
     def _release(self) -> None:
         self._session = None
         if self._folder:
             self._folder.cleanup()
+
+
+def _opened(library: Any, source: str | bytes, backend: str, threads: int) -> Any:
+    try:
+        return open_session(library, source, backend, threads)
+    except BackendError:
+        raise
+    except Exception as error:
+        if backend == "cpu":
+            raise ModelError(f"ONNX cannot load it: {error}") from error
+        _opened(library, source, "cpu", threads)  # If that fails too, the model is at fault.
+        raise unavailable(backend, f"{error}".rstrip(". \n") + ".") from error
 
 
 def _written(model: ModelFile, folder: Path) -> str:
