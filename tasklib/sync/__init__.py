@@ -19,11 +19,12 @@ from tasklib.catalog.entry import Entry
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import InputError
 from tasklib.core.locations import Reference
-from tasklib.core.settings import configure
+from tasklib.core.settings import configure, current_settings
 from tasklib.core.tensors import Array, Signature
 from tasklib.host.interface import CachedFile, OnProgress
 from tasklib.options import DrawOptions, EntryOptions, PredictOptions, SessionOptions
 from tasklib.results import ClassificationResult, EmbeddingResult, Result, SearchResult
+from tasklib.sync.pickling import Origin, origin_of
 from tasklib.sync.waiting import each, wait
 from tasklib.tasks.pipeline import R_co
 
@@ -43,10 +44,21 @@ __all__ = [
 
 
 class Model(Generic[R_co]):
-    """A `tasklib.Model`. Several threads may use one. Close it, or use `with`, to free its memory."""
+    """A `tasklib.Model`. Several threads may use one. Close it, or use `with`, to free its memory.
 
-    def __init__(self, inner: model.Model[R_co]) -> None:
-        self._inner = inner
+    It pickles as the way to load it, without credentials. Its copies in a process share one model, which is loaded at
+    the first use of any. Closing a copy does nothing.
+    """
+
+    def __init__(self, own: model.Model[R_co] | None, origin: Origin | None = None) -> None:
+        self._own, self._origin = own, origin
+
+    @property
+    def _inner(self) -> model.Model[R_co]:
+        return self._own or cast("Origin", self._origin).model()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[None, Origin | None]]:
+        return type(self), (None, self._origin)
 
     @property
     def backend(self) -> str:
@@ -103,7 +115,8 @@ class Model(Generic[R_co]):
         return each(cast("AsyncGenerator[Any, None]", self._inner.watch(inputs, on_error=on_error, **options)))
 
     def close(self) -> None:
-        self._inner.close()
+        if self._own:
+            self._own.close()
 
     def __enter__(self) -> Self:
         return self
@@ -112,7 +125,8 @@ class Model(Generic[R_co]):
         self.close()
 
     def __repr__(self) -> str:
-        return repr(self._inner).replace("tasklib.", "tasklib.sync.", 1)
+        """Schedulers log it, which must not load a copy."""
+        return repr(self._own).replace("tasklib.", "tasklib.sync.", 1) if self._own else "<tasklib.sync.Model, a copy>"
 
 
 class Session:
@@ -218,7 +232,8 @@ def load(
 
 def load(task: Any, name: Any = None, **options: Any) -> Model[Any]:
     """Load a model for a task, or an entry such as `tasklib.ObjectDetection.BlazeFace.TFLite`."""
-    return Model(wait(registry.load(task, name, **options)))
+    runner, files = wait(registry.load_runner(task, name, options, current_settings()))
+    return Model(model.Model(runner), origin_of(task, name, options, files))
 
 
 def open_session(
