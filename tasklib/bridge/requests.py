@@ -142,7 +142,10 @@ class Bridge:
 
     async def sampling(self, request: Any) -> object:
         turns.expect_call()  # The picture follows as soon as the page has this answer.
-        return self._runners[request.handle].pipeline.sampling((request.width, request.height))
+        runner = self._runners[request.handle]
+        tiles = _none_for_null(getattr(request, "tiles", None))
+        needs_every_pixel = runner.defaults.get("tiles") if tiles is None else tiles
+        return None if needs_every_pixel else runner.pipeline.sampling((request.width, request.height))
 
     async def open(self, request: Any) -> object:
         session, files = await load_session(_load_options(request), self._settings(request), _earlier_files(request))

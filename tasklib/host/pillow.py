@@ -3,6 +3,7 @@
 import threading
 import warnings
 from contextlib import nullcontext
+from functools import cached_property
 from io import BytesIO
 
 import numpy as np
@@ -46,13 +47,13 @@ class PillowPicture:
         right = min(left + width, self._image.width)
         bottom = min(top + height, self._image.height)
         extent = (left, top, right, bottom)
-        image = self._on_white()
+        image = self._on_white
         if smoothing == "none":  # `resize` always averages.
             return np.asarray(image.transform(size, Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR))
         return np.asarray(image.resize(size, Image.Resampling[smoothing.upper()], extent))
 
     def warp(self, to_picture: Affine, size: Size) -> Array:
-        image = self._on_white()
+        image = self._on_white
         pixels = np.array(image.transform(size, Image.Transform.AFFINE, to_picture, Image.Resampling.BILINEAR))
         a, b, c, d, e, f = to_picture
         columns, rows = np.arange(size[0]) + 0.5, np.arange(size[1])[:, np.newaxis] + 0.5
@@ -61,6 +62,7 @@ class PillowPicture:
             _repeat_edges(image, pixels, a * columns + b * rows + c, d * columns + e * rows + f)
         return pixels
 
+    @cached_property
     def _on_white(self) -> Image.Image:
         if self._image.mode != "RGBA":
             return self._image
@@ -73,7 +75,7 @@ class PillowPicture:
 
     def close(self) -> None:
         """Let go of the image without closing it, since it may be the caller's own."""
-        del self._image
+        vars(self).clear()
 
 
 def jpeg(pixels: Array) -> bytes:

@@ -32,6 +32,7 @@ class _ResultOptions(TypedDict, total=False):
     allowlist: Annotated[Names, "Keep only these classes."]
     denylist: Annotated[Names, "Drop these classes."]
     iou_threshold: Annotated[Fraction, "How much two boxes of a class may overlap, unless the model suppresses them."]
+    tiles: Annotated[Switch, "Also look in overlapping tiles, for small objects in a large picture."]
     mask_size: Annotated[Literal["model", "input"] | None, "Whose size the mask has. The default is the model's."]
     confidence: Annotated[
         bool | Collection[str] | None, kinds.ALL_OR_NAMES, "The classes whose probability at each pixel is wanted."

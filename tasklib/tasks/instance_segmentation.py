@@ -15,9 +15,10 @@ from tasklib.processing.network import wrong_task_error
 from tasklib.processing.scores import permitted
 from tasklib.processing.vision.blazepose import BlazePose
 from tasklib.processing.vision.crop_masks import covered_by
-from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
+from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector, View
 from tasklib.processing.vision.placement import Placement
 from tasklib.processing.vision.resampling import LINEAR, sample
+from tasklib.processing.vision.slicing import find_in_tiles
 from tasklib.processing.vision.tracking import BoxTracker, remembering
 from tasklib.results import BoundingBox, InstanceSegmentationResult, Mask, PictureSize, SegmentedObject
 from tasklib.results.boxes import trimmed
@@ -36,7 +37,7 @@ class InstanceSegmenter(Pipeline[InstanceSegmentationResult]):
     PARTS: ClassVar[tuple[str, ...]] = ("landmarks", "detector")
     OPTIONAL_PARTS = ("detector",)
     LOAD_OPTIONS = DETECTOR_OPTIONS
-    DEFAULTS = DETECTOR_DEFAULTS
+    DEFAULTS = DETECTOR_DEFAULTS | {"tiles": False}
 
     @classmethod
     def for_parts(cls, parts: Mapping[str, Part]) -> "InstanceSegmenter":
@@ -64,21 +65,22 @@ class _YoloSegmenter(InstanceSegmenter):
         return self._detector.feed.sampling(picture)
 
     async def predict(
-        self, image: object, stream: tuple[BoxTracker, Moment] | None = None, **choice: Any
+        self, image: object, stream: tuple[BoxTracker, Moment] | None = None, *, tiles: bool, **choice: Any
     ) -> InstanceSegmentationResult:
         feed = self._detector.feed
         async with opened_picture(image) as picture:
-            inputs, placement = feed.read(picture)
-        outputs = await self.main.run(inputs, wanted=self.recipe.boxes.output_order)
-        objects = self._detector.choose(outputs, placement, **choice)
+            whole = inputs, placement = View(*feed.read(picture))
+            objects = await find_in_tiles(self._detector, picture, whole, **choice) if tiles else []
+        if not tiles:
+            objects = await self._detector.find(whole, **choice)
         if sum(found.box.width * found.box.height for found in objects) > _MOST_MASK_PIXELS:
             raise InputError(f"The masks would have over {_MOST_MASK_PIXELS:,} pixels. Pass `max_results`.")
 
-        patterns = feed.input.channels_last(outputs[1])
         segmented = []
         for found in objects:
             assert found.extras is not None
-            mask = _mask(check_numbers(patterns @ found.extras), found.box, placement)
+            patterns = feed.input.channels_last(found.outputs[1])
+            mask = _mask(check_numbers(patterns @ found.extras), found.box, found.placement)
             segmented.append(SegmentedObject(found.class_name, found.score, found.box, mask, class_index=found.index))
         if stream:
             tracker, moment = stream
@@ -96,6 +98,8 @@ class _BlazePoseSegmenter(InstanceSegmenter):
     async def predict(
         self, image: object, stream: tuple[BoxTracker, Moment] | None = None, **choice: Any
     ) -> InstanceSegmentationResult:
+        if choice["tiles"]:
+            raise InputError("BlazePose takes no `tiles`. For small objects, load a YOLO -seg model.")
         limits = {name: choice[name] for name in ("max_results", "score_threshold")}
         is_wanted = permitted(self.labels, choice["allowlist"], choice["denylist"]).all()
         async with opened_picture(image) as picture:

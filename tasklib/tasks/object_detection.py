@@ -5,7 +5,8 @@ from typing import Any
 
 from tasklib.core.geometry import Moment, Sampling, Size
 from tasklib.inputs.pictures import opened_picture
-from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector
+from tasklib.processing.vision.detector import DETECTOR_DEFAULTS, DETECTOR_OPTIONS, Detector, View
+from tasklib.processing.vision.slicing import find_in_tiles
 from tasklib.processing.vision.tracking import BoxTracker, remembering
 from tasklib.results import DetectedObject, DetectionResult, PictureSize
 from tasklib.results.coco import has_coco_names
@@ -15,7 +16,7 @@ from tasklib.tasks.pipeline import Part, Pipeline
 class ObjectDetector(Pipeline[DetectionResult]):
     INPUTS = {"image": "picture"}
     LOAD_OPTIONS = DETECTOR_OPTIONS
-    DEFAULTS = DETECTOR_DEFAULTS
+    DEFAULTS = DETECTOR_DEFAULTS | {"tiles": False}
 
     def __init__(self, parts: Mapping[str, Part]) -> None:
         super().__init__(parts)
@@ -32,16 +33,17 @@ class ObjectDetector(Pipeline[DetectionResult]):
         return self._detector.feed.sampling(picture)
 
     async def predict(
-        self, image: object, stream: tuple[BoxTracker, Moment] | None = None, **choice: Any
+        self, image: object, stream: tuple[BoxTracker, Moment] | None = None, *, tiles: bool, **choice: Any
     ) -> DetectionResult:
         async with opened_picture(image) as picture:
-            inputs, placement = self._detector.feed.read(picture)
-        outputs = await self.main.run(inputs, wanted=self.recipe.boxes.output_order)
-        objects = self._detector.choose(outputs, placement, **choice)
+            whole = inputs, placement = View(*self._detector.feed.read(picture))
+            objects = await find_in_tiles(self._detector, picture, whole, **choice) if tiles else []
+        if not tiles:  # The picture has been let go of, so that the next may be decoded meanwhile.
+            objects = await self._detector.find(whole, **choice)
         names = self.recipe.point_names
         detected = []
         for found in objects:
-            points = self._detector.points_of(found, placement)[0] if names else None
+            points = self._detector.points_of(found)[0] if names else None
             detected.append(
                 DetectedObject(found.class_name, found.score, found.box, class_index=found.index, points=points)
             )

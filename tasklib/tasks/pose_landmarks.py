@@ -79,7 +79,7 @@ class _YoloLandmarker(PoseLandmarker):
         outputs = await self.main.run(inputs, wanted=self.recipe.boxes.output_order)
         bodies = []
         for found in self._detector.choose(outputs, placement, **DETECTOR_DEFAULTS | choice):
-            points, scores = self._detector.points_of(found, placement)
+            points, scores = self._detector.points_of(found)
             visibility = None if scores is None else np.clip(scores, 0, 1).tolist()
             bodies.append(
                 LandmarkObject(

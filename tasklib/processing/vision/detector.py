@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,10 +32,22 @@ class Found:
     score: float
     box: BoundingBox
     extras: Array | None
+    placement: Placement
+    """That of the picture, or of the tile in which it was found."""
+    outputs: Sequence[Array]
+    """All that the model gave there."""
+
+
+class View(NamedTuple):
+    """A picture or a tile, as the model is shown it."""
+
+    inputs: list[Array]
+    placement: Placement
 
 
 class Detector:
     def __init__(self, network: Network, recipe: Recipe) -> None:
+        self._network = network
         self._signature = signature = network.signature
         self._shapes = [output.shape or () for output in signature.outputs]
         self._frame = picture_input(signature, recipe.picture).fixed_size or recipe.picture.size
@@ -61,6 +73,10 @@ class Detector:
             recipe = await box_outputs.arrange(recipe, self._signature.outputs, probe, is_named=self._is_named)
         self.recipe = replace(recipe, labels=fit_labels(recipe.labels or (), recipe.boxes.class_count))
         return self.recipe
+
+    async def find(self, view: View, **choice: Any) -> list[Found]:
+        outputs = await self._network.run(view.inputs, wanted=self.recipe.boxes.output_order)
+        return self.choose(outputs, view.placement, **choice)
 
     def choose(
         self,
@@ -92,15 +108,24 @@ class Detector:
         extras = [None] * len(chosen) if found.extras is None else found.extras[chosen]
         rows = zip(found.classes[chosen].tolist(), scores[chosen].tolist(), corners.tolist(), extras, strict=True)
         return [
-            Found(labels[index], index, score, BoundingBox(left, top, right - left, bottom - top), extra)
+            Found(
+                labels[index],
+                index,
+                score,
+                BoundingBox(left, top, right - left, bottom - top),
+                extra,
+                placement,
+                outputs,
+            )
             for index, score, (left, top, right, bottom), extra in rows
         ]
 
-    def points_of(self, found: Found, placement: Placement) -> tuple[Array, Array | None]:
+    def points_of(self, found: Found) -> tuple[Array, Array | None]:
         """Return an object's keypoints in the picture, with a z of 0, and their scores if the model gives those."""
         assert found.extras is not None
         assert self.recipe.boxes.point_shape
         numbers = check_numbers(found.extras).reshape(self.recipe.boxes.point_shape)
         points = np.zeros((len(numbers), 3), np.float32)
+        placement = found.placement
         points[:, :2] = placement.points_in_picture(boxes.in_pixels(numbers[:, :2], np.array(placement.frame)))
         return points, numbers[:, 2] if numbers.shape[1] > 2 else None

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tasklib.core.errors import ModelError
-from tasklib.core.geometry import MAX_PIXELS, Picture, Sampling, Size
+from tasklib.core.geometry import MAX_PIXELS, Picture, Region, Sampling, Size
 from tasklib.core.recipe import Recipe
 from tasklib.core.tensors import Array
 from tasklib.processing.network import Network
@@ -53,9 +53,14 @@ class PictureFeed:
         placement = self._place(picture)
         return placement.region, placement.size, self._recipe.smoothing or "none"
 
-    def read(self, picture: Picture) -> tuple[list[Array], Placement]:
-        """Return the model's inputs, and where in them the picture lies."""
-        placement = self._place(picture.size)
+    @property
+    def tile_frame(self) -> Size:
+        """The size of a picture that the model takes whole and unscaled."""
+        return (min(self._frame),) * 2 if self._resize == "short-side" else self._frame
+
+    def read(self, picture: Picture, tile: Region | None = None) -> tuple[list[Array], Placement]:
+        """Return the model's inputs for a picture or a tile of it, and where in them the picture lies."""
+        placement = self._place(picture.size) if tile is None else self._place_tile(picture.size, tile)
         pixels = picture.resample(placement.region, placement.size, self._recipe.smoothing or "none")
         inputs = self._pixels.tensors(self._with_bars(pixels, placement), self._padded_size)
         return inputs, replace(placement, frame=self._padded_size) if self._padded_size else placement
@@ -75,6 +80,11 @@ class PictureFeed:
 
     def _place(self, picture: Size) -> Placement:
         return place(picture, self._frame, self._resize, self._recipe.crop_fraction, self._recipe.multiple)
+
+    def _place_tile(self, picture: Size, tile: Region) -> Placement:
+        placement = self._place((round(tile[2]), round(tile[3])))
+        left, top, width, height = placement.region
+        return replace(placement, picture=picture, region=(tile[0] + left, tile[1] + top, width, height))
 
     def _with_bars(self, pixels: Array, placement: Placement) -> Array:
         if placement.size == placement.frame:
