@@ -61,7 +61,8 @@ async def draw(result: Result, picture: object = None, **options: Unpack[DrawOpt
     Args:
         result: What `predict` returned for a picture.
         picture: That picture, in any form that `predict` takes. A result that is itself a picture needs none.
-        options: Its colour, line width and labels; or another `background`; and in a page, a `canvas` to show it.
+        options: Its colour, line width and labels; another `background`, or how to `hide` what was found; and in a
+            page, a `canvas` to show it.
 
     Raises:
         InputError: The result cannot be drawn, a picture cannot be read, or an option is not usable.
@@ -72,6 +73,8 @@ async def draw(result: Result, picture: object = None, **options: Unpack[DrawOpt
     if checked.pop("bgr", False):
         picture = from_bgr(picture)
     described = respell(result)
+    if "hide" in checked and "objects" not in described:
+        raise InputError("`hide` needs a result with objects.")
     if "background" in checked:
         _check_has_mask(described)
         checked["background"] = await _background(checked["background"])

@@ -9,7 +9,7 @@ from tasklib.core.locations import is_url
 from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, Option, kinds
 
 FLAGS = {name: option for name, option in LOAD_OPTIONS.items() if option.kind.flag != "none"}
-DRAW_FLAGS = {name: DRAW_OPTIONS[name] for name in ("color", "line_width", "background")}
+DRAW_FLAGS = {name: DRAW_OPTIONS[name] for name in ("color", "line_width", "background", "hide")}
 
 
 def flag(option: str) -> str:

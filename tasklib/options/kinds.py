@@ -169,6 +169,7 @@ BACKGROUND = Kind(
     "string | CanvasImageSource",
     placeholder="blur|remove|COLOR|FILE",
 )
+HIDING = Kind('"blur", "pixelate" or a colour', _of_type(str), "string", placeholder="blur|pixelate|COLOR")
 CANVAS = Kind("a canvas", _of_type(object), "never", flag="none")
 PER_CHANNEL = Kind("a number, or one for each channel", _numbers, "number | number[]", numbers, placeholder="N|R,G,B")
 SIZE = Kind("a width and a height", _size, "number | [width: number, height: number]", size, placeholder="N|WxH")

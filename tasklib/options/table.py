@@ -138,5 +138,8 @@ class DrawOptions(TypedDict, total=False):
     background: Annotated[
         object | None, kinds.BACKGROUND, "In place of the shapes, show what the result's masks cover before this."
     ]
+    hide: Annotated[
+        str | None, kinds.HIDING, "In place of the shapes, cover each object that was found, with a margin."
+    ]
     bgr: Annotated[Switch, "In Python: the picture is an array with blue first. The drawing is RGBA as ever."]
     canvas: Annotated[object | None, kinds.CANVAS, "From Python in a page: a canvas that also gets the drawing."]

@@ -39,6 +39,8 @@ class DetectionResult(Result, Annotating):
     _: KW_ONLY
     picture_size: PictureSize | None = occasional()
     point_names: tuple[str, ...] | None = occasional()
+    lost_boxes: list[BoundingBox] | None = occasional()
+    """In a stream, where the objects may be that were seen a moment ago and are missing now."""
     has_coco_classes: bool = unlisted(False)
 
     _SHAPES = (Shape("boxes", "objects"),)
@@ -91,6 +93,8 @@ class InstanceSegmentationResult(Result, Annotating):
     objects: list[SegmentedObject]
     _: KW_ONLY
     picture_size: PictureSize | None = occasional()
+    lost_boxes: list[BoundingBox] | None = occasional()
+    """In a stream, where the objects may be that were seen a moment ago and are missing now."""
     has_coco_classes: bool = unlisted(False)
 
     _SHAPES = (Shape("boxes", "objects"),)
@@ -140,6 +144,8 @@ class LandmarkResult(Result, Annotating):
     picture_size: PictureSize | None = occasional()
     mask: Mask | None = occasional()
     """If it was asked for, the pixels of the whole picture that the bodies cover."""
+    lost_boxes: list[BoundingBox] | None = occasional()
+    """In a stream, where the objects may be that were seen a moment ago and are missing now."""
 
     _SHAPES = (Shape("points", "objects"),)
 

@@ -12,7 +12,8 @@ class Shape(NamedTuple):
     - "mask": RGBA pixels of the result's `width` and `height`, laid half clear over the picture.
     - "picture": such pixels, in place of the picture.
 
-    To change a picture's background, the painters take the result's `mask`, or else those of its objects.
+    To change a picture's background, the painters take the result's `mask`, or else those of its objects. To hide
+    what was found, they take the boxes of its `objects`, and its `lost_boxes`.
     """
 
     kind: Literal["tags", "boxes", "points", "mask", "picture"]

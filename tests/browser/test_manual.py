@@ -90,6 +90,7 @@ def check_landmarks(scope, printed):
     assert printed.startswith("face [22")  # Her nose is at x = 224.
     assert scope["frame"].time == pytest.approx(12.8)
     assert Image.open("portrait.jpg").format == "JPEG"
+    assert Image.open("anonymous.jpg").format == "JPEG"
 
 
 def check_meaning(scope, printed):

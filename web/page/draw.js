@@ -3,6 +3,7 @@
 import { paint } from "../../tasklib/host/browser/draw.js";
 import { InputError } from "../../tasklib/host/browser/errors.js";
 import { classOf } from "../../tasklib/host/browser/pictures.js";
+import { checkOptions } from "./options.js";
 
 /**
  * @import {Shape} from "../../tasklib/host/browser/draw.js"
@@ -25,6 +26,7 @@ const OPTIONS = {
   color: ["a colour", (value) => typeof value === "string"],
   lineWidth: ["a number above 0", (value) => Number.isFinite(value) && value > 0],
   labels: ["true or false", (value) => typeof value === "boolean"],
+  hide: ['"blur", "pixelate" or a colour', (value) => typeof value === "string"],
   background: ['"blur", "remove", a colour or a picture', (value) => typeof value === "string" || isDrawable(value)],
 };
 
@@ -45,19 +47,18 @@ export function draw(drawings, canvas, result, picture, options) {
   if (!shapes) throw new InputError("draw takes a picture's result.");
   if (classOf(picture) === "Object" && options === undefined) [picture, options] = [undefined, picture];
   const replacesPicture = shapes.some(({ kind }) => kind === "picture");
-  paint(context, result, shapes, replacesPicture ? undefined : picture, checked(options ?? {}));
+  paint(context, result, shapes, replacesPicture ? undefined : picture, checked(options));
 }
 
-/** @param {Record<string, unknown>} options */
-function checked(options) {
-  if (classOf(options) !== "Object") throw new InputError(`Options must be an object, not ${classOf(options)}.`);
-  const given = Object.entries(options).filter(([, value]) => value !== undefined && value !== null);
-  for (const [name, value] of given) {
+/** @param {unknown} given */
+function checked(given) {
+  const options = checkOptions(given);
+  for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(OPTIONS, name)) {
       throw new InputError(`\`${name}\` is not an option of draw. It takes ${Object.keys(OPTIONS).join(", ")}.`);
     }
     const [expected, isValid] = OPTIONS[name];
     if (!isValid(value)) throw new InputError(`\`${name}\` must be ${expected}.`);
   }
-  return Object.fromEntries(given);
+  return options;
 }

@@ -2,12 +2,13 @@
 
 import { changeBackground, stencilOf } from "./background.js";
 import { InputError } from "./errors.js";
-import { Picture } from "./pictures.js";
+import { canvas, Picture } from "./pictures.js";
 
 /**
  * @import {Mask} from "./background.js"
+ * @import {Region} from "./pictures.js"
  * @typedef {{kind: string, field: string}} Shape
- * @typedef {{color?: string, lineWidth?: number, labels?: boolean, background?: string | CanvasImageSource}} Options
+ * @typedef {{color?: string, lineWidth?: number, labels?: boolean, background?: string | CanvasImageSource, hide?: string}} Options
  * @typedef {{className: string, score: number}} Finding
  * @typedef {object} Located
  * @property {Record<string, number>} boundingBox
@@ -34,23 +35,49 @@ const LEAST_VISIBILITY = 0.5;
  * @param {Options} [options]
  */
 export function paint(context, result, shapes, source, options = {}) {
-  const { color, background } = options;
+  const { color, background, hide } = options;
   if (color) checkColor(context, color, "color");
   if (typeof background === "string" && background !== "blur" && background !== "remove") {
     checkColor(context, background, "background");
   }
+  if (typeof hide === "string" && hide !== "blur" && hide !== "pixelate") checkColor(context, hide, "hide");
+  if (hide && !result.objects) throw new InputError("`hide` needs a result with objects.");
   if (source && source !== context.canvas) {
     const { width, height } = new Picture(source);
     Object.assign(context.canvas, { width, height });
     context.drawImage(source, 0, 0, width, height);
   }
+  if (hide) {
+    for (const { boundingBox } of result.objects) cover(context, boundingBox, hide);
+    for (const box of result.lostBoxes ?? []) cover(context, box, hide);
+  }
   if (background) return changeBackground(context, result, background);
+  if (hide) return;
   const painter = /** @type {any} */ (new Painter(context, result, options));
   for (const { kind, field } of shapes) {
     context.save();
     painter[kind](result[field]);
     context.restore();
   }
+}
+
+/**
+ * A Gaussian blur can be partly undone. This one keeps only a few colours, as pixelation does.
+ * The margin and the number of cells are those of native/drawing.py.
+ * @type {(context: CanvasRenderingContext2D, box: Record<string, number>, hide: string) => void}
+ */
+function cover(context, { originX, originY, width, height }, hide) {
+  /** @type {Region} */
+  const region = [originX - width / 4, originY - height / 4, width * 1.5, height * 1.5];
+  const cells = canvas(4, 4);
+  cells.fillRect(0, 0, 4, 4); // Nothing may show through a clear colour, or a clear canvas.
+  Object.assign(cells, { imageSmoothingQuality: "high", fillStyle: hide });
+  if (hide !== "blur" && hide !== "pixelate") cells.fillRect(0, 0, 4, 4);
+  else cells.drawImage(context.canvas, ...region, 0, 0, 4, 4);
+  context.save();
+  context.imageSmoothingEnabled = hide !== "pixelate";
+  context.drawImage(cells.canvas, ...region);
+  context.restore();
 }
 
 /**

@@ -1,5 +1,6 @@
 """CPython's painter, which knows the shapes of results/shapes.py. browser/draw.js is its twin in a browser."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,10 +22,15 @@ _MOST_DOTS = 100
 _LEAST_VISIBILITY = 0.5
 _BLUR, _FEATHER = 1 / 60, 1 / 300
 """The radii for the background and for the subject's edge, as parts of the picture's long side."""
+_MARGIN, _CELLS = 0.25, 4
+"""What is hidden beyond each side of a box, as a part of it; and of how many colours across the cover is made."""
 
 
 def draw(pixels: Array, result: Finding, shapes: Sequence[Mapping[str, str]], options: Mapping[str, Any]) -> Array:
     image = Image.fromarray(pixels).convert("RGB")
+    if "hide" in options:
+        _hide(image, [*(it["boundingBox"] for it in result["objects"]), *result.get("lostBoxes", ())], options["hide"])
+        shapes = ()
     if "background" in options:
         return np.asarray(_before_background(image, _stencil(result, image.size), options["background"]))
     painter = _Painter(image, result, options)
@@ -39,6 +45,23 @@ def _color(name: str, option: str) -> Any:
         return ImageColor.getrgb(name)
     except ValueError:
         raise InputError(f'`{option}` {name!r} is not a colour. Write it as "teal" or "#00b37e".') from None
+
+
+def _hide(image: Image.Image, boxes: Sequence[Mapping[str, float]], how: str) -> None:
+    """A Gaussian blur can be partly undone. This one keeps only a few means, as pixelation does."""
+    enlarging = {"blur": Image.Resampling.BILINEAR, "pixelate": Image.Resampling.NEAREST}.get(how)
+    color = _color(how, "hide")[:3] if enlarging is None else None
+    for x, y, width, height in (box.values() for box in boxes):
+        left, right = _with_margin(x, width, image.width)
+        top, bottom = _with_margin(y, height, image.height)
+        if left < right and top < bottom:
+            region = left, top, right, bottom
+            cells = image.resize((_CELLS, _CELLS), Image.Resampling.BOX, region)
+            image.paste(color or cells.resize((right - left, bottom - top), enlarging), region)
+
+
+def _with_margin(start: float, length: float, limit: int) -> tuple[int, int]:
+    return max(0, math.floor(start - _MARGIN * length)), min(limit, math.ceil(start + (1 + _MARGIN) * length))
 
 
 def _stencil(result: Finding, size: tuple[int, int]) -> Image.Image:

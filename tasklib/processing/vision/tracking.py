@@ -8,18 +8,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tasklib.core.geometry import Moment
 from tasklib.core.tensors import Array
+from tasklib.processing.vision.gaps import REMEMBERED_FRAMES, Gaps
 from tasklib.processing.vision.scenes import Change, Scenes
-from tasklib.results import BoundingBox
+from tasklib.results import BoundingBox, DetectionResult, InstanceSegmentationResult, LandmarkResult
 
-R = TypeVar("R")
+R = TypeVar("R", DetectionResult, InstanceSegmentationResult, LandmarkResult)
 
 USUAL_FRAME_SECONDS = 1 / 30
 """What is assumed of a stream that has no clock."""
 
 _LEAST_OVERLAP = 0.2
-_REMEMBERED_FRAMES = 15
-"""For how long an object that has gone may come back as itself."""
 
 # The one-euro filter's settings, as MediaPipe has them.
 _CUTOFF_AT_REST = 0.05
@@ -65,7 +65,7 @@ class Identities:
     def track_ids(self, objects: Sequence[Any]) -> list[int]:
         """Return the number of each of one frame's objects."""
         self._frame += 1
-        self._known = {key: it for key, it in self._known.items() if self._frame - it.frame <= _REMEMBERED_FRAMES}
+        self._known = {key: it for key, it in self._known.items() if self._frame - it.frame <= REMEMBERED_FRAMES}
         pairs = [
             (seen.frame, overlap(found.bounding_box, seen.box), index, number)
             for index, found in enumerate(objects)
@@ -154,4 +154,11 @@ class BoxTracker:
 
 def remembering(predict: Callable[..., Awaitable[R]], memory: object) -> Callable[..., Awaitable[R]]:
     """Return what takes the place of a task's `predict` in one stream. That gets the memory with each moment."""
-    return lambda moment, image, **options: predict(image, (memory, moment), **options)
+    gaps = Gaps()
+
+    async def predict_frame(moment: Moment, image: object, **options: Any) -> R:
+        result = await predict(image, (memory, moment), **options)
+        lost = gaps.lost_boxes(result.objects, follows=moment.follows)
+        return replace(result, lost_boxes=lost) if lost else result
+
+    return predict_frame
