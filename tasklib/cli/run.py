@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import tasklib
 from tasklib import InputError, Task
@@ -17,12 +17,14 @@ from tasklib.cli.inputs import calls, least_words
 from tasklib.cli.outputs import Outputs
 from tasklib.cli.report import STANDARD_OUTPUT, Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
+from tasklib.core.content import named
 from tasklib.core.errors import listed
 from tasklib.core.locations import is_url
 from tasklib.core.writing import is_stream
 from tasklib.host.native import media
 from tasklib.host.native.video import CONTAINERS, VideoWriter
-from tasklib.tasks import pipeline_class
+from tasklib.inputs.files import as_media, read_input
+from tasklib.tasks import pipeline_class, result_type
 
 _EXAMPLES = """examples:
   tasklib run object-detection photo.jpg --model BlazeFace --draw faces.png
@@ -139,13 +141,14 @@ async def _run_on_video(
     model: tasklib.Model[Any], job: _Job, arguments: argparse.Namespace, outputs: Outputs, report: Report
 ) -> None:
     [video] = job.inputs
+    original = await _readable_twice(video) if job.drawing else None
     duration = None if is_url(str(video)) else media.duration_of(Path(video), Path(video).name)
     with ExitStack() as stack:
         writer = None
         if job.drawing:
             file = stack.enter_context(outputs.writing(job.drawing))
-            writer = stack.enter_context(VideoWriter(file, job.drawing.suffix or ".mp4"))
-        async for frame in model.watch(video):
+            writer = stack.enter_context(VideoWriter(file, job.drawing.suffix or ".mp4", original))
+        async for frame in model.watch(original or video):
             assert frame.time is not None
             if writer:
                 drawn = await tasklib.draw(frame.result, frame.picture, **given_options(arguments, DRAW_FLAGS))
@@ -155,6 +158,14 @@ async def _run_on_video(
             if duration:
                 show_bar(tasklib.Progress(str(video), round(1000 * frame.time), round(1000 * duration)))
     clear_bar()
+
+
+async def _readable_twice(video: str | Path) -> Path | bytes:
+    """Its frames and its audio are read apart, which an address or a pipe does not allow."""
+    source = await as_media(video)
+    if isinstance(source, Path) and source.is_fifo():
+        source = named(bytes(await read_input(source)), source.name)
+    return cast("Path | bytes", source)
 
 
 async def _load(arguments: argparse.Namespace) -> tasklib.Model[Any]:
@@ -174,7 +185,9 @@ def _check_flags(arguments: argparse.Namespace, takes_pictures: bool) -> None:
     if arguments.draw and not takes_pictures:
         arguments.usage_error("--draw is for pictures and videos")
     if given_options(arguments, DRAW_FLAGS) and not arguments.draw:
-        arguments.usage_error("--color, --line-width and --background go with --draw")
+        arguments.usage_error("--color, --line-width, --background and --hide go with --draw")
+    if arguments.hide is not None and all(it.field != "objects" for it in result_type(Task(arguments.task))._SHAPES):
+        arguments.usage_error("--hide is for the tasks that find objects or landmarks")
     if (arguments.srt or arguments.vtt) and arguments.task != Task.SPEECH_RECOGNITION:
         arguments.usage_error("--srt and --vtt are for speech-recognition")
 

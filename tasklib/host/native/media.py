@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -110,6 +110,12 @@ def opened_file(source: Any, name: str) -> AbstractContextManager[Any]:
         return source.expanduser().open("rb") if isinstance(source, Path) else nullcontext(source)
     except (OSError, ValueError) as error:
         raise InputError(f"Could not read {name}: {getattr(error, 'strerror', error)}. Check the path.") from error
+
+
+@contextmanager
+def opened_container(source: Any, name: str, kind: str) -> Iterator[Any]:
+    with opened_file(source, name) as file, _container(file, name, kind) as container:
+        yield container
 
 
 def _container(file: Any, name: str, kind: str) -> Any:

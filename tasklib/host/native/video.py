@@ -1,8 +1,11 @@
 """Reading and writing video files."""
 
 import asyncio
+import math
 from collections.abc import AsyncGenerator, Iterator
+from contextlib import closing, nullcontext
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import numpy as np
@@ -11,6 +14,7 @@ from tasklib.core.geometry import Moment, check_size
 from tasklib.core.tensors import Array
 from tasklib.host.interface import Shot
 from tasklib.host.native import animation, media
+from tasklib.host.native.soundtrack import Soundtrack
 
 CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 """What can be written, with FFmpeg's name for each."""
@@ -50,9 +54,14 @@ def _as_displayed(pixels: Array, frame: Any) -> Array:
 
 
 class VideoWriter:
-    """Writes H.264, which every browser plays. Leaving the `with` block finishes it, and leaves the file open."""
+    """Writes H.264, which every browser plays. Leaving the `with` block finishes it, and leaves the file open.
 
-    def __init__(self, file: BinaryIO, suffix: str) -> None:
+    It gets the audio of `original`, a path or bytes, whose times the frames must have.
+    """
+
+    def __init__(self, file: BinaryIO, suffix: str, original: Path | bytes | None = None) -> None:
+        self._original = original
+        self._soundtrack: Soundtrack | None = None
         self._av = media.pyav()
         self._file, self._format = file, CONTAINERS[suffix.lower()]
         self._container: Any = None
@@ -68,15 +77,20 @@ class VideoWriter:
             stream.height, stream.width = (max(2, side - side % 2) for side in pixels.shape[:2])
             stream.pix_fmt = "yuv420p"
             stream.time_base = stream.codec_context.time_base = _TICK
+            self._soundtrack = Soundtrack(self._original, self._container) if self._original else None
         frame = self._av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels[..., :3]), format="rgb24")
         frame.pts = self._last_tick = max(round(time / _TICK), self._last_tick + 1)
         frame.time_base = _TICK
         self._container.mux(self._container.streams[0].encode(frame))
+        if self._soundtrack:
+            self._soundtrack.write_until(time)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
         if self._container is not None:
-            with self._container:
+            with self._container, closing(self._soundtrack) if self._soundtrack else nullcontext():
                 self._container.mux(self._container.streams[0].encode(None))
+                if self._soundtrack and not failure:
+                    self._soundtrack.write_until(math.inf)
