@@ -9,10 +9,10 @@ from typing import Any
 import tasklib
 from tasklib import InputError, Task
 from tasklib.api.model import runner_of
+from tasklib.cli.entries import Style, show
 from tasklib.cli.flags import FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls
 from tasklib.cli.locks import locked
-from tasklib.cli.report import Report
 from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, remark, show_bar
 from tasklib.core.writing import whole_file
 from tasklib.tasks import pipeline_class
@@ -69,13 +69,13 @@ async def _index(arguments: argparse.Namespace) -> int:
         if arguments.action == "add":
             return await _add(path, embedder, items, arguments.label, arguments.name)
         limits |= {"label": arguments.label} if arguments.action == "search" else {}
-        report, ask, status = Report(arguments), getattr(index, arguments.action), 0
+        style, ask, status = Style.of(arguments), getattr(index, arguments.action), 0
         for item in items:
             try:
-                report.result([item], await ask(item, **limits))
+                show(style.result([item], await ask(item, **limits)))
             except InputError as error:
                 status = complain(error, FLAGS)
-                report.failure([item], error)
+                show(style.failure([item], error))
         return status
 
 

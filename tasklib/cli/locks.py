@@ -19,6 +19,15 @@ def locked(path: Path) -> Iterator[None]:
 
 
 if sys.platform == "win32":
+    import msvcrt
+
+    def try_lock(descriptor: int) -> bool:
+        try:
+            os.lseek(descriptor, 0, os.SEEK_SET)
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        return True
 
     def _acquired(path: Path) -> int:
         while True:
@@ -29,6 +38,14 @@ if sys.platform == "win32":
 
 else:
     import fcntl
+
+    def try_lock(descriptor: int) -> bool:
+        """Lock an open file until it is closed, unless another process has. Some network disks have no locks."""
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+        return True
 
     def _acquired(path: Path) -> int:
         """The file itself is replaced, so it is its folder that is locked."""

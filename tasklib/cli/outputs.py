@@ -24,7 +24,7 @@ class Outputs:
 
     def __init__(self, arguments: argparse.Namespace, inputs: Sequence[object]) -> None:
         self._arguments = arguments
-        self._inputs = {_identity(file) for file in (*inputs, *_files_of_options(arguments))}
+        self._inputs = {_identity(file) for file in (*inputs, *files_of_options(arguments))}
         with suppress(OSError, ValueError, AttributeError):  # Standard input may be closed, or no file.
             self._inputs.add(_identity(sys.stdin.fileno()))
         self._claimed: set[str] = set()
@@ -52,31 +52,18 @@ class Outputs:
             self._claimed.add(os.path.realpath(path))
         return path
 
-    @contextmanager
-    def writing(self, path: Path) -> Iterator[BinaryIO]:
-        """Write a file that has been claimed."""
-        sys.stdout.flush()  # It may be the same pipe.
-        with whole_file(path) as file:
-            yield file
-        if not is_stream(path):
-            with suppress(OSError):  # The cache may be read-only.
-                outputs_record().parent.mkdir(parents=True, exist_ok=True)
-                with outputs_record().open("a") as record:
-                    record.write(f"{_digest(path)}\n")
-
-    def write(self, path: Path, content: bytes) -> None:
-        with self.writing(path) as file:
-            file.write(content)
-
     def _check(self, flag: str, path: Path) -> None:
         refuse = self._arguments.usage_error
         if not path.parent.is_dir() or path.is_dir():
             refuse(f"--{flag} takes the name of a file, in a folder that exists")
         if _identity(path) in self._inputs:
             refuse(f"--{flag} would overwrite the input {path}. Choose another name or folder")
-        if path.exists() and path.stat().st_size and not self._arguments.force and _digest(path) not in self._own:
+        is_allowed = self._arguments.force or (flag == "csv" and self._arguments.resume)
+        if path.exists() and path.stat().st_size and not is_allowed and file_digest(path) not in self._own:
+            state, flags = ("unfinished or ", "--resume or --force") if flag == "csv" else ("", "--force")
             refuse(
-                f"--{flag} would overwrite {path}, which is not as tasklib wrote it. Choose another name, or --force"
+                f"--{flag} would overwrite {path}, which is {state}not as tasklib wrote it. "
+                f"Choose another name, or {flags}"
             )
 
     @cached_property
@@ -87,7 +74,31 @@ class Outputs:
             return set()
 
 
-def _files_of_options(arguments: argparse.Namespace) -> Iterator[object]:
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that has been claimed."""
+    sys.stdout.flush()  # It may be the same pipe.
+    with whole_file(path) as file:
+        yield file
+        if not is_stream(path):  # Before it takes its place, so that no kill leaves it there unknown.
+            file.flush()
+            remember(Path(file.name))
+
+
+def write(path: Path, content: bytes) -> None:
+    with writing(path) as file:
+        file.write(content)
+
+
+def remember(path: Path) -> None:
+    """Note a file's content as tasklib's own."""
+    with suppress(OSError):  # The cache may be read-only.
+        outputs_record().parent.mkdir(parents=True, exist_ok=True)
+        with outputs_record().open("a") as record:
+            record.write(f"{file_digest(path)}\n")
+
+
+def files_of_options(arguments: argparse.Namespace) -> Iterator[str | Path]:
     for name in _FILE_OPTIONS:
         if isinstance(value := getattr(arguments, name), str):
             yield value
@@ -104,6 +115,6 @@ def _identity(file: object) -> object:
     return status.st_dev, status.st_ino
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]

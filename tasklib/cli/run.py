@@ -1,50 +1,35 @@
-"""`tasklib run`: a task on pictures, texts or sounds."""
+"""`tasklib run`: from its arguments to a job for each picture, text or sound."""
 
 import argparse
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import tasklib
-from tasklib import InputError, Task
-from tasklib.api.drawing import SUFFIXES, on_white
-from tasklib.api.model import runner_of
+from tasklib import Task
+from tasklib.api.drawing import SUFFIXES
 from tasklib.cli.file_kinds import is_video
-from tasklib.cli.flags import DRAW_FLAGS, FLAGS, add_flags, given_options
+from tasklib.cli.flags import DRAW_FLAGS, add_flags, given_options
 from tasklib.cli.inputs import calls, least_words
+from tasklib.cli.jobs import Job
 from tasklib.cli.outputs import Outputs
-from tasklib.cli.report import STANDARD_OUTPUT, Report
-from tasklib.cli.terminal import EXIT_CODES, clear_bar, complain, show_bar
-from tasklib.core.content import named
-from tasklib.core.errors import listed
+from tasklib.cli.running import STANDARD_OUTPUT, run_jobs, table_path
+from tasklib.cli.terminal import EXIT_CODES
 from tasklib.core.locations import is_url
 from tasklib.core.writing import is_stream
-from tasklib.host.native import media
-from tasklib.host.native.video import CONTAINERS, VideoWriter
-from tasklib.inputs.files import as_media, read_input
+from tasklib.host.native.video import CONTAINERS
+from tasklib.sync.waiting import wait
 from tasklib.tasks import pipeline_class, result_type
+from tasklib.tasks.pipeline import InputKind
 
 _EXAMPLES = """examples:
   tasklib run object-detection photo.jpg --model BlazeFace --draw faces.png
   tasklib run pose-landmarks dance.mp4 --draw skeleton.mp4
-  tasklib run image-classification photos/ --json
+  tasklib run image-classification photos/ --csv classes.csv --resume --jobs 4
+  tasklib run object-detection in.mp4 --model BlazeFace --tiles --hide blur --draw out.mp4
   tasklib run nl-classification --labels billing,delivery,praise < messages.txt
   tasklib run question-and-answer "Who built it?" < passage.txt
   tasklib run speech-recognition talk.mp3 --srt talk.srt
 """
-
-
-@dataclass(frozen=True)
-class _Job:
-    """The arguments of one call, and the files that its result goes to."""
-
-    inputs: Sequence[Any]
-    is_video: bool
-    drawing: Path | None
-    srt: Path | None
-    vtt: Path | None
 
 
 def register(commands: Any) -> None:
@@ -74,6 +59,8 @@ def register(commands: Any) -> None:
     )
     parser.add_argument("--srt", metavar="FILE", type=Path, help="write what is said as SubRip subtitles")
     parser.add_argument("--vtt", metavar="FILE", type=Path, help="write it as WebVTT")
+    parser.add_argument("--resume", action="store_true", help="skip the inputs that the file of --csv has already")
+    parser.add_argument("--jobs", metavar="N", type=int, default=1, help="run the inputs in this many processes")
     parser.add_argument("--force", action="store_true", help="also replace files that tasklib did not write")
     parser.add_argument("--runtime", metavar="NAME", help="TFLite, ONNX or Remote, where the model does not tell")
     add_flags(parser)
@@ -95,93 +82,36 @@ def with_late_inputs(parser: argparse.ArgumentParser, arguments: Sequence[str] |
     return parsed
 
 
-async def _run(arguments: argparse.Namespace) -> int:
-    pipeline = pipeline_class(Task(arguments.task))
-    if len(arguments.inputs) < least_words(pipeline.INPUTS):
-        arguments.usage_error(f"{arguments.task} needs its {list(pipeline.INPUTS)[len(arguments.inputs)]}")
-    ends_in_picture = list(pipeline.INPUTS.values())[-1] == "picture"
-    _check_flags(arguments, ends_in_picture)
-    all_inputs = calls(pipeline.INPUTS, arguments.inputs)
-    outputs = Outputs(arguments, [inputs[-1] for inputs in all_inputs])
-    are_videos = [ends_in_picture and await is_video(inputs[-1]) for inputs in all_inputs]
+def _run(arguments: argparse.Namespace) -> int:
+    kinds = pipeline_class(Task(arguments.task)).INPUTS
+    if len(arguments.inputs) < least_words(kinds):
+        arguments.usage_error(f"{arguments.task} needs its {list(kinds)[len(arguments.inputs)]}")
+    *_, kind = kinds.values()
+    _check_flags(arguments, kind == "picture")
+    return run_jobs(arguments, wait(_jobs(arguments, calls(kinds, arguments.inputs), kind)), kind)
+
+
+async def _jobs(arguments: argparse.Namespace, all_inputs: Sequence[Sequence[Any]], kind: InputKind) -> list[Job]:
+    """Every file that will be written is claimed here, before any input is run."""
+    items = [inputs[-1] for inputs in all_inputs]
+    if arguments.jobs > 1 and len(items) > 1:
+        files = [arguments.draw, arguments.srt, arguments.vtt, *(items if kind != "text" else ())]
+        if any(file and not is_url(str(file)) and is_stream(Path(file)) for file in files):
+            arguments.usage_error("the processes of --jobs cannot share a pipe")
+    outputs = Outputs(arguments, items)
+    are_videos = [kind == "picture" and await is_video(item) for item in items]
     drawings = outputs.claim_each("draw", _drawing_suffixes(arguments, are_videos))
-    subtitles = [outputs.claim_each(flag, [None] * len(all_inputs)) for flag in ("srt", "vtt")]
-    jobs = list(map(_Job, all_inputs, are_videos, drawings, *subtitles))
-    report = Report(arguments, outputs)
-
-    status = 0
-    async with await _load(arguments) as model:
-        with report:
-            for done, job in enumerate(jobs):
-                show_bar(tasklib.Progress(f"input {done + 1} of {len(jobs)}", done, len(jobs)))
-                try:
-                    await (_run_on_video if job.is_video else _run_once)(model, job, arguments, outputs, report)
-                except InputError as error:
-                    status = complain(error, FLAGS | DRAW_FLAGS)
-                    report.failure(job.inputs, error)
-    return status
-
-
-async def _run_once(
-    model: tasklib.Model[Any], job: _Job, arguments: argparse.Namespace, outputs: Outputs, report: Report
-) -> None:
-    progress: dict[str, Any] = {"on_progress": show_bar} if "on_progress" in runner_of(model).defaults else {}
-    result = await model.predict(*job.inputs, **progress)
-    if job.drawing:
-        drawn = await tasklib.draw(result, job.inputs[-1], **given_options(arguments, DRAW_FLAGS))
-        outputs.write(job.drawing, drawn._encoded(job.drawing.suffix or ".png"))
-    if job.srt:
-        outputs.write(job.srt, result.to_srt().encode())
-    if job.vtt:
-        outputs.write(job.vtt, result.to_vtt().encode())
-    report.result(job.inputs, result)
-
-
-async def _run_on_video(
-    model: tasklib.Model[Any], job: _Job, arguments: argparse.Namespace, outputs: Outputs, report: Report
-) -> None:
-    [video] = job.inputs
-    original = await _readable_twice(video) if job.drawing else None
-    duration = None if is_url(str(video)) else media.duration_of(Path(video), Path(video).name)
-    with ExitStack() as stack:
-        writer = None
-        if job.drawing:
-            file = stack.enter_context(outputs.writing(job.drawing))
-            writer = stack.enter_context(VideoWriter(file, job.drawing.suffix or ".mp4", original))
-        async for frame in model.watch(original or video):
-            assert frame.time is not None
-            if writer:
-                drawn = await tasklib.draw(frame.result, frame.picture, **given_options(arguments, DRAW_FLAGS))
-                writer.write(on_white(drawn.pixels), frame.time)
-            if arguments.json or arguments.csv or not writer:
-                report.result(job.inputs, frame.result, frame.time)
-            if duration:
-                show_bar(tasklib.Progress(str(video), round(1000 * frame.time), round(1000 * duration)))
-    clear_bar()
-
-
-async def _readable_twice(video: str | Path) -> Path | bytes:
-    """Its frames and its audio are read apart, which an address or a pipe does not allow."""
-    source = await as_media(video)
-    if isinstance(source, Path) and source.is_fifo():
-        source = named(bytes(await read_input(source)), source.name)
-    return cast("Path | bytes", source)
-
-
-async def _load(arguments: argparse.Namespace) -> tasklib.Model[Any]:
-    try:
-        return await tasklib.load(
-            arguments.task, runtime=arguments.runtime, on_progress=show_bar, **given_options(arguments)
-        )
-    except tasklib.DownloadError as error:
-        native = [entry for entry in tasklib.list_models(arguments.task) if entry.runtime in ("TFLite", "ONNX")]
-        others = [entry.name.split(".")[1] for entry in native if entry._variants][1:]
-        if arguments.model or not others:
-            raise
-        raise tasklib.DownloadError(f"{error} Or try `model` {listed(others, 'or')}.") from error
+    subtitles = [outputs.claim_each(flag, [None] * len(items)) for flag in ("srt", "vtt")]
+    if path := table_path(arguments):
+        outputs.claim("csv", path)
+    return list(map(Job, all_inputs, are_videos, drawings, *subtitles))
 
 
 def _check_flags(arguments: argparse.Namespace, takes_pictures: bool) -> None:
+    if arguments.jobs < 1:
+        arguments.usage_error("--jobs takes a number above 0")
+    if arguments.resume and not table_path(arguments):
+        arguments.usage_error("--resume goes with --csv FILE.csv")
     if arguments.draw and not takes_pictures:
         arguments.usage_error("--draw is for pictures and videos")
     if given_options(arguments, DRAW_FLAGS) and not arguments.draw:

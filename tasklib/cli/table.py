@@ -1,21 +1,55 @@
-"""Rows as a CSV file that a spreadsheet opens as it was meant."""
+"""Rows as CSV that a spreadsheet opens as it was meant."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import StringIO
+from itertools import chain
+from typing import BinaryIO
 
 from tasklib.cli.terminal import printable
 
+Row = Mapping[str, object]
+
+_END = b"\r\n"
+"""Only a record ends in it, since no cell has a carriage return."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 """The last four are the wide forms of the first, which a spreadsheet for East Asia takes for them."""
 
 
-def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
-    columns = list(dict.fromkeys(name for row in rows for name in row if name != "error")) or ["input"]
-    writer = csv.DictWriter(text := StringIO(), [*columns, "error"])
-    writer.writeheader()
-    writer.writerows({name: _kept_as_text(value) for name, value in row.items()} for row in rows)
-    return text.getvalue()
+def columns_for(rows: Iterable[Row], earlier: Sequence[str] = ()) -> list[str]:
+    """Return the earlier columns with those that the rows add. `error` stays last."""
+    names = dict.fromkeys(chain(earlier, *rows))
+    return [*([name for name in names if name != "error"] or ["input"]), "error"]
+
+
+def header(columns: Sequence[str]) -> bytes:
+    return _encoded([columns])
+
+
+def encoded(rows: Iterable[Row], columns: Sequence[str]) -> bytes:
+    return _encoded([_kept_as_text(row.get(name)) for name in columns] for row in rows)
+
+
+def records(file: BinaryIO) -> Iterator[bytes]:
+    """Yield each whole record of a table that was written here. The file is left at the end of the latest."""
+    record = b""
+    while line := file.readline():
+        record += line
+        if record.endswith(_END):
+            yield record
+            record = b""
+
+
+def widened(record: bytes, count: int) -> bytes:
+    """Put that many empty cells before the last one."""
+    csv.field_size_limit(2**31 - 1)  # A passage may be longer than the usual limit.
+    [[*cells, error]] = csv.reader([record.decode()])
+    return _encoded([[*cells, *[""] * count, error]])
+
+
+def _encoded(rows: Iterable[Iterable[object]]) -> bytes:
+    csv.writer(text := StringIO()).writerows(rows)
+    return text.getvalue().encode(errors="replace")
 
 
 def _kept_as_text(value: object) -> object:

@@ -3,7 +3,9 @@
 import re
 import shutil
 import sys
+import time
 from collections.abc import Container
+from datetime import timedelta
 
 from tasklib import BackendError, DownloadError, ModelError, Progress
 from tasklib.cli.flags import flag
@@ -35,10 +37,36 @@ def printable(text: str) -> str:
 
 
 def show_bar(progress: Progress) -> None:
+    share = progress.loaded / progress.total if progress.total else 0
+    amount = f"{share:4.0%}" if progress.total else f"{progress.loaded / 1e6:.1f} MB"
+    _draw_bar(share, f"{amount} {printable(file_name(progress.file))}")
+
+
+class Countdown:
+    """A bar over all the inputs of a run, with the time that is left."""
+
+    def __init__(self, total: int) -> None:
+        self._total, self._done, self._start = total, 0, time.monotonic()
+        self.show()
+
+    def advance(self) -> None:
+        self._done += 1
+        self.show()
+
+    def show(self, within: Progress | None = None) -> None:
+        """`within` says how far the input that is under way has come."""
+        part = min(within.loaded / within.total, 1) if within and within.total else 0
+        share = (self._done + part) / max(self._total, 1)
+        text = f"{share:4.0%} {self._done} of {self._total} done"
+        if share > 0:
+            left = timedelta(seconds=round((time.monotonic() - self._start) * (1 - share) / share))
+            text += f", {left} left"
+        _draw_bar(share, text)
+
+
+def _draw_bar(share: float, text: str) -> None:
     if sys.stderr.isatty():
-        share = progress.loaded / progress.total if progress.total else 0
-        amount = f"{share:4.0%}" if progress.total else f"{progress.loaded / 1e6:.1f} MB"
-        line = f"[{'#' * round(share * _BAR):<{_BAR}}] {amount} {printable(file_name(progress.file))}"
+        line = f"[{'#' * round(share * _BAR):<{_BAR}}] {text}"
         print(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", end="", file=sys.stderr, flush=True)
 
 

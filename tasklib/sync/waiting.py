@@ -1,6 +1,6 @@
 """Waiting for asynchronous work from code that has no `await`."""
 
-from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         return outcome
 
 
-def each(items: AsyncGenerator[T, None]) -> Iterator[T]:
+def each(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
     """Yield a generator's items, and close it when the caller stops."""
 
     async def following() -> list[T]:
