@@ -14,12 +14,13 @@ from tests.support import manual
 from tests.support.pictures import ASTRONAUT
 from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
-from tools.harness.downloads import DIST, ROOT, npm_package
+from tools.harness.downloads import BUILD, DIST, ROOT, npm_package
 
 scripts = Scripts(__file__)
 
 PAGE = ROOT / "docs/recipes.md"
-TO_PANDAS, SERVICE, PROCESSES, SERVER = manual.blocks(PAGE, "python")
+TO_PANDAS, SERVICE, PROCESSES, RAY, DASK, SERVER = manual.blocks(PAGE, "python")
+CLUSTERS = BUILD / "venv-clusters/bin/python"
 APP = (PROGRAMS / "react_app.js").read_text()
 
 
@@ -32,9 +33,9 @@ def run(tmp_path, monkeypatch):
     shutil.copy(ASTRONAUT, "photos/whole.png")
     (tmp_path / "photos/cut.png").write_bytes(ASTRONAUT.read_bytes()[:5000])
 
-    def run_script(source):
+    def run_script(source, python=sys.executable):
         (tmp_path / "script.py").write_text(source)
-        done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=100)
+        done = subprocess.run([python, "script.py"], capture_output=True, text=True, timeout=100)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -62,6 +63,26 @@ def test_processes(run):
     cut, whole = run(PROCESSES).splitlines()
     assert "truncated" in cut
     assert whole == "whole.png 1"
+
+
+@pytest.mark.heavy
+def test_ray_data(run, tmp_path, monkeypatch):
+    """It is set up as the recipe advises, so that it stays on this machine."""
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    run(RAY, CLUSTERS)
+    cut, whole = pandas.concat(map(pandas.read_csv, (tmp_path / "faces").iterdir())).sort_values("path").itertuples()
+    assert "truncated" in cut.error
+    assert whole.faces == 1
+
+
+@pytest.mark.heavy
+def test_dask(run):
+    cut, whole = run(DASK, CLUSTERS).splitlines()
+    assert "truncated" in cut
+    assert "'file': 'whole.png', 'class_name': 'face'" in whole
 
 
 def test_a_server(run, kserve, data):
