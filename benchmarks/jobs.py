@@ -26,7 +26,8 @@ def main() -> None:
         for number in range(_PHOTOS):
             (photos / f"{number}.jpg").symlink_to(DATA / f"images/{photo}.jpg")
         run = [sys.executable, "-m", "tasklib", "run", "object-detection", str(photos)]
-        times, tables = [], set()
+        times: list[float] = []
+        tables = set()
         for way, flags in _WAYS.items():
             table, start, used = Path(scratch, f"{len(times)}.csv"), perf_counter(), _cpu_seconds()
             command = [*run, "--model", str(DATA / f"models/{model}.tflite"), "--csv", str(table), *flags]

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from io import StringIO
 from itertools import chain
 from typing import BinaryIO
@@ -27,7 +28,8 @@ def header(columns: Sequence[str]) -> bytes:
 
 
 def encoded(rows: Iterable[Row], columns: Sequence[str]) -> bytes:
-    return _encoded([_kept_as_text(row.get(name)) for name in columns] for row in rows)
+    cells = (map(row.get, columns) for row in rows)
+    return _encoded([_kept_as_text(it) if isinstance(it, str) else it for it in row] for row in cells)
 
 
 def records(file: BinaryIO) -> Iterator[bytes]:
@@ -52,9 +54,8 @@ def _encoded(rows: Iterable[Iterable[object]]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def _kept_as_text(value: object) -> object:
+@lru_cache(4096)  # Inputs and classes come again and again, and with --jobs one process writes for all.
+def _kept_as_text(value: str) -> str:
     """A table may be shown in a terminal too."""
-    if not isinstance(value, str):
-        return value
     is_formula = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
     return "'" * is_formula + printable(value.replace("\r\n", "\n").replace("\r", "\n"))
