@@ -36,3 +36,10 @@ export function misuse() {
   const attempt = async (result, hide) => tasklib.draw(canvas, result, { hide });
   return Promise.all([attempt({ objects: [] }, "blurr"), attempt({ classes: [] }, "blur")].map(failure));
 }
+
+export async function findInElement({ url, model, options }) {
+  const detector = await tasklib.load("object-detection", model, { ...options, tiles: true });
+  const result = await detector.predict(Object.assign(new Image(), { src: url }));
+  detector.close();
+  return result;
+}

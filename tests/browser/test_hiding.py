@@ -17,7 +17,7 @@ def truth(site):
     return boxes
 
 
-def on_faces(result, truth):
+def found_and_repeated(result, truth):
     boxes = [found["boundingBox"] for found in result["objects"]]
     corners = [
         (it["originX"], it["originY"], it["originX"] + it["width"], it["originY"] + it["height"]) for it in boxes
@@ -28,12 +28,27 @@ def on_faces(result, truth):
 @pytest.mark.core
 def test_small_faces_are_found_once_and_not_again_when_hidden(warm, truth):
     found = warm.run(scripts.findAndHide, url="/crowd.png")
-    assert {name: on_faces(result, truth) for name, result in found.items()} == {
+    assert {name: found_and_repeated(result, truth) for name, result in found.items()} == {
         "before": (3, 0),
         "blur": (0, 0),
         "pixelate": (0, 0),
         "transparent": (0, 0),
     }
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("models/coco_ssd_mobilenet_v1_1.0_quant_2018_06_29.tflite", {"runtime": "MediaPipe"}),
+        ("onnx/yolox/yolox_nano.onnx", {"labels": "/data/onnx/yolox/coco_classes.txt"}),
+    ],
+)
+def test_other_runtimes_find_a_small_person(warm, site, data, model, options):
+    picture, truth = crowds.crowd((900, 600), crowds.person(), [110], seed=1)
+    site.routes["/person.png"] = saved(picture, "PNG")
+    options = options | {"allowlist": ["person"], "scoreThreshold": 0.5}
+    found = warm.run(scripts.findInElement, url="/person.png", model=f"/data/{model}", options=options)
+    assert found_and_repeated(found, truth) == (1, 0)
 
 
 def test_a_small_face_stays_covered_through_a_gap(warm, truth):
@@ -59,5 +74,5 @@ async def find_and_hide(selenium, url):
 
 def test_from_python(python, site, publishers, truth):
     before, after = find_and_hide(python, f"{site.url}/crowd.png")
-    assert on_faces(before, truth) == (3, 0)
-    assert on_faces(after, truth) == (0, 0)
+    assert found_and_repeated(before, truth) == (3, 0)
+    assert found_and_repeated(after, truth) == (0, 0)
