@@ -6,6 +6,7 @@ from PIL import Image
 
 import tasklib
 from tasklib import BoundingBox, DetectedObject, DetectionResult, InputError
+from tests.native.test_tiles import boxes
 from tests.support.videos import face_at
 from tools.harness import crowds
 
@@ -27,7 +28,16 @@ async def test_no_face_of_a_crowd_is_found_again(faces, hide):
     picture, truth = crowds.crowd((1080, 1080), crowds.face(), (300, 140, 100, 70, 50), seed=3)
     drawing = await tasklib.draw(await faces.predict(picture, tiles=True), picture, hide=hide)
     again = await faces.predict(drawing.pixels, tiles=True)
-    assert crowds.tally([found.bounding_box.corners for found in again.objects], truth)[:2] == (0, 0)
+    assert crowds.tally(boxes(again), truth)[:2] == (0, 0)
+
+
+@WAYS
+@pytest.mark.parametrize("photo", ["landmarks/portrait.jpg", "images/segmentation_input_rotation0.jpg"])
+async def test_hair_and_shoulders_around_a_cover_do_not_make_a_face(faces, data, photo, hide):
+    result = await faces.predict(data / photo)
+    assert result.objects
+    again = await faces.predict((await tasklib.draw(result, data / photo, hide=hide)).pixels)
+    assert crowds.tally(boxes(again), boxes(result))[:2] == (0, 0)
 
 
 @WAYS
@@ -44,7 +54,7 @@ async def test_no_person_is_found_again(data, hide):
 
 @pytest.mark.parametrize(
     ("box", "covered"),
-    [((20, 40, 40, 20), (10, 35, 70, 65)), ((0, 80, 20, 20), (0, 75, 25, 100)), ((200, 0, 9, 9), None)],
+    [((20, 40, 30, 15), (10, 35, 60, 60)), ((0, 85, 15, 15), (0, 80, 20, 100)), ((200, 0, 9, 9), None)],
 )
 async def test_the_cover_has_a_margin_and_nothing_else_is_drawn(box, covered):
     drawing = await tasklib.draw(found_at(*box), np.zeros((100, 100, 3), np.uint8), hide="red")

@@ -68,12 +68,12 @@ export function paint(context, result, shapes, source, options = {}) {
  */
 function cover(context, { originX, originY, width, height }, hide) {
   /** @type {Region} */
-  const region = [originX - width / 4, originY - height / 4, width * 1.5, height * 1.5];
-  const cells = canvas(4, 4);
-  cells.fillRect(0, 0, 4, 4); // Nothing may show through a clear colour, or a clear canvas.
+  const region = [originX - width / 3, originY - height / 3, (width * 5) / 3, (height * 5) / 3];
+  const cells = canvas(2, 2);
+  cells.fillRect(0, 0, 2, 2); // Nothing may show through a clear colour, or a clear canvas.
   Object.assign(cells, { imageSmoothingQuality: "high", fillStyle: hide });
-  if (hide !== "blur" && hide !== "pixelate") cells.fillRect(0, 0, 4, 4);
-  else cells.drawImage(context.canvas, ...region, 0, 0, 4, 4);
+  if (hide !== "blur" && hide !== "pixelate") cells.fillRect(0, 0, 2, 2);
+  else cells.drawImage(context.canvas, ...region, 0, 0, 2, 2);
   context.save();
   context.imageSmoothingEnabled = hide !== "pixelate";
   context.drawImage(cells.canvas, ...region);

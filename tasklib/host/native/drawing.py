@@ -22,8 +22,10 @@ _MOST_DOTS = 100
 _LEAST_VISIBILITY = 0.5
 _BLUR, _FEATHER = 1 / 60, 1 / 300
 """The radii for the background and for the subject's edge, as parts of the picture's long side."""
-_MARGIN, _CELLS = 0.25, 4
-"""What is hidden beyond each side of a box, as a part of it; and of how many colours across the cover is made."""
+_MARGIN = 1 / 3
+"""What is hidden beyond each side of a box, as a part of it."""
+_CELLS = 2
+"""How many colours across a cover keeps. In 3 by 3, BlazeFace still finds some faces."""
 
 
 def draw(pixels: Array, result: Finding, shapes: Sequence[Mapping[str, str]], options: Mapping[str, Any]) -> Array:
