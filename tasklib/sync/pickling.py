@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Mapping
-from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -69,7 +68,7 @@ def origin_of(task: Entry[Any] | Task | str, name: object, options: Mapping[str,
     portable = {option: _portable(kind, value) for option, value in given.items()}
     has_secrets = options.get("headers") or any(_is_address(it) and _public(it) != it for it in given.values())
     name, cdn = portable.pop("name"), str(portable.pop("cdn"))
-    others = {option: copy(value) for option, value in options.items() if option not in (*_STAY_BEHIND, *given)}
+    others = {option: _snapshot(value) for option, value in options.items() if option not in (*_STAY_BEHIND, *given)}
     return Origin(kind, entry, name, others | portable, cdn, digest_of(files.values()) if has_secrets else None)
 
 
@@ -79,7 +78,14 @@ def _portable(task: Task, file: object) -> object:
         return _public(file)
     if isinstance(file, (str, os.PathLike)) and os.path.lexists(file) and not registry.built_in(task, file):
         return f"{Path(file).absolute()}{'/' * os.fspath(file).endswith('/')}"
-    return bytes(file) if isinstance(file, (bytearray, memoryview)) else copy(file)
+    return _snapshot(file)
+
+
+def _snapshot(value: object) -> object:
+    """The caller may change it later."""
+    if isinstance(value, (bytearray, memoryview)):
+        return bytes(value)
+    return value.copy() if isinstance(value, (list, dict, set)) else value
 
 
 def _is_address(file: object) -> TypeGuard[str]:
