@@ -10,7 +10,7 @@ from time import perf_counter
 from benchmarks.tables import MODELS, head, row
 from tools.harness.loopback import DATA
 
-_PHOTOS = 600
+_PHOTOS = 800
 _WAYS = {
     "One process on one thread": ("--num-threads", "1"),
     "One process on two threads": ("--num-threads", "2"),

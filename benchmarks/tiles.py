@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable
 from importlib.util import find_spec
 from statistics import median
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ def main() -> None:
         environment = os.environ | {"TASKLIB_CDN": str(DIST / "npm")}
         subprocess.run([BUILD / "venv-sahi/bin/python", "-m", __name__], cwd=ROOT, env=environment, check=True)
         return
-    head("Model", "Way", "Recall", "Repeated", "False", "Time", "Over the whole picture's")
+    head("Model", "Way", "Recall", "Repeated", "False", "CPU time", "Over the whole picture's")
     for name, (options, subject, widths, side) in _CASES.items():
         pictures = [crowds.crowd((1080, 1920), subject(), widths, seed) for seed in range(_PICTURES)]
         with tasklib.sync.load("object-detection", num_threads=1, **options) as model:
@@ -62,9 +62,9 @@ def _compare(name: str, ways: dict[str, Find], pictures: list[tuple[Array, list[
     times: dict[str, list[float]] = {way: [] for way in ways}
     for pixels, truth in pictures:
         for way, find in ways.items():
-            start = perf_counter()
+            start = process_time()
             boxes = find(pixels)
-            times[way].append(1000 * (perf_counter() - start))
+            times[way].append(1000 * (process_time() - start))
             tallies[way].append(crowds.tally(boxes, truth))
     subjects, plain = sum(len(truth) for _, truth in pictures), median(times["Whole picture"])
     for way in ways:
