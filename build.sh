@@ -113,6 +113,19 @@ prepare_triton() {
   once build/venv-triton/.test install "$PYTHON" build/venv-triton --group triton
 }
 
+prepare_openvino() {
+  once build/venv-openvino/.test install "$PYTHON" build/venv-openvino --editable . --group openvino
+}
+
+prepare_clusters() {
+  once build/venv-clusters/.test install "$PYTHON" build/venv-clusters --editable '.[tflite]' --group clusters
+}
+
+prepare_sahi() {
+  once build/venv-sahi/.test install "$PYTHON" build/venv-sahi --editable '.[tflite,onnx]' --group sahi
+  once build/venv-sahi/.alone install "$PYTHON" build/venv-sahi --no-deps --group sahi-alone
+}
+
 prepare_jupyterlite() {
   once build/venv-jupyterlite/.test install "$PYTHON" build/venv-jupyterlite --group jupyterlite
 }
@@ -165,6 +178,7 @@ run_tests() {
   [[ $* == *--quick* ]] || steps+=(install_browser prepare_kserve)
   [[ " $* " =~ ^(\ --heavy|\ --no-skips)*\ +$ ]] && everything=true # No tests were picked.
   [[ $* == *--heavy* ]] && steps+=(prepare_conversion prepare_exporters prepare_triton prepare_jupyterlite)
+  [[ $* == *--heavy* ]] && steps+=(prepare_openvino prepare_clusters)
   $everything && steps+=(prepare_tflite_runtime)
   $everything && [[ $* == *--heavy* ]] && steps+=(prepare_floors)
   together "${steps[@]}"
@@ -191,7 +205,7 @@ test)
   run_tests "${@:2}"
   ;;
 bench)
-  together prepare_benchmarks install_browser prepare_conversion prepare_tflite_runtime
+  together prepare_benchmarks install_browser prepare_conversion prepare_tflite_runtime prepare_sahi
   find_browser
   .venv/bin/python -m benchmarks "${@:2}"
   ;;
