@@ -2,6 +2,7 @@
 
 type Limits = { maxResults?: number; scoreThreshold?: number } & Abortable;
 type ForEach = string | (string | null)[];
+type AnyOf = string | string[];
 
 /** Embeddings of texts or pictures, which can be searched and which teach a classifier. */
 export class Index<Input = string | Picture> {
@@ -13,8 +14,8 @@ export class Index<Input = string | Picture> {
     options?: { label?: ForEach; name?: ForEach } & Abortable & Reporting,
   ): Promise<number[]>;
   /** Gives how many went. The others keep their positions. */
-  remove(which: number | Iterable<number> | { label: string }): Promise<number>;
-  search(query: Input | EmbeddingResult, options?: Limits): Promise<SearchResult>;
+  remove(which: number | Iterable<number> | { label?: AnyOf; name?: AnyOf }): Promise<number>;
+  search(query: Input | EmbeddingResult, options?: Limits & { label?: AnyOf }): Promise<SearchResult>;
   classify(item: Input | EmbeddingResult, options?: Limits): Promise<ClassificationResult>;
   save(): Promise<Uint8Array<ArrayBuffer>>;
   count(): Promise<number>;

@@ -55,7 +55,7 @@ export class Index {
     return this.#call("add", vectors, options, signal);
   }
 
-  /** @param {number | Iterable<number> | {label: string}} which */
+  /** @param {number | Iterable<number> | {label?: unknown, name?: unknown}} which */
   async remove(which) {
     if (classOf(which) === "Object") return this.#call("remove", [], checkOptions(which));
     return this.#call("remove", Object(which)[Symbol.iterator] ? [.../** @type {any} */ (which)] : [which]);
