@@ -22,7 +22,7 @@ export class Capturer {
   #samplings = new Map();
   #ask;
 
-  /** @param {(size: {width: number, height: number}) => Promise<Sampling>} ask */
+  /** @param {(size: {width: number, height: number, tiles?: boolean}) => Promise<Sampling>} ask */
   constructor(ask) {
     this.#ask = ask;
   }
@@ -32,8 +32,9 @@ export class Capturer {
    * @param {any} source
    * @param {Transferable[]} transfer gets what need not be copied
    * @param {AbortSignal} [signal]
+   * @param {boolean} [tiles] the call's option, on which the geometry depends
    */
-  async capture(source, transfer, signal) {
+  async capture(source, transfer, signal, tiles) {
     if (typeof source === "string" || source instanceof URL) {
       const url = absolute(source);
       source = SVG_URL.test(url) && (await abortable(fetchSvg(url), signal));
@@ -46,7 +47,7 @@ export class Capturer {
     const opened = openNow(source);
     const picture = opened instanceof Picture ? opened : await abortable(opened, signal);
     try {
-      const sampling = this.#sampling(picture);
+      const sampling = this.#sampling(picture, tiles);
       if (!(sampling instanceof Promise)) return await crossing(picture, sampling, transfer);
       if (classOf(picture.source) !== "HTMLImageElement") return await crossing(picture, null, transfer);
       return await crossingOnceKnown(picture, abortable(sampling, signal), transfer);
@@ -55,13 +56,13 @@ export class Capturer {
     }
   }
 
-  /** @param {Picture} picture */
-  #sampling({ width, height }) {
-    const key = `${width}x${height}`;
+  /** @type {(picture: Picture, tiles?: boolean) => Sampling | Promise<Sampling>} */
+  #sampling({ width, height }, tiles) {
+    const key = `${width}x${height}${tiles}`;
     const known = this.#samplings.get(key);
     if (known !== undefined) return known;
     if (this.#samplings.size >= REMEMBERED_SIZES) this.#samplings.clear();
-    const asked = this.#ask({ width, height });
+    const asked = this.#ask({ width, height, tiles });
     this.#samplings.set(key, asked);
     asked.then(
       (sampling) => this.#samplings.set(key, sampling),

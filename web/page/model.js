@@ -170,7 +170,9 @@ export class Model {
     const transfer = [];
     const crossing = inputs.map((input, index) => {
       if (this.#hearing) return this.#hearing.capture(this.#handle, input, { ...options, signal }, transfer);
-      return this.#inputKinds[index] === "picture" ? this.#capturer.capture(input, transfer, signal) : input;
+      return this.#inputKinds[index] === "picture"
+        ? this.#capturer.capture(input, transfer, signal, options.tiles)
+        : input;
     });
     try {
       inputs = await Promise.all(crossing);
