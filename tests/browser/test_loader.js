@@ -1,5 +1,5 @@
-export async function askUsersWorker() {
-  const worker = new Worker("/app/worker.js", { type: "module" });
+export async function askUsersWorker(query) {
+  const worker = new Worker(`/app/worker.js?${new URLSearchParams(query)}`, { type: "module" });
   return new Promise((resolve) => {
     worker.onmessage = ({ data }) => resolve(data);
   });
@@ -18,11 +18,15 @@ export async function inspectResult() {
   const model = await tasklib.ImageSegmentation.Selfie.TFLite.load();
   const result = structuredClone(await model.predict("/dist/samples/astronaut.png"));
   new ImageData(result.segmentationMap, result.width, result.height);
-  return [result.mask.constructor.name, model.backend, model.signature.inputs[0].shape, window.tfTask === tasklib];
+  return { mask: result.mask.constructor.name, backend: model.backend, shape: model.signature.inputs[0].shape };
 }
 
-export async function describeIndex() {
-  return tasklib.listModels({ task: "nl-classification", runtime: "TFLite" }).map((e) => e.name);
+export async function isAliased() {
+  return window.tfTask === tasklib;
+}
+
+export async function namesOfModels(filter) {
+  return tasklib.listModels(filter).map(({ name }) => name);
 }
 
 export async function loadWithTimeouts() {
@@ -43,4 +47,29 @@ export async function predictFromDisk({ url }) {
 export async function loadInOldBrowser() {
   delete AbortSignal.any;
   return failure(tasklib.load("object-detection", "BlazeFace"));
+}
+
+export async function loadThreeDetectors() {
+  await Promise.all([1, 2, 3].map(() => tasklib.ObjectDetection.BlazeFace.TFLite.load()));
+}
+
+export async function loadSegmenter() {
+  await tasklib.ImageSegmentation.Selfie.TFLite.load();
+}
+
+export async function beginLoading({ url }) {
+  if (url) tasklib.load("object-detection", url);
+  else tasklib.ObjectDetection.BlazeFace.TFLite.load();
+}
+
+export async function failureOfLoad() {
+  return failure(tasklib.ObjectDetection.BlazeFace.TFLite.load());
+}
+
+export async function fetchedByThePage() {
+  return performance.getEntriesByType("resource").map(({ name }) => name);
+}
+
+export async function scriptsOfTflite() {
+  return tasklib.dependencyPackages("TFLite", "wasm").flat();
 }

@@ -7,9 +7,11 @@ from collections import Counter
 
 import pytest
 
+import tasklib
 from tests.support import goldens
 from tests.support.faults import answer, slowly, stall
 from tests.support.pages import BLANK, FACE_MODEL, FIND_FACE, HELPERS, LITERT
+from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST
 
@@ -23,23 +25,21 @@ def packages(site):
 @pytest.mark.core
 def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, site, publishers, is_webkit):
     assert site.requests == ["/page.html", "/dist/tasklib.js"]
-    page.run("await Promise.all([1, 2, 3].map(() => tasklib.ObjectDetection.BlazeFace.TFLite.load()))")
+    page.run(scripts.loadThreeDetectors)
     build = "litert_wasm_compat_internal" if is_webkit else "litert_wasm_internal"  # WebKit has no relaxed SIMD.
     files = ["dist/index.js", f"wasm/{build}.js", f"wasm/{build}.wasm"]
     assert packages(site) == Counter([FACE_MODEL, *(f"{LITERT}/{file}" for file in files)])
-    page.run("await tasklib.ImageSegmentation.Selfie.TFLite.load()")
+    page.run(scripts.loadSegmenter)
     assert set(packages(site).values()) == {1}
     assert not publishers.requests
     assert not any("micropip" in path for path in site.requests)
 
 
-@pytest.mark.parametrize(
-    "call", ["ObjectDetection.BlazeFace.TFLite.load()", f'load("object-detection", "{FACE_MODEL}")']
-)
-def test_python_the_runtime_and_the_model_download_together(page, site, call):
+@pytest.mark.parametrize("url", [None, FACE_MODEL], ids=["built-in", "by URL"])
+def test_python_the_runtime_and_the_model_download_together(page, site, url):
     """With no Python to ask for them, the other two can only have been fetched beside it."""
     site.routes["/dist/pyodide/pyodide.asm.mjs"] = stall
-    page.run(f"tasklib.{call}")
+    page.run(scripts.beginLoading, url=url)
     wanted = {"/dist/pyodide/pyodide.asm.wasm", f"{LITERT}/wasm/litert_wasm_internal.wasm", FACE_MODEL}
     for _ in range(300):
         if wanted <= set(site.requests):
@@ -61,7 +61,7 @@ def test_python_the_runtime_and_the_model_download_together(page, site, call):
 @pytest.mark.core
 def test_a_failed_load_can_be_tried_again(page, site, path):
     site.routes[path] = 503
-    message = page.run("return failure(tasklib.ObjectDetection.BlazeFace.TFLite.load())")
+    message = page.run(scripts.failureOfLoad)
     assert message.startswith("DownloadError: ")
     assert path in message
     del site.routes[path]
@@ -83,30 +83,23 @@ def test_an_isolated_page_gets_threads_even_from_another_origin(browser, site, i
 @pytest.mark.parametrize(("context", "in_page"), [("worker", False), ("page", True)])
 def test_where_python_runs(page, context, in_page):
     page.run(FIND_FACE, context=context)
-    fetched_here = page.run("return performance.getEntriesByType('resource').map((entry) => entry.name)")
+    fetched_here = page.run(scripts.fetchedByThePage)
     assert any("pyodide.asm.wasm" in url for url in fetched_here) == in_page
 
 
 @pytest.mark.parametrize("context", ["worker", "page"])
 def test_the_module_in_a_users_worker_from_another_origin(page, site, context):
-    site.routes["/app/worker.js"] = f"""
-        import {{ configure, ObjectDetection }} from "http://localhost:{site.port}/dist/tasklib.mjs";
-        configure({{ context: "{context}" }});
-        ObjectDetection.BlazeFace.TFLite.load()
-          .then((model) => model.predict("../dist/samples/astronaut.png"))
-          .then(postMessage, (error) => postMessage(String(error)));
-    """.encode()
-    result = page.run(scripts.askUsersWorker)
+    site.routes["/app/worker.js"] = PROGRAMS / "users_worker.js"
+    library = f"http://localhost:{site.port}/dist/tasklib.mjs"
+    result = page.run(scripts.askUsersWorker, library=library, context=context)
     goldens.check_astronaut_face(result)
 
 
 def test_packages_from_jsdelivr(page, site, publishers):
     goldens.check_astronaut_face(page.run(FIND_FACE, cdn="https://cdn.jsdelivr.net/npm"))
     assert not packages(site)
-    listed = page.run("return tasklib.dependencyPackages('TFLite', 'wasm').flat()")
-    assert {f"https://{path}" for path in publishers.requests if "litert" in path and path.endswith(".js")} == set(
-        listed
-    )
+    fetched = {f"https://{path}" for path in publishers.requests if "litert" in path and path.endswith(".js")}
+    assert fetched == set(page.run(scripts.scriptsOfTflite))
 
 
 @pytest.mark.core
@@ -121,14 +114,20 @@ def test_progress_and_abort(page):
 
 @pytest.mark.core
 def test_results_are_plain_objects(page):
-    assert page.run(scripts.inspectResult) == ["Uint8Array", "wasm", [1, 256, 256, 3], True]
+    assert page.run(scripts.inspectResult) == {"mask": "Uint8Array", "backend": "wasm", "shape": [1, 256, 256, 3]}
+
+
+def test_the_old_packages_name_is_an_alias(page):
+    assert page.run(scripts.isAliased)
 
 
 def test_the_index_is_pythons(page):
-    import tasklib
+    assert page.run(scripts.namesOfModels) == [entry.name for entry in tasklib.list_models()]
 
-    assert page.run("return tasklib.listModels().map((entry) => entry.name)") == [e.name for e in tasklib.list_models()]
-    assert page.run(scripts.describeIndex) == ["NLClassification.CustomModel.TFLite"]
+
+def test_the_index_can_be_filtered(page):
+    names = page.run(scripts.namesOfModels, task="nl-classification", runtime="TFLite")
+    assert names == ["NLClassification.CustomModel.TFLite"]
 
 
 def test_the_script_tag_is_small():
@@ -174,9 +173,7 @@ def test_an_old_browser_is_told_so(page):
 
 
 def test_node_can_import_the_module_and_is_told_that_it_is_no_browser():
-    script = f"""
-        const tasklib = await import("{(DIST / "tasklib.mjs").as_uri()}");
-        await tasklib.load("object-detection", "a.tflite").catch((error) => console.log(`${{error}}`));
-    """
-    printed = subprocess.check_output(["node", "--input-type=module", "--eval", script], text=True)
+    printed = subprocess.check_output(
+        ["node", PROGRAMS / "load_in_node.js", (DIST / "tasklib.mjs").as_uri()], text=True
+    )
     assert printed.startswith("BackendError: tasklib's JavaScript runs in a browser, and not in Node.")

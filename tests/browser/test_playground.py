@@ -69,7 +69,7 @@ def test_sound_classes_and_the_microphone(visitor, data):
     visitor.give(data / sounds.YAMNET)
     assert re.search(r"wasm\s+Speech", visitor.result())
     visitor.press("Microphone")
-    visitor.until("document.querySelector('#status').value.includes('listening')")
+    visitor.wait_for_text("#status", "listening")
     visitor.choose("Object detection")
     assert visitor.find("#live").get_attribute("aria-pressed") == "false"
 
@@ -98,9 +98,9 @@ def test_a_slow_a_refused_and_an_unplugged_camera(visitor):
     assert "The webcam cannot be used (Permission denied)" in visitor.result()
     visitor.press("Try again")
     visitor.run("requests[2].grant()")
-    visitor.until("document.querySelector('canvas')?.width === 640")
+    visitor.wait_for("canvas[width='640']")
     visitor.run("requests[2].stream.getTracks()[0].stop()")
-    visitor.until("document.querySelector('#problem').innerText.includes('The webcam has stopped')")
+    visitor.wait_for_text("#problem", "The webcam has stopped")
 
 
 def test_a_result_is_on_its_own_frame(visitor):
@@ -108,7 +108,7 @@ def test_a_result_is_on_its_own_frame(visitor):
     visitor.open().run(scripts.fakeCamera)
     visitor.press("Webcam")
     visitor.run("requests[0].grant()")
-    visitor.until("document.querySelector('canvas')?.width === 640")
+    visitor.wait_for("canvas[width='640']")
     rows = visitor.run(scripts.watchBoxes)
     for row in np.reshape(rows, (12, 640, 4))[..., :3]:
         is_blue = (row == (0, 0, 255)).all(axis=1)
@@ -149,7 +149,7 @@ def test_the_url_and_the_form_agree_with_the_result(visitor, zero_shot):
         "#task=topics&text=Jos%C3%A9+scored+twice.&labels=cooking%2C+football%2C+%3C%2Fscript%3E"
     )
     visitor.driver.back()
-    visitor.until("document.querySelector('#stage').innerText.includes('face')")
+    visitor.wait_for_text("#stage", "face")
 
 
 def test_both_snippets_run(visitor, site, zero_shot):
@@ -167,7 +167,7 @@ def test_both_snippets_run(visitor, site, zero_shot):
 
     site.routes["/dist/copied.html"] = visitor.find("#javascript").text.encode()
     visitor.driver.get(f"{site.url}/dist/copied.html")
-    visitor.until("document.body.innerText.includes('className')")
+    visitor.wait_for_text("body", "className")
     assert re.search(r'(?s)"className": "José.s football".*"</script>"', visitor.find("pre").text)
 
 
@@ -245,7 +245,7 @@ def test_a_download_that_fails_or_hangs(visitor, site, data):
     assert "would send requests to: /slow.tflite" in visitor.open("model=CustomModel&address=/slow.tflite").result()
     assert "/slow.tflite" not in site.requests
     visitor.press("Go on")
-    visitor.until("document.querySelector('#problem').innerText.includes('Still waiting for your model')")
+    visitor.wait_for_text("#problem", "Still waiting for your model")
 
     visitor.run("await (await import('./tasklib.mjs')).clearCache()")
     site.routes["/dist/pyodide/pyodide.asm.wasm"] = 404

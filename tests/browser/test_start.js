@@ -12,9 +12,20 @@ export async function runPython({ code }) {
   return python.runPython(code);
 }
 
-export async function useLeftOutModule() {
-  const { python } = await pythonInPage();
-  return failure((async () => python.runPython("import numpy; numpy.linalg.norm([3, 4])"))());
+export async function preload(options) {
+  await tasklib.preload(options);
+}
+
+export async function failureOfPreload() {
+  return failure(tasklib.preload());
+}
+
+export async function failureOfSession({ url }) {
+  return failure(tasklib.openSession(url));
+}
+
+export async function refetch({ url }) {
+  await (await fetch(url, { cache: "reload" })).blob();
 }
 
 export async function startRuntimes() {

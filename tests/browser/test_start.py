@@ -16,6 +16,7 @@ from tests.support.faults import stall
 from tests.support.pages import FIND_FACE
 from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
+from tools.harness.browsers import PageError
 from tools.harness.downloads import DIST, ROOT
 
 scripts = Scripts(__file__)
@@ -59,7 +60,7 @@ def of_another_table():
 def test_python_starts_from_its_snapshot_and_gets_a_pack_for_each_kind_of_input(page, site, tiny):
     goldens.check_astronaut_face(page.run(FIND_FACE))
     assert packs(site) == {"snapshot", "numpy", "picture"}
-    page.run("await tasklib.preload({ task: 'question-and-answer' })")
+    page.run(scripts.preload, task="question-and-answer")
     assert packs(site) == {"snapshot", "numpy", "picture", "text"}
 
 
@@ -82,7 +83,7 @@ def test_a_snapshot_with_other_functions_is_not_restored(page, site):
 
 def test_with_neither_pack_the_load_fails_and_can_be_tried_again(page, site):
     site.routes |= {SNAPSHOT: 404, MODULES: 404}
-    assert re.match(f"DownloadError: .*{MODULES}", page.run("return failure(tasklib.preload())"))
+    assert re.match(f"DownloadError: .*{MODULES}", page.run(scripts.failureOfPreload))
     del site.routes[SNAPSHOT]
     goldens.check_astronaut_face(page.run(FIND_FACE))
 
@@ -92,31 +93,27 @@ def test_the_snapshot_holds_nothing_of_the_machine_that_made_it():
     assert [text for text in (str(ROOT), "/tmp/tmp", "snapshot.mjs") if text.encode() in content] == []
 
 
-def in_python(page, code):
-    return page.run(scripts.runPython, code=code)
+@pytest.fixture
+def seen_from_inside(page):
+    return json.loads(page.run(scripts.runPython, code=(PROGRAMS / "seen_from_inside.py").read_text()))
 
 
-def test_a_function_keeps_its_lines(page):
+def test_a_function_keeps_its_file_and_line(seen_from_inside):
     _, first = inspect.getsourcelines(parse_labels)
-    found = in_python(
-        page,
-        "from tasklib.formats.labels import parse_labels as parse;"
-        "repr((parse.__code__.co_filename, parse.__code__.co_firstlineno))",
-    )
-    assert found == repr(("tasklib/formats/labels.py", first))
+    assert seen_from_inside["place"] == f"tasklib/formats/labels.py:{first}"
 
 
-def test_every_build_has_the_same_hash_seed(page):
-    assert in_python(page, "import sys; sys.flags.hash_randomization") == 0
+def test_every_build_has_the_same_hash_seed(seen_from_inside):
+    assert seen_from_inside["hash_randomization"] == 0
 
 
 def test_a_module_that_is_left_out_says_so(page):
-    message = page.run(scripts.useLeftOutModule)
-    assert "norm is left out of the script tag's Python" in message
+    with pytest.raises(PageError, match="norm is left out of the script tag's Python"):
+        page.run(scripts.runPython, code=(PROGRAMS / "use_left_out.py").read_text())
 
 
 def test_a_traceback_can_be_printed(page):
-    printed = in_python(page, (PROGRAMS / "traceback_text.py").read_text())
+    printed = page.run(scripts.runPython, code=(PROGRAMS / "traceback_text.py").read_text())
     assert "AttributeError" in printed
 
 
@@ -130,7 +127,7 @@ def test_the_runtime_starts_and_all_of_a_rows_files_download_without_python(page
 def test_shards_outside_a_models_folder_are_not_fetched_beforehand(page, site):
     paths = ["../secret.bin", f"{site.url}/secret.bin", "..", "own.bin"]
     site.routes["/a/model.json"] = json.dumps({"weightsManifest": [{"paths": paths}]}).encode()
-    page.run("await failure(tasklib.openSession('/a/model.json'))")
+    page.run(scripts.failureOfSession, url="/a/model.json")
     assert [path for path in site.requests if path.endswith((".bin", "/"))] == ["/a/own.bin"]
 
 
@@ -146,10 +143,11 @@ def test_the_browsers_own_copy_of_pythons_wasm_serves_only_while_it_is_the_check
     monkeypatch.setattr(site, "has_etags", True)
     site.headers["Cache-Control"] = "max-age=3600"
     try:
-        assert [page.open(f"{site.url}/page.html").run(scripts.countStreamedCompiles) for _ in range(2)] == [1, 1]
+        for _ in range(2):
+            assert page.open(f"{site.url}/page.html").run(scripts.countStreamedCompiles) == 1
         assert site.requests.count("/dist/pyodide/pyodide.asm.wasm") == 1
         site.routes["/dist/pyodide/pyodide.asm.wasm"] = DIST / "pyodide/pyodide.mjs"
-        page.run("await (await fetch('/dist/pyodide/pyodide.asm.wasm', { cache: 'reload' })).blob()")
+        page.run(scripts.refetch, url="/dist/pyodide/pyodide.asm.wasm")
         assert page.open(f"{site.url}/page.html").run(scripts.countStreamedCompiles) == 0
     finally:
         page.open("about:blank").driver.execute_cdp_cmd("Network.clearBrowserCache", {})

@@ -1,4 +1,4 @@
-/** What several tests do in a page. The page itself has `tasklib`, and `photo` and `failure` from pages.py. */
+/** What several tests do in a page. The page itself has `tasklib`, and `photo` and `failure` from page_helpers.js. */
 
 export async function findFace({ library = tasklib, ...settings } = {}) {
   library.configure(settings);

@@ -1,17 +1,11 @@
 """The pages that the browser tests open, and the scripts that several of them run."""
 
 from tasklib.results import camel_case
+from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
 
 BLANK = b'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>'
-HELPERS = b"""<script>
-  async function photo(src) {
-    const image = Object.assign(new Image(), { src });
-    await image.decode();
-    return image;
-  }
-  var failure = (promise) => promise.then(() => "no error", (error) => `${error.name}: ${error.message}`);
-</script>"""
+HELPERS = b"<script>%b</script>" % (PROGRAMS / "page_helpers.js").read_bytes()
 SCRIPT_TAG = BLANK + HELPERS + b'<script src="/dist/tasklib.js"></script>'
 
 FIND_FACE, WAIT = Scripts(__file__).findFace, Scripts(__file__).waitForText

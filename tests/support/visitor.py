@@ -2,6 +2,10 @@
 
 from selenium.webdriver import Keys
 
+from tests.support.scripts import Scripts
+
+scripts = Scripts(__file__)
+
 
 class Visitor:
     def __init__(self, browser, url):
@@ -10,7 +14,7 @@ class Visitor:
     def open(self, link=""):
         self.driver.get("about:blank")
         self.driver.get(f"{self.url}#{link}")
-        self.until("document.querySelector('#status').value")
+        self.wait_for_text("#status")
         return self
 
     def find(self, selector):
@@ -28,21 +32,23 @@ class Visitor:
         field.send_keys(text, Keys.TAB)
 
     def give(self, *files):
-        self.run("document.querySelector('#own').open = true")
+        self.run(scripts.unfold, selector="#own")
         self.find("[name=files]").send_keys("\n".join(map(str, files)))
 
-    def until(self, condition):
-        self.run(f"while (!({condition})) await new Promise((resolve) => setTimeout(resolve, 30))")
+    def wait_for(self, selector):
+        self.run(scripts.waitFor, selector=selector)
+
+    def wait_for_text(self, selector, text=""):
+        self.run(scripts.waitForText, selector=selector, text=text)
 
     def result(self):
-        self.until("document.querySelector('#stage[aria-busy=false]')")
-        return self.run("return document.querySelector('[aria-label=Result]').innerText")
+        self.wait_for("#stage[aria-busy=false]")
+        return self.run(scripts.textOf, selector="[aria-label=Result]")
 
     def run_python(self):
         self.find("#run-python").click()
-        self.until("document.querySelector('#output[aria-busy=false]')")
+        self.wait_for("#output[aria-busy=false]")
         return self.find("#output").text
 
     def is_on_screen(self, selector):
-        box = f"const box = document.querySelector({selector!r}).getBoundingClientRect();"
-        return self.run(f"{box} return box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight + 1")
+        return self.run(scripts.isOnScreen, selector=selector)

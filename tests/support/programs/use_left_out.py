@@ -1,0 +1,3 @@
+import numpy as np
+
+np.linalg.norm([3, 4])
