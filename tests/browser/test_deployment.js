@@ -1,7 +1,12 @@
-export async function sum({ ending, backend }) {
-  const session = await tasklib.openSession(`/tiny/arithmetic${ending}`, { backend });
+export async function sum({ ending, url = `/tiny/arithmetic${ending}`, backend }) {
+  const session = await tasklib.openSession(url, { backend });
   const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
   return (await session.run({ a: tensor, b: tensor })).sum.data[5];
+}
+
+export async function sumAfresh({ url }) {
+  await tasklib.clearCache();
+  return sum({ url });
 }
 
 export async function useNamedEntries() {

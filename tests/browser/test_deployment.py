@@ -11,6 +11,7 @@ import pytest
 
 from tasklib.cli import main
 from tests.support import goldens
+from tests.support.faults import answer
 from tests.support.pages import BLANK, FIND_FACE, HELPERS
 from tests.support.scripts import Scripts
 from tools.harness.downloads import BUILD, DIST, ROOT, first_visit_files
@@ -18,7 +19,9 @@ from tools.harness.loopback import jsdelivr_routes, serving
 
 scripts = Scripts(__file__)
 
-POLICY = re.search("Content-Security-Policy: (.*)", (ROOT / "docs/deployment.md").read_text())[1]
+DOCUMENT = (ROOT / "docs/deployment.md").read_text()
+POLICY = re.search("Content-Security-Policy: (.*)", DOCUMENT)[1]
+HUB_HOSTS = re.search(r"Hugging Face needs\s`(.*?)`", DOCUMENT)[1]
 
 
 @pytest.fixture
@@ -136,6 +139,26 @@ def test_the_policy_can_be_no_tighter_and_a_tighter_one_is_no_hang(browser, site
     page.run("await tasklib.clearCache()")
     with pytest.raises(Exception, match="(Download|Backend)Error: .*(Content-Security-Policy|Could not reach)"):
         page.run(scripts.sum, ending=".tflite", backend="wasm")
+
+
+@pytest.fixture
+def redirected_model(publishers, tiny):
+    """The address of a model on the hub, which sends its weights from another host."""
+    at_hub, at_storage = "huggingface.co/owner/name/resolve/main/arithmetic.onnx", "cas-bridge.xethub.hf.co/weights"
+    publishers.routes[at_hub] = answer(status=302, Location=f"https://{at_storage}")
+    publishers.routes[at_storage] = (tiny / "arithmetic.onnx").read_bytes()
+    return f"https://{at_hub}"
+
+
+def test_the_policy_lets_the_hub_redirect(browser, site, redirected_model):
+    page = under(f"{POLICY} {HUB_HOSTS}", browser, site)
+    assert page.run(scripts.sumAfresh, url=redirected_model) == 12
+
+
+def test_the_hubs_own_host_is_not_enough_in_a_policy(browser, site, redirected_model):
+    page = under(f"{POLICY} https://huggingface.co", browser, site)
+    with pytest.raises(Exception, match="DownloadError: Could not reach"):
+        page.run(scripts.sumAfresh, url=redirected_model)
 
 
 def test_a_mirror_is_used_but_never_named(vendored, publishers, zero_shot, tmp_path, monkeypatch):
