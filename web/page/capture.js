@@ -1,7 +1,7 @@
 /** Turning the page's pictures into something that can cross to a worker. */
 
 import { classOf, Picture } from "../../tasklib/host/browser/pictures.js";
-import { openNow } from "../../tasklib/host/browser/sources.js";
+import { isFile, openNow, openSvg } from "../../tasklib/host/browser/sources.js";
 import { absolute } from "../names.js";
 import { abortable } from "./abortable.js";
 
@@ -41,10 +41,9 @@ export class Capturer {
       if (!source) return url;
     }
     // Files are decoded by the worker, which keeps the page responsive. But only a page can draw an SVG.
-    const isFile = source instanceof Blob || classOf(source) === "ArrayBuffer" || ArrayBuffer.isView(source);
-    if (isFile && !(/** @type {Blob} */ (source).type?.startsWith("image/svg"))) return source;
+    if (isFile(source) && !source.type?.startsWith("image/svg")) return source;
 
-    const opened = openNow(source);
+    const opened = isFile(source) ? openSvg(source) : openNow(source);
     const picture = opened instanceof Picture ? opened : await abortable(opened, signal);
     try {
       const sampling = this.#sampling(picture, tiles);

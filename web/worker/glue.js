@@ -4,8 +4,8 @@ import * as cache from "../../tasklib/host/browser/cache.js";
 import * as events from "../../tasklib/host/browser/events.js";
 import * as features from "../../tasklib/host/browser/features.js";
 import * as network from "../../tasklib/host/browser/network.js";
+import * as pictureFiles from "../../tasklib/host/browser/picture-files.js";
 import * as scripts from "../../tasklib/host/browser/scripts.js";
-import * as sources from "../../tasklib/host/browser/sources.js";
 import * as videoFrame from "../../tasklib/host/browser/video-frame.js";
 import * as warping from "../../tasklib/host/browser/warping.js";
 import * as starting from "../../tasklib/runtimes/browser/starting.js";
@@ -21,7 +21,7 @@ export const glue = {
   "host/browser/features.js": features,
   "host/browser/network.js": network,
   "host/browser/scripts.js": scripts,
-  "host/browser/sources.js": sources,
+  "host/browser/picture-files.js": pictureFiles,
   "host/browser/video-frame.js": videoFrame,
   "host/browser/warping.js": warping,
   "runtimes/browser/starting.js": starting,

@@ -113,9 +113,9 @@ async def _opened_in_js(source: object) -> Any:
         video_frame = await import_glue("host/browser/video-frame.js")
         with translating(InputError):
             return await called_back(partial(video_frame.openFrame, source), discard=lambda picture: picture.close())
-    sources = await import_glue("host/browser/sources.js")
+    files = await import_glue("host/browser/picture-files.js")
     with translating(InputError):
-        opened = sources.openNow(_drawable(source))  # Each wait costs turns of the event loop.
+        opened = files.openAny(_drawable(source))  # Each wait costs turns of the event loop.
         return await opened if isinstance(opened, asyncio.Future) else opened
 
 

@@ -1,24 +1,12 @@
-/** Opening whatever a caller passes as a picture: waiting for an element, or decoding a file. */
+/** Opening the pictures that a page has, and waiting for an element that still loads. */
 
 import { InputError } from "./errors.js";
-import { withoutOrientation } from "./orientation.js";
-import { canvas, classOf, Picture } from "./pictures.js";
+import { classOf, Picture } from "./pictures.js";
 
 const DRAWABLE = ["HTMLCanvasElement", "OffscreenCanvas", "ImageBitmap", "VideoFrame"];
 
 const FIRST_FRAME_MILLISECONDS = 10_000;
 const CHECKS_OF_A_BLANK_FRAME = 20;
-
-/** @type {Record<number, [number, number, number, number]>} By EXIF orientation, what turns a picture upright. */
-const UPRIGHT = {
-  2: [-1, 0, 0, 1],
-  3: [-1, 0, 0, -1],
-  4: [1, 0, 0, -1],
-  5: [0, 1, 1, 0],
-  6: [0, 1, -1, 0],
-  7: [0, -1, -1, 0],
-  8: [0, -1, 1, 0],
-};
 
 /**
  * Open a picture. One that is ready opens at once, with no promise, so that a canvas or a video
@@ -34,15 +22,17 @@ export function openNow(source) {
   if (kind === "HTMLVideoElement") return isLoading(source) ? openLoadingVideo(source) : openVideo(source);
   if (DRAWABLE.includes(kind)) return new Picture(source);
   if (kind === "ImageData") return decode(source);
-  if (source instanceof Blob) return openFile(source);
-  if (kind === "ArrayBuffer" || ArrayBuffer.isView(source)) return openFile(new Blob([source]));
   throw new InputError(`Expected a picture, got ${kind}. Pass an img, video, canvas, ImageData, Blob or URL.`);
 }
+
+/** @param {unknown} source */
+export const isFile = (source) =>
+  source instanceof Blob || classOf(source) === "ArrayBuffer" || ArrayBuffer.isView(source);
 
 const waitBriefly = () => new Promise((resolve) => setTimeout(resolve, 5));
 
 /** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
-const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
+export const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
 
 /**
  * Firefox fits an SVG into a rectangle of another shape, and does not stretch it. So there, what may be one is
@@ -136,21 +126,7 @@ async function firstFrame(video, picture) {
 }
 
 /** @param {Blob} file */
-async function openFile(file) {
-  try {
-    const start = await file.slice(0, 1024).text();
-    if (/^\s*<(\?xml|!--|!doctype svg|svg)/i.test(start) && /<svg[\s>]/.test(start)) return await openSvg(file);
-    const { plain, orientation } = await withoutOrientation(file, start);
-    const picture = await decode(plain);
-    return orientation && UPRIGHT[orientation] ? upright(picture, orientation) : picture;
-  } catch (cause) {
-    const message = cause instanceof InputError ? cause.message : "The file cannot be read. It may have been moved.";
-    throw new InputError(file instanceof File ? `${file.name}: ${message}` : message, { cause });
-  }
-}
-
-/** @param {Blob} file */
-async function openSvg(file) {
+export async function openSvg(file) {
   if (!globalThis.Image) {
     throw new InputError("It is an SVG, which only a page can draw. Pass an img element that shows it.");
   }
@@ -164,19 +140,10 @@ async function openSvg(file) {
 }
 
 /** @param {Blob | ImageData} source */
-async function decode(source) {
+export async function decode(source) {
   // Pillow, which reads the pictures that models are trained on, applies no colour profile or gamma either.
   const bitmap = await createImageBitmap(source, { colorSpaceConversion: "none" }).catch((cause) => {
     throw new InputError("It is not a picture, or not in a known format. Use JPEG or PNG.", { cause });
   });
   return owning(bitmap);
-}
-
-/** @type {(picture: Picture, orientation: number) => Picture} */
-function upright({ source, width, height, close }, orientation) {
-  const context = orientation >= 5 ? canvas(height, width) : canvas(width, height);
-  context.setTransform(...UPRIGHT[orientation], context.canvas.width / 2, context.canvas.height / 2);
-  context.drawImage(source, -width / 2, -height / 2);
-  close();
-  return owning(context.canvas.transferToImageBitmap());
 }
