@@ -9,6 +9,6 @@ from tools.harness.downloads import BUILD
 if __name__ == "__main__":
     folder = BUILD / "generated"
     folder.mkdir(exist_ok=True)
-    for name, part in manifest({}, {}, cdn=False).items():
+    for name, part in manifest({}, {}, {}, cdn=False).items():
         (folder / f"{name}.json").write_text(json.dumps(part))
     (folder / "tasklib.d.mts").write_text(typings())

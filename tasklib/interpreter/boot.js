@@ -5,6 +5,7 @@ import { BackendError, DownloadError, TasklibError } from "../host/browser/error
 import { downloadWasm } from "./compiling.js";
 import { download } from "./early.js";
 import { gunzip } from "./gunzip.js";
+import { importScript } from "./importing.js";
 import { filesIn, install } from "./packs.js";
 import { startPyodide } from "./pyodide.js";
 
@@ -14,7 +15,7 @@ import { startPyodide } from "./pyodide.js";
  * @typedef {{bridge: any, pyodide: any}} Python `bridge` is the `Bridge` of tasklib/bridge
  *
  * @typedef {object} Files where things are
- * @property {string[]} interpreter Pyodide's loader, its glue and its wasm
+ * @property {string[]} interpreter Pyodide's loader and its glue, as they were adapted, and its wasm
  * @property {string} snapshot
  * @property {string} numpy the pack with its compiled library
  * @property {string} modules the pack for an ordinary start
@@ -74,8 +75,8 @@ export class Interpreter {
     const [loader, glue, wasm] = this.#files.interpreter;
     const pack = download(this.#files.snapshot, options);
     const own = {
-      loader: download(loader, options),
-      glue: download(glue, options),
+      loader: importScript(loader, options),
+      glue: importScript(glue, options),
       wasm: downloadWasm(wasm, options),
       numpy: download(this.#files.numpy, options),
     };

@@ -1,5 +1,5 @@
 /**
- * Compiling Python's WebAssembly straight from a response. Only then does Chromium remember which of its functions
+ * Compiling WebAssembly straight from a response. Only then does Chromium remember which of its functions
  * were used, and on the next visit compile those on other threads, where it would stop for each at its first call.
  */
 

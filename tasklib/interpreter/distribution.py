@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 from tasklib.host.native import npm
 from tasklib.interpreter import tools
+from tasklib.interpreter.folder import published_scripts
 from tasklib.interpreter.made import made_once
 from tasklib.interpreter.wheel import write_wheel
 
@@ -26,7 +27,7 @@ def write_distribution(folder: Path) -> None:
     home = folder / "pyodide"
     libraries = [tools.wheel(requirement) for requirement in (tools.NUMPY, tools.FLATBUFFERS, tools.MICROPIP)]
     compiled = [*_compiled([*libraries, tools.pyodide() / tools.STANDARD_LIBRARY]), *_compiled([write_wheel(folder)])]
-    for path in (tools.pyodide() / "pyodide.js", *compiled):
+    for path in (tools.pyodide() / "pyodide.js", *published_scripts().values(), *compiled):
         shutil.copyfile(path, home / path.name)
     rows = [_lock_row(path) for path in sorted(home.glob("*.whl"))]
     lock = tools.empty_lock() | {"packages": {row["name"]: row for row in rows}}

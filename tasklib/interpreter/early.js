@@ -11,9 +11,10 @@ import { fetchFile, stored, urlResolver } from "../host/browser/network.js";
  * @property {number} [timeout]
  * @property {(progress: Progress) => void} [onProgress]
  * @property {(response: Response) => void} [onResponse]
+ * @property {number[]} [pauses] the milliseconds to wait before each retry
  */
 
-const USUAL_TIMEOUT = 30;
+export const USUAL_TIMEOUT = 30;
 const RETRY_MILLISECONDS = [250, 750];
 
 /**
@@ -33,17 +34,26 @@ export async function begin(file, { signal, timeout = USUAL_TIMEOUT, onProgress,
 }
 
 /**
- * Get one of the files that Python starts from. Each has a hash, so a copy is always good.
- * @type {(file: string, client: Client, pauses?: number[]) => Promise<Uint8Array<ArrayBuffer>>}
+ * Get one of the files that Python or a runtime starts from, and cache it. Each has a hash, so a copy is always good.
+ * @type {(file: string, client: Client) => Promise<Uint8Array<ArrayBuffer>>}
  */
-export async function download(file, client, pauses = RETRY_MILLISECONDS) {
+export async function download(file, client) {
+  const { isNew, ...entry } = await obtain(file, client);
+  const key = keyOf(file);
+  if (isNew && !cache.interpreterKeys.has(key)) cache.put(key, entry);
+  cache.interpreterKeys.add(key);
+  client.onProgress?.({ file, loaded: entry.bytes.length, total: entry.bytes.length });
+  return entry.bytes;
+}
+
+/**
+ * As `begin`, and again after a fault that may pass.
+ * @type {(file: string, client: Client) => ReturnType<typeof begin>}
+ */
+export async function obtain(file, client) {
+  const { pauses = RETRY_MILLISECONDS } = client;
   try {
-    const { isNew, ...entry } = await begin(file, client);
-    const key = keyOf(file);
-    if (isNew && !cache.interpreterKeys.has(key)) cache.put(key, entry);
-    cache.interpreterKeys.add(key);
-    client.onProgress?.({ file, loaded: entry.bytes.length, total: entry.bytes.length });
-    return entry.bytes;
+    return await begin(file, client);
   } catch (error) {
     if (!(error instanceof DownloadError)) throw error;
     if (error.status === undefined || error.status === 404)
@@ -51,7 +61,7 @@ export async function download(file, client, pauses = RETRY_MILLISECONDS) {
     const mayPass = [0, 408, 429].includes(error.status ?? -1) || Number(error.status) >= 500;
     if (!mayPass || !pauses.length || client.signal.aborted) throw error;
     await new Promise((resolve) => setTimeout(resolve, pauses[0]));
-    return download(file, client, pauses.slice(1));
+    return obtain(file, { ...client, pauses: pauses.slice(1) });
   }
 }
 

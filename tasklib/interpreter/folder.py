@@ -6,20 +6,23 @@ from pathlib import Path
 from tasklib.core.settings import JSDELIVR
 from tasklib.interpreter import packs, tools
 
-_INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
-PYODIDE_FILES = [f"{tools.PYODIDE}/{name}" for name in _INTERPRETER]
+SCRIPTS = ("pyodide/pyodide.mjs", "pyodide/pyodide.asm.mjs")
+"""Pyodide's loader and its glue. A folder holds them adapted, wherever its wasm is."""
+_WASM = "pyodide.asm.wasm"
+PINNED_WASM = f"{tools.PYODIDE}/{_WASM}"
 
 
 def write_interpreter(folder: Path, *, cdn: bool) -> None:
     (folder / "pyodide").mkdir()
     packs.write_packs(folder)
     if not cdn:
-        for name in _INTERPRETER:
-            shutil.copyfile(tools.pyodide() / name, folder / "pyodide" / name)
+        shutil.copyfile(tools.pyodide() / _WASM, folder / wasm_address(cdn=False))
 
 
-def interpreter_files(*, cdn: bool) -> list[str]:
-    """Return the addresses of Pyodide's loader, its glue and its wasm."""
-    if cdn:
-        return [JSDELIVR + name for name in PYODIDE_FILES]
-    return [f"pyodide/{name}" for name in _INTERPRETER]
+def published_scripts() -> dict[str, Path]:
+    """Return where each of the `SCRIPTS` lies in Pyodide's package."""
+    return {name: tools.pyodide() / Path(name).name for name in SCRIPTS}
+
+
+def wasm_address(*, cdn: bool) -> str:
+    return JSDELIVR + PINNED_WASM if cdn else f"pyodide/{_WASM}"

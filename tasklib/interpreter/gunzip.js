@@ -1,13 +1,14 @@
 /** Undoing gzip. A browser does that on the calling thread, so a large file gets a thread of its own. */
 
-import { scriptBlob } from "../host/browser/scripts.js";
+import { workerAddress } from "../host/browser/scripts.js";
+
+export const HELPER = "tasklib: gunzip";
 
 /** A worker that is killed or collected sends no event, so it is waited for only this long. */
 const HELPER_MILLISECONDS = 3000;
 
 /**
  * A gzip file ends in its content's length, so each piece can go straight to its place.
- * The helper below runs this function's text, so it may use nothing from outside.
  * @param {Uint8Array<ArrayBuffer>} gzipped
  */
 export async function gunzip(gzipped) {
@@ -25,19 +26,26 @@ export async function gunzip(gzipped) {
   }
 }
 
+/** What the helper does. It is a worker that runs the same bundle as this thread, under another name. */
+export function serveAsHelper() {
+  self.onmessage = ({ data }) =>
+    gunzip(data).then(
+      (content) => postMessage(content, { transfer: [content.buffer] }),
+      () => postMessage(null),
+    );
+}
+
 /**
  * The helper starts while the file downloads. Where a page may start no worker, this thread does the work.
  * @param {Promise<Uint8Array<ArrayBuffer>>} download
  * @returns {Promise<Uint8Array<ArrayBuffer>>}
  */
 export async function gunzipInWorker(download) {
-  const script = `onmessage = ({ data }) =>
-    (${gunzip})(data).then((content) => postMessage(content, [content.buffer]), () => postMessage(null));`;
-  const url = URL.createObjectURL(scriptBlob(script));
+  const url = await workerAddress(import.meta.url);
   /** @type {Worker | undefined} */
   let helper;
   const answer = new Promise((resolve) => {
-    helper = new Worker(url);
+    helper = new Worker(url, { type: "module", name: HELPER });
     helper.onmessage = ({ data }) => resolve(data);
     helper.onerror = (event) => resolve(event.preventDefault());
   }).catch(() => undefined);
@@ -48,6 +56,5 @@ export async function gunzipInWorker(download) {
     return (await Promise.race([answer, silence])) ?? (await gunzip(gzipped));
   } finally {
     helper?.terminate();
-    URL.revokeObjectURL(url);
   }
 }

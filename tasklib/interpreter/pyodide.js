@@ -1,7 +1,6 @@
 /** Starting Pyodide from files that we have downloaded, so that they are checked and cached, and a failure is no hang. */
 
 import { BackendError } from "../host/browser/errors.js";
-import { importModule, patch } from "../host/browser/scripts.js";
 import { gunzip, gunzipInWorker } from "./gunzip.js";
 import { ENVIRONMENT, linkingNumpy, NUMPY_LIBRARY } from "./linking.js";
 import { filesIn, install } from "./packs.js";
@@ -9,7 +8,7 @@ import { layoutOf, restoreMemory } from "./snapshot.js";
 
 /**
  * @typedef {Promise<Uint8Array<ArrayBuffer>>} Download
- * @typedef {{loader: Download, glue: Download, wasm: Promise<() => Promise<WebAssembly.Module>>, numpy: Download, pack: Download}} Downloads
+ * @typedef {{loader: Promise<any>, glue: Promise<any>, wasm: Promise<() => Promise<WebAssembly.Module>>, numpy: Download, pack: Download}} Downloads
  *   Pyodide's three files, numpy's library, and one of our packs of modules
  */
 
@@ -24,15 +23,19 @@ const EMPTY_WASM = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0);
  */
 export async function startPyodide({ loader, glue, wasm, numpy: library, pack }, lock) {
   const unpacked = gunzipInWorker(pack).then(filesIn);
-  const [{ loadPyodide, useFiles }, { default: createModule }, interpreter, numpy, files] = await Promise.all([
-    loader.then(importLoader),
-    glue.then(importModule),
+  const [{ loadPyodide, given }, { default: createModule }, interpreter, numpy, files] = await Promise.all([
+    loader,
+    glue,
     wasm.then((compile) => compile()),
     library.then(gunzip).then((files) => WebAssembly.compile(filesIn(files)[NUMPY_LIBRARY])),
     unpacked,
   ]).catch(explainRefusal);
   performance.mark("tasklib: Python compiled");
-  useFiles(interpreter, files["stdlib.zip"]);
+  given.fetch = async () => ({ ok: true, arrayBuffer: () => files["stdlib.zip"] });
+  given.instantiate = async (/** @type {unknown} */ _, /** @type {WebAssembly.Imports} */ imports) => ({
+    module: interpreter,
+    instance: await WebAssembly.instantiate(interpreter, imports),
+  });
 
   const layout = layoutOf(files);
   const createLinked = linkingNumpy(createModule, numpy, { table: layout?.table });
@@ -55,33 +58,15 @@ export async function startPyodide({ loader, glue, wasm, numpy: library, pack },
 }
 
 /**
- * Import Pyodide's loader with an added export, `useFiles`, which gives it the two files that it would fetch.
- * @param {Uint8Array} bytes
- */
-function importLoader(bytes) {
-  const name = "Pyodide's loader";
-  let source = new TextDecoder().decode(bytes);
-  source = patch(name, source, /([^.\w])fetch\(/g, "$1givenFetch(");
-  source = patch(name, source, "WebAssembly.instantiateStreaming(", "givenInstantiate(");
-  const additions = `
-    let givenFetch, givenInstantiate;
-    export function useFiles(module, standardLibrary) {
-      givenFetch = async () => ({ ok: true, arrayBuffer: () => standardLibrary });
-      givenInstantiate = async (_, imports) => ({ module, instance: await WebAssembly.instantiate(module, imports) });
-    }`;
-  return importModule(additions, source);
-}
-
-/**
  * Throw an error again, or in its place the reason, if the page forbids what Python needs.
  * @param {unknown} error
  * @returns {Promise<never>}
  */
 async function explainRefusal(error) {
   try {
-    await Promise.all([WebAssembly.compile(EMPTY_WASM), importModule("")]);
+    await WebAssembly.compile(EMPTY_WASM);
   } catch (cause) {
-    const advice = "Its Content-Security-Policy must allow blob: and 'wasm-unsafe-eval' in script-src.";
+    const advice = "Its Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src.";
     throw new BackendError(`Python may not run in this page. ${advice}`, { cause });
   }
   throw error;

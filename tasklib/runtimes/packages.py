@@ -129,6 +129,12 @@ BUILDS: dict[Runtime, tuple[Build, ...]] = {
 }
 
 
+def runtime_scripts() -> set[str]:
+    """Return the name of every script that some build runs."""
+    builds = [build for builds in BUILDS.values() for build in builds]
+    return {str(TFJS_LAYERS), *(str(file) for build in builds for group in build.groups for file in group)}
+
+
 def candidates(runtime: Runtime, backend: str | None, task: Task | None = None) -> Sequence[Build]:
     """List the builds for a backend and a task, best first. With no backend, list the automatic ones."""
     builds = [build for build in BUILDS[runtime] if not build.serves or task is None or task in build.serves]

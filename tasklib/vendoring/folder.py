@@ -13,6 +13,7 @@ from tasklib.interpreter.distribution import write_distribution
 from tasklib.interpreter.folder import write_interpreter
 from tasklib.loading import hub
 from tasklib.loading.sources import Source
+from tasklib.vendoring.adapted import write_adapted
 from tasklib.vendoring.destination import deliver, hashes_of, written_before
 from tasklib.vendoring.manifest import manifest
 from tasklib.vendoring.publishers import published_files
@@ -53,7 +54,9 @@ async def vendor(
                 _write(folder / "npm" / name, data)
         write_interpreter(folder, cdn=cdn)
         # All that is there so far is fetched by the script, which checks it against these hashes.
-        write_scripts(folder, manifest(moved, hashes_of(folder), cdn=cdn), playground=playground)
+        hashes = hashes_of(folder)
+        scripts = write_adapted(folder, () if cdn else selection.packages)
+        write_scripts(folder, manifest(moved, hashes, scripts, cdn=cdn), playground=playground)
         if not names and not cdn:
             write_distribution(folder)
         if playground:

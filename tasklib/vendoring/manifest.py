@@ -12,7 +12,7 @@ from tasklib.core.locations import within
 from tasklib.core.settings import JSDELIVR, Settings
 from tasklib.downloads.pins import pins
 from tasklib.interpreter import packs, tools
-from tasklib.interpreter.folder import interpreter_files
+from tasklib.interpreter.folder import SCRIPTS, wasm_address
 from tasklib.loading import hub
 from tasklib.loading.sources import SUFFIXES, Source
 from tasklib.results import camel_case
@@ -23,15 +23,25 @@ from tasklib.runtimes.packages import BUILDS, Build, NpmFile, usual_build
 from tasklib.tasks import pipeline_class, result_type
 
 
-def manifest(moved: Mapping[str, str], hashes: Mapping[str, str], *, cdn: bool) -> dict[str, Any]:
-    """Return a part for each module that imports one. `hashes` are those of the files that a page may fetch."""
+def manifest(
+    moved: Mapping[str, str], hashes: Mapping[str, str], scripts: Mapping[str, str], *, cdn: bool
+) -> dict[str, Any]:
+    """Return a part for each module that imports one.
+
+    Args:
+        moved: The path in the folder for each URL of a vendored model.
+        hashes: Those of the files that a page may fetch.
+        scripts: The path of each adapted script, by that of its original.
+        cdn: Whether Pyodide's wasm and the npm files stay on their CDN.
+    """
     base = JSDELIVR if cdn else "npm/"
     entries = tasklib.list_models()
     build = _build_id()
     return {
         "python": {
             "build": build,
-            "interpreter": interpreter_files(cdn=cdn),
+            "interpreter": [*SCRIPTS, wasm_address(cdn=cdn)],
+            "scripts": scripts,
             "snapshot": packs.SNAPSHOT,
             "numpy": packs.NUMPY,
             "modules": packs.MODULES,

@@ -3,29 +3,42 @@
 import json
 import posixpath
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import tasklib
 from tasklib.core.enums import Runtime
-from tasklib.interpreter.folder import interpreter_files
+from tasklib.interpreter.folder import wasm_address
+from tasklib.interpreter.tools import WEB
 from tasklib.runtimes.packages import BUILDS
 from tasklib.vendoring.selection import named_npm_files, runtime_files
 
 CORE = "bundler-core.mjs"
-"""What all entries share. Each adds the addresses of its files to this module's `assets`."""
+"""What all entries share. Each tells it the addresses of its files."""
 _IMPORTED = ("python.mjs", "sound.mjs")
 """The modules that the page imports when it first needs them."""
 
 
-def write_package(folder: Path, fetched: Collection[str], exported: Sequence[str]) -> None:
-    """Write package.json and the entries. `fetched` are the folder's files that the script may fetch."""
-    copies = {name: _untouched_by_bundlers(folder, name) for name in fetched} | {name: name for name in _IMPORTED}
+def write_package(folder: Path, fetched: Collection[str], scripts: Mapping[str, str], exported: Sequence[str]) -> None:
+    """Write package.json and the entries.
+
+    Args:
+        folder: It has all its other files.
+        fetched: Those that the script may fetch.
+        scripts: Those that it imports, each by the path of the original from which it was adapted.
+        exported: The names that each entry exports.
+    """
+    # An app needs no original beside an adapted script.
+    copies = {name: _untouched_by_bundlers(folder, name) for name in fetched if name not in scripts}
+    copies |= {**scripts, **{name: name for name in _IMPORTED}}
     exports: dict[str, object] = {}
     for subpath, names in _entries(copies).items():
         script = "bundler.mjs" if subpath == "." else f"bundler-{subpath[2:].replace('/', '-')}.mjs"
         (folder / script).write_text(_entry({name: copies[name] for name in names if name in copies}, exported))
         exports[subpath] = {"types": "./tasklib.d.mts", "default": f"./{script}"}
+    shutil.copyfile(WEB / "esbuild.js", folder / "esbuild.mjs")
+    (folder / "esbuild.d.mts").write_text('export default function tasklib(): import("esbuild").Plugin;\n')
+    exports["./esbuild"] = "./esbuild.mjs"
     package = {"name": "tasklib", "version": tasklib.__version__, "license": "Apache-2.0", "type": "module"}
     described = package | {"types": "tasklib.d.ts", "exports": exports | {"./*": "./*"}}
     (folder / "package.json").write_text(json.dumps(described, indent=2))
@@ -33,7 +46,7 @@ def write_package(folder: Path, fetched: Collection[str], exported: Sequence[str
 
 def _entries(files: Collection[str]) -> dict[str, Iterable[str]]:
     """Return the files that each entry brings, by its subpath."""
-    interpreter = interpreter_files(cdn=False)
+    interpreter = [wasm_address(cdn=False)]
     own = [name for name in files if name not in interpreter and not name.startswith("npm/")]
     # The landmark models are larger than all the others together, so an app that wants them in its build says so.
     landmarks = _built_in_models(Runtime.TFLITE, files, of_several_parts=True)
@@ -61,12 +74,14 @@ def _built_in_models(runtime: Runtime, files: Collection[str], *, of_several_par
 def _entry(copies: dict[str, str], exported: Sequence[str]) -> str:
     # Bundlers ship only the files whose addresses they can read in the source.
     lines = [
-        f'import {{ assets }} from "./{CORE}";',
+        f'import {{ addFiles }} from "./{CORE}";',
         f'export {{ {", ".join(exported)} }} from "./{CORE}";',
+        "addFiles(() => ({",
         *(
-            f"assets[{json.dumps(name)}] = new URL({json.dumps(f'./{copy}')}, import.meta.url).href;"
+            f"  {json.dumps(name)}: new URL({json.dumps(f'./{copy}')}, import.meta.url),"
             for name, copy in copies.items()
         ),
+        "}));",
     ]
     return "\n".join(lines) + "\n"
 

@@ -32,6 +32,9 @@ _FUNCTIONS = (
 )
 """What the module exports beside the index and the errors."""
 
+_PLAIN = 'const home = () => ({ here: new URL(".", import.meta.url).href });'
+_BUNDLED = 'import { home } from "./web/page/bundled.js"; export { addFiles } from "./web/page/bundled.js";'
+
 
 def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool) -> None:
     with TemporaryDirectory() as scratch:
@@ -42,17 +45,20 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         for name, part in manifest.items():
             (work / f"{name}.json").write_text(json.dumps(part))
         (work / "package.json").write_text(json.dumps({"imports": {"#manifest/*": "./*.json"}}))
-        (work / "tasklib.js").write_text(_module(has_assets=False))
-        (work / "bundler.js").write_text(_module(has_assets=True))
-        flags = ("--bundle", "--minify", "--target=es2022", f"--outdir={folder}")
-        core = f"{Path(CORE).stem}={work}/bundler.js"
-        modules: tuple[str, ...] = (f"python={work}/web/worker/python.js", f"tasklib={work}/tasklib.js", core)
-        modules += (f"sound={work}/web/page/hearing.js",)
-        esbuild(*modules, *flags, "--format=esm", "--out-extension:.js=.mjs")
-        esbuild(f"tasklib={work}/web/page/script-tag.js", *flags, "--format=iife")
+        (work / "tasklib.js").write_text(_module(_PLAIN))
+        (work / "bundler.js").write_text(_module(_BUNDLED))
+        flags = ("--bundle", "--target=es2022", f"--outdir={folder}")
+        as_modules = ("--format=esm", "--out-extension:.js=.mjs")
+        sources = {"python": "web/worker/main.js", "tasklib": "tasklib.js", "sound": "web/page/hearing.js"}
+        esbuild(*(f"{name}={work / path}" for name, path in sources.items()), *flags, *as_modules, "--minify")
+        esbuild(f"tasklib={work}/web/page/script-tag.js", *flags, "--format=iife", "--minify")
+        # An app's bundler minifies this one, and needs the comments that keep it from following an `import()`.
+        esbuild(f"{Path(CORE).stem}={work}/bundler.js", *flags, *as_modules)
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.
         (folder / name).write_text(typings(), "utf-8")
-    write_package(folder, manifest["python"]["hashes"], [*_exported(), "default", "tfTask"])
+    write_package(
+        folder, manifest["python"]["hashes"], manifest["python"]["scripts"], [*_exported(), "default", "tfTask"]
+    )
     if playground:
         shutil.copytree(WEB / "playground", folder / "playground", ignore=shutil.ignore_patterns("index.html"))
         shutil.copyfile(WEB / "playground/index.html", folder / "index.html")
@@ -66,11 +72,12 @@ def _exported() -> list[str]:
     return [*tasks, *errors, *_FUNCTIONS]
 
 
-def _module(*, has_assets: bool) -> str:
+def _module(home: str) -> str:
+    """`home` is the code that defines the function of that name."""
     return (
         'import { createApi } from "./web/page/api.js";\n'
-        + ("export const assets = {};\n" if has_assets else "const assets = undefined;\n")
-        + "const tasklib = createApi(import.meta.url, assets);\n"
+        f"{home}\n"
+        "const tasklib = createApi(home);\n"
         f"export const {{ {', '.join(_exported())} }} = tasklib;\n"
         "export { tasklib as default, tasklib as tfTask };\n"
     )

@@ -44,6 +44,16 @@ def page(browser, site, publishers):
     return browser
 
 
+@pytest.fixture
+def http_cache(browser, site, monkeypatch):
+    """The site lets Chromium keep its files, as a real one does."""
+    monkeypatch.setattr(site, "has_etags", True)
+    site.headers["Cache-Control"] = "max-age=3600"
+    browser.driver.execute_cdp_cmd("Network.clearBrowserCache", {})
+    yield
+    browser.open("about:blank").driver.execute_cdp_cmd("Network.clearBrowserCache", {})
+
+
 def _kept_open(browser, site, context):
     site.routes["/warm.html"] = SCRIPT_TAG
     url = f"{site.url}/warm.html?{context}"

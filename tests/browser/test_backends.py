@@ -67,7 +67,7 @@ def test_tfjs_takes_webgl_only_when_it_is_hardware(page, tiny, renderer, expecte
         ({"model": "/data/onnx/shufflenet/shufflenet-v2-12-int8.onnx"} | matrix.SHUFFLENET, {"onnxruntime-web"}),
     ],
 )
-def test_only_the_needed_packages_are_fetched(page, site, publishers, data, options, expected):
+def test_only_the_needed_packages_are_fetched(page, site, http_cache, publishers, data, options, expected):
     page.run("await tasklib.load('image-classification', options)", options=options)
     fetched = [path for path in site.requests if "/npm/" in path]
     assert {re.search(r"([\w-]+)@\d", path)[1] for path in fetched} == expected

@@ -94,7 +94,7 @@ def test_dist_carries_its_hashes():
     assert json.loads((DIST / "hashes.json").read_text()) == {"format": 1, "sha256": found}
 
 
-def test_the_bytes_before_a_first_result(page, site):
+def test_the_bytes_before_a_first_result(http_cache, page, site):
     page.run(FIND_FACE)
     fetched = [
         DIST / path.removeprefix("/dist/") for path in site.requests if re.match(r"/dist/.*(?<!tflite)(?<!png)$", path)
@@ -132,7 +132,7 @@ def test_every_runtime_under_the_policy(browser, isolated_site, tiny, data, cont
         goldens.check(case, result)
 
 
-@pytest.mark.parametrize("needed", [" blob:", " 'wasm-unsafe-eval'", "connect-src 'self'"])
+@pytest.mark.parametrize("needed", [" 'wasm-unsafe-eval'", "connect-src 'self'"])
 def test_the_policy_can_be_no_tighter_and_a_tighter_one_is_no_hang(browser, site, tiny, needed):
     assert needed in POLICY
     page = under(POLICY.replace(needed, ""), browser, site)

@@ -10,7 +10,7 @@ from pytest_pyodide import run_in_pyodide
 from tasklib.vendoring.server import Handler
 from tests.contracts import download as download_contract
 from tests.support import faults, goldens
-from tests.support.pages import FACE_MODEL, FIND_FACE, LITERT, SCRIPT_TAG
+from tests.support.pages import FACE_MODEL, FIND_FACE, LITERT, SCRIPT_TAG, adapted
 from tests.support.scripts import Scripts
 from tools.harness.browsers import PageError
 from tools.harness.downloads import DIST
@@ -56,7 +56,7 @@ def test_faults_reach_javascript_typed(page, site, tiny):
 
 
 @pytest.mark.core
-@pytest.mark.parametrize("path", ["/dist/pyodide/tasks-picture.pack", f"{LITERT}/dist/index.js", FACE_MODEL])
+@pytest.mark.parametrize("path", ["/dist/pyodide/tasks-picture.pack", "/dist/pyodide/pyodide.asm.wasm", FACE_MODEL])
 def test_a_changed_file_is_never_used(page, site, path):
     site.routes[path] = (DIST / path.removeprefix("/dist/")).read_bytes() + b" "
     assert re.match(f"DownloadError: .*{re.escape(path)} .*sha256", page.run(scripts.failureOfLoad))
@@ -64,10 +64,22 @@ def test_a_changed_file_is_never_used(page, site, path):
     goldens.check_astronaut_face(page.run(FIND_FACE))
 
 
+@pytest.mark.parametrize("file", ["dist/index.js", "wasm/litert_wasm_internal.wasm"])
+def test_a_changed_file_of_a_runtime_on_a_cdn_is_never_used(page, site, file):
+    path = f"{LITERT}/{file}"
+    site.routes |= {"/cdn/": DIST / "npm", path.replace("/dist/npm/", "/cdn/"): b"changed"}
+    with pytest.raises(PageError, match=f"DownloadError: .*{file} .*sha256"):
+        page.run(FIND_FACE, cdn="/cdn/")
+
+
 @pytest.mark.parametrize("context", ["worker", "page"])
 def test_wrong_mime_types(page, site, context):
     page.run("tasklib.configure({ context })", context=context)
-    for name in ("python.mjs", "pyodide/pyodide.asm.wasm", "pyodide/pyodide.asm.mjs"):
+    for name in (
+        "python.mjs",
+        "pyodide/pyodide.asm.wasm",
+        adapted("/dist/pyodide/pyodide.asm.mjs").removeprefix("/dist/"),
+    ):
         site.routes[f"/dist/{name}"] = faults.answer((DIST / name).read_bytes(), Content_Type="text/plain")
     assert re.match("DownloadError: .*python.mjs.*as JavaScript", page.run(scripts.failureOfLoad))
     del site.routes["/dist/python.mjs"]  # The others are run from their bytes, whatever their type.
@@ -83,7 +95,7 @@ def test_a_second_visit_needs_neither_the_models_server_nor_any_checked_file(pag
     # The visit is in a frame, since WebKit's test session is private, and keeps a cache only while a page has it open.
     result = page.run(scripts.visitAgain, url=url)
     goldens.check_astronaut_face(result)
-    assert not [path for path in site.requests if "/npm/" in path or "/pyodide/" in path]
+    assert not [path for path in site.requests if re.search("/npm/|/pyodide/", path) and not path.endswith(".mjs")]
 
 
 def test_a_refused_file_that_was_fetched_while_python_started_is_not_cached(page, site, tiny):

@@ -33,7 +33,8 @@ export async function loadWithTimeouts() {
   return Promise.all([0.2, 30].map((timeout) => failure(tasklib.load("object-detection", "BlazeFace", { timeout }))));
 }
 
-export async function countThreads({ model }) {
+export async function countThreads({ model, context }) {
+  tasklib.configure({ context });
   const session = await tasklib.openSession(`/tiny/${model}`, { numThreads: 9999 });
   const tensor = { data: Float32Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };
   return (await session.run({ a: tensor, b: tensor })).sum.data[5];

@@ -8,9 +8,10 @@ from collections import Counter
 import pytest
 
 import tasklib
+from tasklib.vendoring.server import ISOLATION
 from tests.support import goldens
 from tests.support.faults import answer, slowly, stall
-from tests.support.pages import BLANK, FACE_MODEL, FIND_FACE, HELPERS, LITERT
+from tests.support.pages import BLANK, FACE_MODEL, FIND_FACE, HELPERS, LITERT, SCRIPT_TAG, adapted
 from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST
@@ -25,10 +26,11 @@ def packages(site):
 @pytest.mark.core
 def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, site, publishers, is_webkit):
     assert site.requests == ["/page.html", "/dist/tasklib.js"]
+    site.headers["Cache-Control"] = "no-cache"  # A script's offline copy is then taken from the browser's own.
     page.run(scripts.loadThreeDetectors)
     build = "litert_wasm_compat_internal" if is_webkit else "litert_wasm_internal"  # WebKit has no relaxed SIMD.
-    files = ["dist/index.js", f"wasm/{build}.js", f"wasm/{build}.wasm"]
-    assert packages(site) == Counter([FACE_MODEL, *(f"{LITERT}/{file}" for file in files)])
+    files = [adapted(f"{LITERT}/dist/index.js"), adapted(f"{LITERT}/wasm/{build}.js"), f"{LITERT}/wasm/{build}.wasm"]
+    assert packages(site) == Counter([FACE_MODEL, *files])
     page.run(scripts.loadSegmenter)
     assert set(packages(site).values()) == {1}
     assert not publishers.requests
@@ -38,7 +40,7 @@ def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, sit
 @pytest.mark.parametrize("url", [None, FACE_MODEL], ids=["built-in", "by URL"])
 def test_python_the_runtime_and_the_model_download_together(page, site, url):
     """With no Python to ask for them, the other two can only have been fetched beside it."""
-    site.routes["/dist/pyodide/pyodide.asm.mjs"] = stall
+    site.routes[adapted("/dist/pyodide/pyodide.asm.mjs")] = stall
     page.run(scripts.beginLoading, url=url)
     wanted = {"/dist/pyodide/pyodide.asm.wasm", f"{LITERT}/wasm/litert_wasm_internal.wasm", FACE_MODEL}
     for _ in range(300):
@@ -53,6 +55,7 @@ def test_python_the_runtime_and_the_model_download_together(page, site, url):
     [
         "/dist/python.mjs",
         "/dist/pyodide/pyodide.asm.wasm",
+        adapted("/dist/pyodide/pyodide.mjs"),
         "/dist/pyodide/tasks-picture.pack",
         f"{LITERT}/wasm/",
         FACE_MODEL,
@@ -78,6 +81,14 @@ def test_an_isolated_page_gets_threads_even_from_another_origin(browser, site, i
     build = "compat" if is_webkit else "threaded"  # LiteRT's threads need relaxed SIMD, which WebKit lacks.
     fetched = [path for path in packages(site) if path.endswith(".wasm")]
     assert fetched == [f"{LITERT}/wasm/litert_wasm_{build}_internal.wasm"]
+
+
+@pytest.mark.parametrize("context", ["worker", "page"])
+@pytest.mark.parametrize("model", ["arithmetic.tflite", "arithmetic.onnx"])
+def test_threads_where_only_the_page_has_the_isolation_headers(browser, site, tiny, context, model):
+    headers = {name.replace("-", "_"): value for name, value in ISOLATION.items()}
+    site.routes["/page.html"] = answer(SCRIPT_TAG, Content_Type="text/html", **headers)
+    assert browser.open(f"{site.url}/page.html").run(scripts.countThreads, model=model, context=context) == 12
 
 
 @pytest.mark.parametrize(("context", "in_page"), [("worker", False), ("page", True)])
@@ -135,8 +146,8 @@ def test_the_script_tag_is_small():
 
 
 def test_each_load_waits_for_python_under_its_own_timeout(page, site):
-    path = "pyodide/pyodide.mjs"
-    site.routes[f"/dist/{path}"] = slowly(answer((DIST / path).read_bytes()))
+    path = adapted("/dist/pyodide/pyodide.mjs")
+    site.routes[path] = slowly(answer((DIST / path.removeprefix("/dist/")).read_bytes()))
     hasty, patient = page.run(scripts.loadWithTimeouts)
     assert "sent nothing for 0.2 s" in hasty
     assert patient == "no error"
@@ -148,6 +159,7 @@ def test_more_threads_than_cores_are_not_started(browser, isolated_site, tiny, m
     total = browser.open(f"{isolated_site.url}/page.html").run(
         scripts.countThreads,
         model=model,
+        context="worker",
     )
     assert total == 12
 

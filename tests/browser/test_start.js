@@ -43,14 +43,14 @@ export async function heapAroundLoad({ given }) {
   return [before, heapSize(), (await (await fetch(url)).blob()).size];
 }
 
-export async function countStreamedCompiles() {
+export async function streamedCompiles() {
   tasklib.configure({ context: "page" });
   const [streamed, { compileStreaming }] = [[], WebAssembly];
   WebAssembly.compileStreaming = (response) => {
     streamed.push(response.url);
     return compileStreaming(response);
   };
-  await tasklib.preload();
+  await tasklib.preload({ runtime: "TFLite" });
   await tasklib.listCache();
-  return streamed.length;
+  return streamed;
 }

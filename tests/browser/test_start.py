@@ -13,7 +13,7 @@ from tasklib.downloads.pins import pins
 from tasklib.formats.labels import parse_labels
 from tests.support import goldens
 from tests.support.faults import stall
-from tests.support.pages import FIND_FACE
+from tests.support.pages import FIND_FACE, LITERT, adapted
 from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
 from tools.harness.browsers import PageError
@@ -118,7 +118,7 @@ def test_a_traceback_can_be_printed(page):
 
 
 def test_the_runtime_starts_and_all_of_a_rows_files_download_without_python(page, site, publishers, zero_shot):
-    site.routes["/dist/pyodide/pyodide.asm.mjs"] = stall
+    site.routes[adapted("/dist/pyodide/pyodide.asm.mjs")] = stall
     page.run(scripts.startRuntimes)
     wait_for(publishers, "/model_quantized.onnx", "/config.json", "/tokenizer.json", "/tokenizer_config.json")
     wait_for(site, *(name for name in pins() if "/x2/" in name))
@@ -139,15 +139,14 @@ def test_weights_stay_out_of_pythons_heap(page, zero_shot, site, given):
     assert size > 20e6
 
 
-def test_the_browsers_own_copy_of_pythons_wasm_serves_only_while_it_is_the_checked_one(page, site, monkeypatch):
-    monkeypatch.setattr(site, "has_etags", True)
-    site.headers["Cache-Control"] = "max-age=3600"
-    try:
-        for _ in range(2):
-            assert page.open(f"{site.url}/page.html").run(scripts.countStreamedCompiles) == 1
-        assert site.requests.count("/dist/pyodide/pyodide.asm.wasm") == 1
-        site.routes["/dist/pyodide/pyodide.asm.wasm"] = DIST / "pyodide/pyodide.mjs"
-        page.run(scripts.refetch, url="/dist/pyodide/pyodide.asm.wasm")
-        assert page.open(f"{site.url}/page.html").run(scripts.countStreamedCompiles) == 0
-    finally:
-        page.open("about:blank").driver.execute_cdp_cmd("Network.clearBrowserCache", {})
+WASM = ["/dist/pyodide/pyodide.asm.wasm", f"{LITERT}/wasm/litert_wasm_internal.wasm"]
+
+
+@pytest.mark.parametrize("path", WASM, ids=["Python", "engine"])
+def test_the_browsers_own_copy_of_a_wasm_serves_only_while_it_is_the_checked_one(page, site, http_cache, path):
+    for _ in range(2):
+        assert site.url + path in page.open(f"{site.url}/page.html").run(scripts.streamedCompiles)
+    assert site.requests.count(path) == 1
+    site.routes[path] = DIST / "python.mjs"
+    page.run(scripts.refetch, url=path)
+    assert site.url + path not in page.open(f"{site.url}/page.html").run(scripts.streamedCompiles)

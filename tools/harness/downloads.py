@@ -13,13 +13,13 @@ NPM = BUILD / "cache/tools/npm"
 _FIRST_FILES = (
     "tasklib.js",
     "python.mjs",
-    "pyodide/pyodide*.mjs",
+    "pyodide/pyodide*.????????.mjs",
     "pyodide/*.wasm",
     "pyodide/tasks-snapshot.pack",
     "pyodide/tasks-numpy.pack",
     "pyodide/tasks-picture.pack",
-    "npm/@litertjs/*/dist/index.js",
-    "npm/@litertjs/*/wasm/litert_wasm_internal.js",
+    "npm/@litertjs/*/dist/index.????????.mjs",
+    "npm/@litertjs/*/wasm/litert_wasm_internal.????????.mjs",
     "npm/@litertjs/*/wasm/litert_wasm_internal.wasm",
 )
 

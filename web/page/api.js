@@ -13,6 +13,7 @@ import { Handle } from "./handle.js";
 import { Index } from "./index.js";
 import { Model } from "./model.js";
 import { checkOptions } from "./options.js";
+import { runScript } from "./scripts.js";
 import { Session } from "./session.js";
 import { revive } from "./wire.js";
 
@@ -29,12 +30,8 @@ const entries = Object.entries(manifest.entries).flatMap(([index, models]) => {
 const Task = Object.fromEntries(entries.map(({ task }) => [task, task]));
 const FILE_OPTIONS = ["model", "labels", "vocab"];
 
-/**
- * @param {string} script the URL of a file in the folder
- * @param {Record<string, string>} [assets] where a bundler put the folder's files
- */
-export function createApi(script, assets) {
-  const here = new URL(".", script).href;
+/** @param {() => import("./connection.js").Home} home */
+export function createApi(home) {
   /** @type {{context: "worker" | "page", cdn?: string, cacheLimit?: number | null}} */
   const settings = { context: "worker" };
   /** @type {Map<string, Connection>} */
@@ -43,7 +40,7 @@ export function createApi(script, assets) {
   function connect(context = settings.context) {
     let connection = connections.get(context);
     if (!connection || connection.failure) {
-      connection = new Connection({ here, assets, build }, context);
+      connection = new Connection({ ...home(), build }, context);
       connections.set(context, connection);
     }
     return connection;
@@ -74,13 +71,12 @@ export function createApi(script, assets) {
     const handle = new Handle(loaded, open);
     if (!entry && !task) return new Session(handle, loaded);
     if (!loaded.sound) return new Model(handle, loaded);
-    const module = assets?.["sound.mjs"] ?? `${here}sound.mjs`;
     try {
-      const { Hearing } = await import(/* @vite-ignore */ /* webpackIgnore: true */ module);
+      const { Hearing } = await runScript(home(), "sound.mjs");
       return new Model(handle, loaded, new Hearing(loaded.sound, revive));
-    } catch (cause) {
+    } catch (error) {
       handle.close();
-      throw new errors.DownloadError(`Could not run ${module}. Serve the whole folder, as JavaScript.`, { cause });
+      throw error;
     }
   }
 
@@ -169,7 +165,7 @@ export function createApi(script, assets) {
       if (!groups) throw new errors.BackendError(`${runtime} has no backend "${backend}".`);
       const url = (/** @type {string} */ file) => {
         const wanted = release ? file.replace(/@\d[^/]*/, `@${release}`) : file;
-        return (settings.cdn ?? (wanted === file ? new URL(base, here) : jsdelivr)) + wanted;
+        return (settings.cdn ?? (wanted === file ? new URL(base, home().here) : jsdelivr)) + wanted;
       };
       return groups.map((group) => group.map(url));
     },

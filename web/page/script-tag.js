@@ -2,6 +2,7 @@
 
 import { createApi } from "./api.js";
 
-const tasklib = createApi(/** @type {HTMLScriptElement} */ (document.currentScript).src);
+const here = new URL(".", /** @type {HTMLScriptElement} */ (document.currentScript).src).href;
+const tasklib = createApi(() => ({ here }));
 
 Object.assign(globalThis, { tasklib, tfTask: tasklib });

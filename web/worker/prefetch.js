@@ -2,12 +2,16 @@
 
 import manifest from "#manifest/prefetch" with { type: "json" };
 import { has } from "../../tasklib/host/browser/features.js";
-import { begin } from "../../tasklib/interpreter/early.js";
+import { urlResolver } from "../../tasklib/host/browser/network.js";
+import { downloadWasm } from "../../tasklib/interpreter/compiling.js";
+import { begin, download } from "../../tasklib/interpreter/early.js";
 import { startOnce } from "../../tasklib/runtimes/browser/starting.js";
 import { spelling } from "../names.js";
 import { glue } from "./glue.js";
 
 /**
+ * @import {Client} from "../../tasklib/interpreter/early.js"
+ * @import {Package} from "../../tasklib/runtimes/browser/packages.js"
  * @typedef {{file: string, sha256?: string, optional?: boolean, option?: string}} File
  *   `option` is the load option that the file stands for, if it is not a part of the model
  * @typedef {{task: string, runtime: string, names: string[], variants: {choice: object, files: File[]}[]}} Row
@@ -32,12 +36,13 @@ export function packsFor({ entry, task }) {
  * Download the model, and start its runtime. Whatever fails here is left for Python to meet and explain.
  * @param {Request} request
  * @param {string} bundled where dist/ keeps its packages
- * @param {Parameters<typeof begin>[1]} client
+ * @param {Client} client
  */
 export function prefetch(request, bundled, client) {
+  const locate = (/** @type {string} */ file) => (/^[\w-]+:/.test(file) ? file : (request.cdn ?? bundled) + file);
   /** @type {Fetch} */
   async function fetchFile(file, rules) {
-    const url = /^\w+:/.test(file) ? file : (request.cdn ?? bundled) + file;
+    const url = locate(file);
     return { url, bytes: (await begin(url, client, rules)).bytes };
   }
 
@@ -53,7 +58,7 @@ export function prefetch(request, bundled, client) {
   const files = request.files || options.headers ? [] : filesFor(request, row, url);
   Promise.allSettled([
     ...files.map((file) => fetchWithShards(file, fetchFile)),
-    startRuntime(runtime, row?.task ?? request.task, options, fetchFile, client.signal),
+    startRuntime(runtime, row?.task ?? request.task, options, locate, client),
   ]);
 }
 
@@ -101,15 +106,31 @@ async function fetchWithShards({ file, sha256, optional }, fetchFile) {
   return Promise.all(shards.map((name) => fetchFile(new URL(name + search, url).href)));
 }
 
-/** @type {(runtime: string, task: string | undefined, options: Request["options"], fetchFile: Fetch, signal: AbortSignal) => Promise<unknown>} */
-async function startRuntime(runtime, task, { backend, version, numThreads = usualThreads }, fetchFile, signal) {
+/** @type {(runtime: string, task: string | undefined, options: Request["options"], locate: (file: string) => string, client: Client) => Promise<unknown>} */
+async function startRuntime(runtime, task, { backend, version, numThreads = usualThreads }, locate, client) {
   const build = await chooseBuild(builds[runtime], backend, task);
   // Another release of the runtime is Python's to find.
-  if (!build || signal.aborted || typeof version === "string") return;
-  const packages = await Promise.all(build.files.map((file) => fetchFile(file)));
+  if (!build || client.signal.aborted || typeof version === "string") return;
   if (!Number.isInteger(numThreads) || numThreads < 1) return;
   const threads = build.needs.includes("threads") ? Math.min(numThreads, navigator.hardwareConcurrency) : 1;
-  return startOnce(glue[`runtimes/${runtime.toLowerCase()}/driver.js`], packages, build.backend, threads);
+  // It is Python that tries again.
+  const packages = build.files.map((file) => beginPackage(locate(file), runtime, { ...client, pauses: [] }));
+  return startOnce(glue[`runtimes/${runtime.toLowerCase()}/driver.js`], packages, build.backend, threads, true);
+}
+
+/** @type {(url: string, runtime: string, client: Client) => Package} */
+function beginPackage(url, runtime, client) {
+  if (urlResolver.hasOwnScript(url)) return { url, timeout: client.timeout };
+  // TFJS takes its small wasm only as bytes.
+  if (!url.endsWith(".wasm") || runtime === "TFJS") return { url, bytes: awaitedLater(download(url, client)) };
+  const downloading = awaitedLater(downloadWasm(url, client));
+  return { url, compiled: async () => (await downloading)() };
+}
+
+/** @type {<T>(work: Promise<T>) => Promise<T>} Its failure is not reported as unhandled if nobody comes to need it. */
+function awaitedLater(work) {
+  work.catch(() => {});
+  return work;
 }
 
 /** @type {(builds: Build[], backend?: string, task?: string) => Promise<Build | undefined>} */

@@ -4,6 +4,7 @@ import manifest from "#manifest/python" with { type: "json" };
 import { BackendError, DownloadError } from "../../tasklib/host/browser/errors.js";
 import { urlResolver } from "../../tasklib/host/browser/network.js";
 import { Interpreter } from "../../tasklib/interpreter/boot.js";
+import { importScript, keepCopy } from "../../tasklib/interpreter/importing.js";
 import { glue } from "./glue.js";
 import { packsFor, prefetch } from "./prefetch.js";
 
@@ -12,25 +13,34 @@ import { packsFor, prefetch } from "./prefetch.js";
  * @import {Home} from "../page/connection.js"
  */
 
-/** @type {Omit<import("../../tasklib/interpreter/boot.js").Files, "glue"> & Record<"published" | "moved" | "hashes" | "pins", Record<string, string>>} */
-const { interpreter, snapshot, numpy, modules, packages, lock, published, moved, hashes, pins } = manifest;
+/** @type {Omit<import("../../tasklib/interpreter/boot.js").Files, "glue"> & Record<"published" | "moved" | "scripts" | "hashes" | "pins", Record<string, string>>} */
+const { interpreter, snapshot, numpy, modules, packages, lock, published, moved, scripts, hashes, pins } = manifest;
 
 const UPGRADED = "This site's tasklib has been upgraded since the page was opened. Reload the page.";
 
-/**
- * @param {MessagePort} port or the worker's own scope
- * @param {Home} home
- */
-export function serve(port, { here, assets, build }) {
+/** @param {MessagePort} port or the worker's own scope. Its first message is the `Home`. */
+export function serve(port) {
+  port.onmessage = ({ data }) => serveFrom(data, port);
+}
+
+/** @type {(home: Home, port: MessagePort) => void} */
+function serveFrom({ here, assets, build }, port) {
   if (build !== manifest.build) return giveUp(new BackendError(UPGRADED));
   performance.mark("tasklib: worker started");
   urlResolver.resolveUrl = (url) => locate(url, { here, assets });
   const local = (/** @type {string} */ path) => new URL(path, here).href;
+  /** @type {(url: string) => string | undefined} Where the adapted copy of a script is, if the site has one. */
+  const ownScript = (url) => {
+    const path = url.startsWith(here) ? url.slice(here.length) : "";
+    return scripts[path] && (assets ? assets[path] : local(scripts[path]));
+  };
+  /** @param {string} name one of the scripts that the page runs */
+  const keepForPage = (name) => keepCopy(assets?.[name] ?? local(name), build);
   /** @type {Map<number, () => void>} For each request under way, how to free what it holds. */
   const running = new Map();
   const python = new Interpreter(
     {
-      interpreter: interpreter.map(local),
+      interpreter: interpreter.map(local).map((url) => ownScript(url) ?? url),
       snapshot: local(snapshot),
       numpy: local(numpy),
       modules: local(modules),
@@ -42,6 +52,9 @@ export function serve(port, { here, assets, build }) {
   );
 
   urlResolver.installPack = (name) => python.prepare([local(`pyodide/tasks-${name}.pack`)], {});
+  urlResolver.hasOwnScript = (url) => Boolean(ownScript(url));
+  urlResolver.importOwn = (url, timeout) =>
+    importScript(ownScript(url) ?? url, { timeout, signal: new AbortController().signal });
 
   /** @param {number} number */
   function finish(number) {
@@ -60,9 +73,12 @@ export function serve(port, { here, assets, build }) {
     running.set(number, () => downloads.abort());
     const { onProgress, timeout } = request.options;
     const client = { onProgress, timeout: timeout > 0 ? timeout : undefined };
-    const preparing = python.prepare(packsFor(request).map(local), client);
+    const packs = packsFor(request);
+    const preparing = python.prepare(packs.map(local), client);
     if (!python.bridge) prefetch(request, local(packages), { ...client, signal: downloads.signal });
     await preparing;
+    keepForPage("python.mjs");
+    if (packs.some((pack) => pack.includes("sound"))) keepForPage("sound.mjs");
   }
 
   port.onmessage = async ({ data: { number, kind, request, wantsProgress } }) => {

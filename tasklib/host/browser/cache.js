@@ -106,14 +106,17 @@ export function get(key) {
 export const describe = (key) => withCache([], async (cache) => metadataOf(await cache.match(address(key))));
 
 /**
- * Start writing an entry, after any earlier write to the same key.
- * @type {(key: string, stored: Stored) => void}
+ * Start writing an entry, after any earlier write to the same key. A function is called only then, and may decline.
+ * @type {(key: string, stored: Stored | (() => Promise<Stored | undefined>)) => void}
  */
-export function put(key, { bytes, url, validator }) {
+export function put(key, stored) {
   const earlier = writing.get(key);
   /** @type {Promise<unknown>} */
   const write = locked("shared", () =>
     withCache([earlier, busy], async (cache) => {
+      const entry = typeof stored === "function" ? await stored() : stored;
+      if (!entry) return;
+      const { bytes, url, validator } = entry;
       const metadata = {
         url,
         size: bytes.length,
@@ -129,6 +132,9 @@ export function put(key, { bytes, url, validator }) {
   });
   writing.set(key, write);
 }
+
+/** @param {string} key whose bytes are not checked */
+export const blobOf = (key) => withCache([], async (cache) => (await cache.match(address(key)))?.blob());
 
 /** @returns {Promise<{url: string, size: number}[]>} sorted by URL, without the entries that only record an absence */
 export async function listCache() {

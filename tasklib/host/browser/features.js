@@ -4,6 +4,9 @@ import { BackendError } from "./errors.js";
 
 /** Throw where tasklib cannot run at all, before something fails for a reason that says nothing. */
 export function checkBrowser() {
+  if ("ServiceWorkerGlobalScope" in globalThis) {
+    throw new BackendError("tasklib cannot run in a service worker. In an extension, use an offscreen document.");
+  }
   /** @type {Record<string, unknown>} */
   const needs = {
     WebAssembly: globalThis.WebAssembly,

@@ -6,13 +6,20 @@ import { concatenated, mixed } from "./samples.js";
 /** @import {Samples} from "./samples.js" */
 
 const PATIENCE_MS = 3000;
-const RECORDER = `registerProcessor("tasklib", class extends AudioWorkletProcessor {
-  process([channels]) {
-    if (channels.length) this.port.postMessage(channels.map((samples) => samples.slice()));
-    return true;
-  }
-});`;
 const READ_EVERY_MS = 100;
+
+// This module is its own worklet, so recording needs no further script.
+const { registerProcessor, AudioWorkletProcessor } = /** @type {any} */ (globalThis);
+registerProcessor?.(
+  "tasklib",
+  class extends AudioWorkletProcessor {
+    /** @param {Samples[][]} inputs */
+    process([channels]) {
+      if (channels.length) this.port.postMessage(channels.map((samples) => samples.slice()));
+      return true;
+    }
+  },
+);
 
 /** Records a MediaStream. Its tracks are the caller's, and are left running. */
 export class Microphone {
@@ -33,8 +40,7 @@ export class Microphone {
   }
 
   async #start() {
-    const url = URL.createObjectURL(new Blob([RECORDER], { type: "text/javascript" }));
-    await this.#context.audioWorklet.addModule(url).finally(() => URL.revokeObjectURL(url));
+    await this.#context.audioWorklet.addModule(import.meta.url);
     const settings = { numberOfOutputs: 0, channelCount: 2, channelCountMode: /** @type {const} */ ("explicit") };
     const recorder = new AudioWorkletNode(this.#context, "tasklib", settings);
     recorder.port.onmessage = ({ data }) => this.#isOn && this.#blocks.push(data);

@@ -20,6 +20,10 @@ export const urlResolver = {
   resolveUrl: (url) => ({ url }),
   /** @type {(name: string) => Promise<void>} It also has modules there that few loads need. */
   installPack: async () => {},
+  /** @type {(url: string) => boolean} And it has the packages' scripts, adapted and ready to run. */
+  hasOwnScript: () => false,
+  /** @type {(url: string, timeout?: number) => Promise<any>} */
+  importOwn: async () => {},
 };
 
 /** @type {Map<string, Begun>} */

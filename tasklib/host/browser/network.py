@@ -49,6 +49,12 @@ def resolve(url: str) -> tuple[str, str | None]:
     return (found.url, getattr(found, "sha256", None)) if found else (url, None)
 
 
+def has_own_script(url: str) -> bool:
+    """Whether the script tag's folder holds a package's script ready to run, so that it need not be downloaded."""
+    network = bundled_glue(_NETWORK)
+    return bool(network and network.urlResolver.hasOwnScript(url))
+
+
 async def fetch(request: Request, on_bytes: OnBytes, feed: Feed | None = None) -> Response:
     if request.url.startswith(_GIVEN_FILES):
         return Response(404, {})

@@ -1,47 +1,41 @@
-/** Running a package's script from its downloaded bytes, in a page or a module worker, without eval. */
+/** Running scripts that have no address of their own, in a page or a module worker, without eval. */
 
-import { BackendError } from "./errors.js";
-
-/**
- * Change another package's source. It throws if the pattern is absent, so that a new release cannot run unpatched.
- * @param {string} name what a message calls the source
- * @param {string} source
- * @param {string | RegExp} pattern
- * @param {string} replacement as for `String.replace`
- */
-export function patch(name, source, pattern, replacement) {
-  const isFound = typeof pattern === "string" ? source.includes(pattern) : source.search(pattern) >= 0;
-  if (!isFound) {
-    throw new BackendError(`${name} is not a release that tasklib can adapt: it lacks ${pattern}. Use the pinned one.`);
-  }
-  return source.replace(pattern, replacement);
-}
-
-/** @param {BlobPart[]} parts */
-export const scriptBlob = (...parts) => new Blob(parts, { type: "text/javascript" });
+/** @param {BlobPart[]} parts the text of a script */
+export const blobAddress = (...parts) => URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
 
 /**
+ * Its address stays valid, since the module may start threads from it.
  * @param {BlobPart[]} parts the text of an ES module
  * @returns {Promise<any>}
  */
-export async function importModule(...parts) {
-  const url = URL.createObjectURL(scriptBlob(...parts));
-  try {
-    return await import(url);
-  } finally {
-    URL.revokeObjectURL(url);
-  }
+export const importModule = (...parts) => import(blobAddress(...parts));
+
+/**
+ * Run a CommonJS script for its exports, which leaves the page's globals alone.
+ * @param {BlobPart} script
+ * @returns {Promise<any>}
+ */
+export async function importCommonJs(script) {
+  const { run } = await importModule("export function run(module, exports) {", script, "\n}");
+  const module = { exports: {} };
+  run(module, module.exports);
+  return module.exports;
 }
 
 /**
- * Run a CommonJS or UMD script for its exports, which leaves the page's globals alone.
- * @param {BlobPart} script
- * @param {(name: string) => unknown} [require]
- * @returns {Promise<any>}
+ * Give an address from which a module worker can start a script. The script's own serves only on this origin, and
+ * in an isolated page only if it is sent with the page's headers. A blob that imports it inherits both.
+ * @param {string} url
  */
-export async function importCommonJs(script, require) {
-  const { run } = await importModule("export function run(module, exports, require) {", script, "\n}");
-  const module = { exports: {} };
-  run(module, module.exports, require);
-  return module.exports;
+export async function workerAddress(url) {
+  if (url.startsWith("blob:")) return url;
+  const isUsable = url.startsWith(`${origin}/`) && (!crossOriginIsolated || (await isSentIsolated(url)));
+  return isUsable ? url : blobAddress(`import ${JSON.stringify(url)};`);
+}
+
+/** @param {string} url */
+async function isSentIsolated(url) {
+  const response = await fetch(url, { cache: "force-cache" }).catch(() => undefined);
+  response?.body?.cancel();
+  return response?.headers.has("cross-origin-embedder-policy");
 }

@@ -2,8 +2,8 @@
  * What the JavaScript half of a browser runtime provides. Its module exports a `Start`.
  *
  * @import {EngineHealth} from "./health.js"
- * @typedef {{url: string, bytes: Uint8Array<ArrayBuffer>}} Package
- * @typedef {(scripts: Package[], binary: Package["bytes"], backend: string, threads: number) => Promise<object>} Start
+ * @import {Package} from "./packages.js"
+ * @typedef {(scripts: Package[], binary: Package, backend: string, threads: number) => Promise<object>} Start
  * @typedef {{open: (data: Uint8Array<ArrayBuffer>, settings: any) => Promise<Model>}} Driver
  *   `open` must leave the data as it is, since others share it
  *

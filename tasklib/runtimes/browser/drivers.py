@@ -14,6 +14,7 @@ from tasklib.core.enums import Runtime
 from tasklib.core.errors import BackendError, ModelError, listed
 from tasklib.downloads.load import Load, locate
 from tasklib.host.browser.javascript import called_back, import_glue, to_array, to_js, translating
+from tasklib.host.browser.network import has_own_script
 from tasklib.runtimes.engine import CLOSED, EngineOptions, thread_count
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, candidates
 
@@ -81,11 +82,14 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
     """Start a runtime on its backend, unless it is running already. `glue` is its driver's path under runtimes/."""
     build = await _choose_build(runtime, options)
     threads = thread_count(options, js.navigator.hardwareConcurrency) if "threads" in build.needs else 1
-    # The scripts must run in order, but they can download together.
-    packages = await together(*(fetch_package(file, options) for file in build.files))
     module = await import_glue(f"runtimes/{glue}")
     starting = await import_glue("runtimes/browser/starting.js")
     restart = partial(start, runtime, glue, replace(options, backend=build.backend, load=Load(options.load.settings)))
+    urls = [_url_of(file, options) for file in build.files]
+    if started := await asyncio.shield(starting.startedEarly(to_js(urls), build.backend)):
+        return Driver(runtime, build.backend, started, threads, restart)
+    # The scripts must run in order, but they can download together.
+    packages = await together(*(fetch_package(file, options) for file in build.files))
     try:
         with translating(BackendError):
             started = await asyncio.shield(starting.startOnce(module, to_js(packages), build.backend, threads))
@@ -95,9 +99,15 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
 
 
 async def fetch_package(file: NpmFile, options: EngineOptions) -> dict[str, Any]:
-    """Download a file as a `Package` of driver.js. Its bytes stay in JavaScript."""
-    url = locate(file.url(options.load.settings, options.version))
+    """Return a file as a `Package` of packages.js. Its bytes stay in JavaScript."""
+    url = _url_of(file, options)
+    if has_own_script(url):
+        return {"url": url, "timeout": options.load.timeout}
     return {"url": url, "bytes": to_array(await options.load.read_package(url))}
+
+
+def _url_of(file: NpmFile, options: EngineOptions) -> str:
+    return locate(file.url(options.load.settings, options.version))
 
 
 async def _choose_build(runtime: Runtime, options: EngineOptions) -> Build:

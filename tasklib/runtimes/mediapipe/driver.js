@@ -1,8 +1,8 @@
 /** The driver for MediaPipe Tasks, which turns its results back into tensors. */
 
-import { importModule } from "../../host/browser/scripts.js";
 import { bytesOf, driverForPython } from "../browser/driver.js";
 import { EngineHealth } from "../browser/health.js";
+import { compile, importPackage, instantiate } from "../browser/packages.js";
 
 /**
  * @import {Input, Output, Start} from "../browser/driver.js"
@@ -103,16 +103,15 @@ const TASKS = {
 };
 
 /** @type {Start} */
-export async function start([library, glue], binary) {
-  const mediapipe = await importModule(library.bytes);
-  const { default: createModule } = await importModule(glue.bytes);
+export async function start(scripts, binary) {
+  const [compiled, mediapipe, glue] = await Promise.all([compile(binary), ...scripts.map(importPackage)]);
 
   return driverForPython(new EngineHealth(), {
     /** @param {{task: string, labels: string[]}} settings */
     async open(modelAssetBuffer, settings) {
       const { className, options, run } = TASKS[settings.task];
       // Each task consumes this global, and an empty loader path makes it take ours.
-      const ModuleFactory = () => createModule({ wasmBinary: binary, locateFile: String, print() {}, printErr() {} });
+      const ModuleFactory = () => instantiate(glue.default, compiled, { print() {}, printErr() {} });
       Object.assign(globalThis, { ModuleFactory });
       const canvas = className === "TextClassifier" ? undefined : new OffscreenCanvas(1, 1);
       const task = await mediapipe[className].createFromOptions(

@@ -1,8 +1,9 @@
 /** The driver for onnxruntime-web. */
 
-import { importModule, scriptBlob } from "../../host/browser/scripts.js";
+import { workerAddress } from "../../host/browser/scripts.js";
 import { bytesOf, driverForPython, inTurn } from "../browser/driver.js";
 import { EngineHealth } from "../browser/health.js";
+import { compile, importPackage, instantiate } from "../browser/packages.js";
 
 /** @import {Output, Spec, Start} from "../browser/driver.js" */
 
@@ -14,14 +15,16 @@ const SMALLEST_MODEL = "CAg6NwoQCgF4EgF5IghJZGVudGl0eRIBZ1oPCgF4EgoKCAgBEgQKAggB
 const onnxType = (datatype) => (datatype === "BYTES" ? "string" : datatype.replace("FP", "float").toLowerCase());
 
 /** @type {Start} */
-export async function start([library, glue], binary, backend, threads) {
-  const ort = await importModule(library.bytes);
-  // Its threads start from the glue's address, which must be of the page's origin.
-  ort.env.wasm.wasmPaths = { mjs: URL.createObjectURL(scriptBlob(glue.bytes)), wasm: "given as bytes" };
-  ort.env.wasm.wasmBinary = binary;
+export async function start(scripts, binary, backend, threads) {
+  const [compiled, ort, glue] = await Promise.all([compile(binary), ...scripts.map(importPackage)]);
+  glue.given.url = await workerAddress(glue.given.url); // Its threads start from there.
+  const wasm = await instantiate(glue.default, compiled, { numThreads: threads });
+  // The library would import the glue and start it.
+  ort.given.import = async () => ({ default: async () => wasm });
+  ort.env.wasm.wasmPaths = { mjs: glue.given.url };
   ort.env.wasm.numThreads = threads;
   ort.env.logLevel = "error";
-  // Only a first session starts its WebAssembly, which should not have to wait for the model's download.
+  // Only a first session completes its start, which should not have to wait for the model's download.
   const smallest = Uint8Array.from(atob(SMALLEST_MODEL), (byte) => byte.charCodeAt(0));
   await inTurn(async () => (await ort.InferenceSession.create(smallest, { executionProviders: [backend] })).release());
 

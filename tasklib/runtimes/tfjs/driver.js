@@ -1,18 +1,18 @@
 /** The driver for TensorFlow.js, whose one backend is global to all of its models. */
 
-import { importCommonJs, patch } from "../../host/browser/scripts.js";
 import { bytesOf, driverForPython, inTurn } from "../browser/driver.js";
 import { EngineHealth } from "../browser/health.js";
+import { importPackage } from "../browser/packages.js";
 
-/** @import {Input, Output, Package, Spec, Start} from "../browser/driver.js" */
+/**
+ * @import {Input, Output, Spec, Start} from "../browser/driver.js"
+ * @import {Package} from "../browser/packages.js"
+ */
 
 /** @type {Record<string, string>} */
 const OUR_TYPES = { float32: "FP32", int32: "INT32", bool: "BOOL", string: "BYTES" };
 /** @type {Record<string, string>} */
 const TFJS_TYPES = { FP32: "float32", INT32: "int32", UINT8: "int32", BOOL: "bool", BYTES: "string" };
-
-/** TFJS's packages find each other through these globals, which the page's own TFJS would also use. */
-const GLOBALS = ["_tfengine", "_tfGlobals"];
 
 let copies = 0;
 
@@ -22,6 +22,7 @@ class Library {
   healths = [];
   /** @type {Map<string, Promise<any>>} */
   #evaluated = new Map();
+  /** It ends the names of the globals through which the packages of this copy find each other. */
   #suffix = `_tasklib${copies++}`;
 
   /**
@@ -30,20 +31,19 @@ class Library {
    * @param {unknown} [tf] the core's exports, for any package but the core itself
    * @returns {Promise<any>}
    */
-  evaluate({ url, bytes }, tf) {
-    const known = this.#evaluated.get(url);
+  evaluate(script, tf) {
+    const known = this.#evaluated.get(script.url);
     if (known) return known;
-    let source = new TextDecoder().decode(bytes);
-    for (const name of GLOBALS) {
-      // The core must have both. Another package has them only if it bundles a part of the core.
-      const isCore = !tf;
-      if (isCore || source.includes(name)) {
-        source = patch(url, source, new RegExp(`\\b${name}\\b`, "g"), name + this.#suffix);
-      }
-    }
-    const exports = importCommonJs(source, (id) => (id.startsWith("@tensorflow/tfjs-core") ? tf : undefined));
-    this.#evaluated.set(url, exports);
-    exports.catch(() => this.#evaluated.delete(url));
+    const exports = importPackage(script).then(({ given, run }) => {
+      given.suffix = this.#suffix;
+      const module = { exports: {} };
+      run(module, module.exports, (/** @type {string} */ id) =>
+        id.startsWith("@tensorflow/tfjs-core") ? tf : undefined,
+      );
+      return module.exports;
+    });
+    this.#evaluated.set(script.url, exports);
+    exports.catch(() => this.#evaluated.delete(script.url));
     return exports;
   }
 }
@@ -58,10 +58,11 @@ export async function start([core, ...scripts], binary, backend) {
   libraries.set(core.url, library);
   const tf = await library.evaluate(core);
   const plugins = await Promise.all(scripts.map((script) => library.evaluate(script, tf)));
-  if (binary && !tf.findBackend("wasm")) {
+  const wasm = await binary?.bytes;
+  if (wasm && !tf.findBackend("wasm")) {
     // Its threaded build would need a second download, and never used more than one thread in a worker.
     tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
-    tf.env().platform.fetch = async () => new Response(binary);
+    tf.env().platform.fetch = async () => new Response(wasm);
     plugins[0].setWasmPath("given as bytes", true);
   }
 

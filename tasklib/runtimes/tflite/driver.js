@@ -1,11 +1,15 @@
 /** The driver for LiteRT.js. */
 
 import { BackendError } from "../../host/browser/errors.js";
-import { importCommonJs, importModule, patch, scriptBlob } from "../../host/browser/scripts.js";
+import { workerAddress } from "../../host/browser/scripts.js";
 import { ARRAYS, bytesOf, driverForPython } from "../browser/driver.js";
 import { EngineHealth } from "../browser/health.js";
+import { compile, importPackage, instantiate } from "../browser/packages.js";
 
-/** @import {Input, Output, Package, Spec, Start} from "../browser/driver.js" */
+/**
+ * @import {Input, Output, Spec, Start} from "../browser/driver.js"
+ * @import {Package} from "../browser/packages.js"
+ */
 
 /** The engine's numbers for the types that it has, but that the table in LiteRT.js lacks. */
 const EXTRA_ELEMENT_TYPES = {
@@ -137,52 +141,20 @@ export async function start(scripts, binary, backend) {
 }
 
 /**
- * Change LiteRT.js in the places where it offers no setting.
- * @param {Package} library
- * @param {string} backend
- */
-function patchedSource({ url, bytes }, backend) {
-  let source = new TextDecoder().decode(bytes);
-  // Its loader calls `importScripts`, which module workers lack.
-  const ownLoader = "let createWasmLib; export const useLoader = (loader) => { createWasmLib = loader; };";
-  source = patch(url, source, /^import \{ createWasmLib \}.*$/m, ownLoader);
-  // It asks for a GPU whatever the backend.
-  if (backend === "wasm") {
-    source = patch(url, source, "await Environment.create()", "new Environment({ webGpuDevice: null })");
-  }
-  // It refuses the types that its table lacks, so the table is opened for additions.
-  return patch(url, source, "var DATATYPES = Object.freeze(", "export var DATATYPES = (");
-}
-
-/**
  * Load LiteRT.js and start its WebAssembly.
  * @param {Package[]} scripts
- * @param {Uint8Array<ArrayBuffer>} wasmBinary
+ * @param {Package} binary
  * @param {string} backend
  * @param {(line: string) => void} printErr
  */
-async function load([library, glue], wasmBinary, backend, printErr) {
-  const [createModule, litert, compiled] = await Promise.all([
-    importCommonJs(glue.bytes),
-    importModule(patchedSource(library, backend)),
-    WebAssembly.compile(wasmBinary),
-  ]);
+async function load(scripts, binary, backend, printErr) {
+  const [compiled, litert, glue] = await Promise.all([compile(binary), ...scripts.map(importPackage)]);
   for (const [dtype, elementType] of Object.entries(EXTRA_ELEMENT_TYPES)) {
     litert.DATATYPES.unshift({ dtype, typedArrayConstructor: EXTRA_ARRAYS[dtype], elementType });
   }
-  const wasm = await new Promise((resolve, reject) => {
-    createModule({
-      // As a blob, the glue can start threads even when it came from another origin.
-      mainScriptUrlOrBlob: scriptBlob(glue.bytes),
-      printErr,
-      instantiateWasm(/** @type {WebAssembly.Imports} */ imports, /** @type {Function} */ receive) {
-        WebAssembly.instantiate(compiled, imports)
-          .then((instance) => receive(instance, compiled))
-          .catch(reject);
-      },
-    }).then(resolve, reject);
-  });
-  litert.useLoader(async (/** @type {any} */ LiteRt) => new LiteRt(wasm));
+  const mainScriptUrlOrBlob = await workerAddress(glue.given.url);
+  litert.given.wasm = await instantiate(glue.default, compiled, { mainScriptUrlOrBlob, printErr });
+  litert.given.usesGpu = backend === "webgpu";
   await litert.loadLiteRt("");
   return litert;
 }

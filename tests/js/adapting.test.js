@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { patch } from "../../tasklib/host/browser/scripts.js";
+import { patch } from "../../tasklib/host/browser/adapting.js";
 
 test("a patch replaces a string literally, or every match of a global pattern", () => {
   assert.equal(patch("a.js", "f(); f(1);", "f(1)", "g(2)"), "f(); g(2);");
