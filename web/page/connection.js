@@ -2,6 +2,7 @@
 
 import * as errors from "../../tasklib/host/browser/errors.js";
 import { abortable } from "./abortable.js";
+import { Lifeline } from "./lifeline.js";
 import { importAfresh, runScript, startWorker } from "./scripts.js";
 import { decode, revive } from "./wire.js";
 
@@ -34,6 +35,8 @@ export class Connection {
   /** @type {Worker | MessagePort | undefined} */
   #port;
   #opening;
+  /** @type {Lifeline | undefined} */
+  #lifeline;
 
   /**
    * @param {Home} home
@@ -52,12 +55,9 @@ export class Connection {
       /** @type {() => Promise<any>} */ (inPage ? serveInPage : startWorker),
     );
     port.onerror = (/** @type {ErrorEvent} */ { message }) => this.#died(message);
-    port.onmessage = (/** @type {MessageEvent} */ { data }) => {
-      // A worker that is killed sends no event, but it does let go of its locks.
-      if (data.lock) navigator.locks.request(data.lock, () => this.#died("it was stopped"));
-      else this.#receive(data);
-    };
+    port.onmessage = (/** @type {MessageEvent} */ { data }) => data.lock || this.#receive(data);
     port.postMessage(home);
+    if (!inPage) this.#lifeline = new Lifeline(port, () => this.#died("it was stopped"));
     this.#port = port;
   }
 
@@ -69,6 +69,7 @@ export class Connection {
    */
   async call(kind, request, { signal, onProgress, transfer = [] } = {}) {
     if (!this.#port) await abortable(this.#opening, signal);
+    this.#lifeline?.hold();
     const number = ++this.#count;
     const abort = () => {
       this.#port?.postMessage({ number, kind: "abort" });

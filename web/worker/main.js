@@ -11,6 +11,4 @@ if (role === HELPER) serveAsHelper();
 if (role === "tasklib: Python") {
   serve(/** @type {any} */ (self));
   postMessage("started");
-  const lock = `tasklib ${Math.random()}`;
-  navigator.locks?.request(lock, () => new Promise(() => postMessage({ lock }))).catch(() => {});
 }

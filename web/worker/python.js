@@ -6,6 +6,7 @@ import { urlResolver } from "../../tasklib/host/browser/network.js";
 import { Interpreter } from "../../tasklib/interpreter/boot.js";
 import { importScript, keepCopy } from "../../tasklib/interpreter/importing.js";
 import { glue } from "./glue.js";
+import { holdOnly } from "./lifeline.js";
 import { packsFor, prefetch } from "./prefetch.js";
 
 /**
@@ -14,7 +15,7 @@ import { packsFor, prefetch } from "./prefetch.js";
  */
 
 /** @type {Omit<import("../../tasklib/interpreter/boot.js").Files, "glue"> & Record<"published" | "moved" | "scripts" | "hashes" | "pins", Record<string, string>>} */
-const { interpreter, snapshot, numpy, modules, packages, lock, published, moved, scripts, hashes, pins } = manifest;
+const { interpreter, snapshot, numpy, modules, packages, published, moved, scripts, hashes, pins } = manifest;
 
 const UPGRADED = "This site's tasklib has been upgraded since the page was opened. Reload the page.";
 
@@ -45,7 +46,7 @@ function serveFrom({ here, assets, build }, port) {
       numpy: local(numpy),
       modules: local(modules),
       packages: local(packages),
-      lock,
+      lock: manifest.lock,
       glue,
     },
     giveUp,
@@ -81,7 +82,8 @@ function serveFrom({ here, assets, build }, port) {
     if (packs.some((pack) => pack.includes("sound"))) keepForPage("sound.mjs");
   }
 
-  port.onmessage = async ({ data: { number, kind, request, wantsProgress } }) => {
+  port.onmessage = async ({ data: { number, kind, request, wantsProgress, lock } }) => {
+    if (kind === "lock") return holdOnly(lock);
     /** @type {(json: string, ...arrays: Uint8Array[]) => void} */
     const reply = (json, ...arrays) => {
       const buffers = arrays.map((array) => array.buffer);
