@@ -2,6 +2,7 @@
 
 import { writeAfter } from "../host/browser/cache.js";
 import { BackendError, DownloadError, TasklibError } from "../host/browser/errors.js";
+import { withMemoryExplained } from "../host/browser/memory.js";
 import { downloadWasm } from "./compiling.js";
 import { download } from "./early.js";
 import { gunzip } from "./gunzip.js";
@@ -124,7 +125,8 @@ export class Interpreter {
         this.#onFatal(new BackendError(`Python stopped (${message}). Call again, and it starts afresh.`));
       performance.mark("tasklib: Python ready");
       return { bridge, pyodide };
-    } catch (cause) {
+    } catch (error) {
+      const cause = withMemoryExplained(error, "Python");
       if (cause instanceof TasklibError) throw cause;
       const reason = /** @type {Error} */ (cause).message.trim().split("\n").at(-1);
       throw new BackendError(`Python could not start: ${reason}.`, { cause });

@@ -32,9 +32,10 @@ export async function startPyodide({ loader, glue, wasm, numpy: library, pack },
   ]).catch(explainRefusal);
   performance.mark("tasklib: Python compiled");
   given.fetch = async () => ({ ok: true, arrayBuffer: () => files["stdlib.zip"] });
-  given.instantiate = async (/** @type {unknown} */ _, /** @type {WebAssembly.Imports} */ imports) => ({
-    module: interpreter,
-    instance: await WebAssembly.instantiate(interpreter, imports),
+  /** @type {Promise<never>} Pyodide would only log that, and wait for ever. */
+  const refusal = new Promise((_, reject) => {
+    given.instantiate = (/** @type {unknown} */ _, /** @type {WebAssembly.Imports} */ imports) =>
+      WebAssembly.instantiate(interpreter, imports).then((instance) => ({ module: interpreter, instance }), reject);
   });
 
   const layout = layoutOf(files);
@@ -45,7 +46,7 @@ export async function startPyodide({ loader, glue, wasm, numpy: library, pack },
     env: { ...ENVIRONMENT },
     _loadSnapshot: files.header?.slice(),
     async createPyodideModule(/** @type {unknown} */ settings) {
-      const module = await createLinked(settings);
+      const module = await Promise.race([createLinked(settings), refusal]);
       // Nothing here waits without `await`, and being ready for that costs each callback a turn of the event loop.
       module.jspiSupported = false;
       if (layout) restoreMemory(module, files.memory, layout);

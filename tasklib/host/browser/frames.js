@@ -63,7 +63,7 @@ export async function* frames(source, signal, copies) {
       if (video.error) throw new InputError(`The video cannot be played: ${video.error.message}. Check its source.`);
       if (hasNewFrame && !video.seeking && video.readyState >= video.HAVE_CURRENT_DATA) {
         hasNewFrame = false;
-        const copy = copies ? (await openNow(video)).rasterized() : undefined;
+        const copy = copies ? await (await openNow(video)).rasterized() : undefined;
         const shot = { picture: copy ?? video, time: video.currentTime, follows };
         follows = true;
         try {

@@ -2,8 +2,8 @@
 
 import { InputError } from "./errors.js";
 import { withoutOrientation } from "./orientation.js";
-import { canvas } from "./pictures.js";
-import { decode, isFile, openNow, openSvg, owning } from "./sources.js";
+import { canvas, inBands } from "./pictures.js";
+import { decode, isFile, openNow, openSvg } from "./sources.js";
 
 /** @import {Picture} from "./pictures.js" */
 
@@ -34,18 +34,22 @@ async function openFile(file) {
     if (/^\s*<(\?xml|!--|!doctype svg|svg)/i.test(start) && /<svg[\s>]/.test(start)) return await openSvg(file);
     const { plain, orientation } = await withoutOrientation(file, start);
     const picture = await decode(plain);
-    return orientation && UPRIGHT[orientation] ? upright(picture, orientation) : picture;
+    return orientation && UPRIGHT[orientation] ? await upright(picture, orientation) : picture;
   } catch (cause) {
     const message = cause instanceof InputError ? cause.message : "The file cannot be read. It may have been moved.";
     throw new InputError(file instanceof File ? `${file.name}: ${message}` : message, { cause });
   }
 }
 
-/** @type {(picture: Picture, orientation: number) => Picture} */
-function upright({ source, width, height, close }, orientation) {
-  const context = orientation >= 5 ? canvas(height, width) : canvas(width, height);
-  context.setTransform(...UPRIGHT[orientation], context.canvas.width / 2, context.canvas.height / 2);
-  context.drawImage(source, -width / 2, -height / 2);
+/** @type {(picture: Picture, orientation: number) => Promise<Picture>} */
+async function upright({ source, width, height, close }, orientation) {
+  const [across, down] = orientation >= 5 ? [height, width] : [width, height];
+  const pixels = inBands(across, down, (first, rows) => {
+    const context = canvas(across, rows);
+    context.setTransform(...UPRIGHT[orientation], across / 2, down / 2 - first);
+    context.drawImage(source, -width / 2, -height / 2);
+    return context;
+  });
   close();
-  return owning(context.canvas.transferToImageBitmap());
+  return decode(new ImageData(pixels, across));
 }

@@ -9,6 +9,7 @@ import { resampled } from "./smoothing.js";
  */
 
 const MAX_PIXELS = 80_000_000; // As in geometry.py.
+const LARGEST_CANVAS = 16_000_000; // In pixels. On iOS, a larger one stays blank.
 
 const TAINTED =
   "The picture comes from another origin, so the browser hides its pixels. " +
@@ -49,19 +50,27 @@ export class Picture {
   resample(...[left, top, width, height, toWidth, toHeight, smoothing]) {
     const averages = smoothing !== "none" && smoothing !== "nearest";
     if (averages) return this.#smoothed([left, top, width, height], [toWidth, toHeight], smoothing);
-    const context = scratchOf(toWidth, toHeight);
-    context.imageSmoothingEnabled = smoothing !== "nearest";
-    return pixelsOf(this.#draw(whitened(context), [left, top, width, height]));
+    return inBands(toWidth, toHeight, (first, rows) => {
+      const context = scratchOf(toWidth, rows);
+      context.imageSmoothingEnabled = smoothing !== "nearest";
+      const band = [left, top + (height * first) / toHeight, width, height * (rows / toHeight)];
+      return this.#draw(whitened(context), /** @type {Region} */ (band));
+    });
   }
 
-  /** A new canvas that shows it at its own size. */
+  /** A new canvas that shows it at its own size, or as large as a canvas may be. */
   whole() {
-    return this.#draw(canvas(this.width, this.height), [0, 0, this.width, this.height]);
+    return this.#draw(canvas(...withinCanvas(this.width, this.height)), [0, 0, this.width, this.height]);
   }
 
   /** Every pixel, with its transparency. */
   rgba() {
-    return pixelsOf(this.whole());
+    const { width, height } = this;
+    return inBands(width, height, (first, rows) => this.#draw(canvas(width, rows), [0, first, width, rows]));
+  }
+
+  get fitsCanvas() {
+    return this.width * this.height <= LARGEST_CANVAS;
   }
 
   /** A copy that can cross to a worker. */
@@ -74,16 +83,19 @@ export class Picture {
     this.checkReadable();
     const isElement = ["HTMLImageElement", "HTMLVideoElement"].includes(kind);
     // Straight from an element, a bitmap ignores srcset, and fails on an SVG with no size or a camera's first frames.
-    return isElement ? this.rasterized() : createImageBitmap(this.source);
+    const isShrunk = this.source instanceof ImageBitmap && this.source.width !== this.width; // A large snapshot is.
+    return isElement || isShrunk ? this.rasterized() : createImageBitmap(this.source);
   }
 
-  rasterized() {
-    return this.whole().canvas.transferToImageBitmap();
+  /** A bitmap of its size. The pixels are read at once. */
+  async rasterized() {
+    if (this.fitsCanvas) return this.whole().canvas.transferToImageBitmap();
+    return createImageBitmap(new ImageData(this.rgba(), this.width));
   }
 
   /** The picture as it is now, whatever its element shows later. */
   snapshot() {
-    const copy = this.#lazyCopy() ?? this.rasterized();
+    const copy = this.#lazyCopy() ?? this.whole().canvas.transferToImageBitmap();
     return Object.assign(new Picture(copy, () => copy.close()), { width: this.width, height: this.height });
   }
 
@@ -107,7 +119,7 @@ export class Picture {
     const [x, y] = [Math.floor(left), Math.floor(top)];
     const across = Math.min(Math.ceil(left + width), this.width) - x;
     const down = Math.min(Math.ceil(top + height), this.height) - y;
-    let context = this.#draw(whitened(canvas(across, down)), [x, y, across, down]);
+    let context = this.#draw(whitened(canvas(...withinCanvas(across, down))), [x, y, across, down]);
     const halved = (/** @type {number} */ side, /** @type {number} */ to) =>
       side >= 4 * to ? Math.ceil(side / 2) : side;
     for (;;) {
@@ -157,6 +169,28 @@ export class Picture {
 /** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} */
 export const canvas = (width, height) =>
   /** @type {any} */ (new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true }));
+
+/** @type {(width: number, height: number) => Size} The size itself, or the largest of its shape that a canvas may have. */
+export function withinCanvas(width, height) {
+  const scale = Math.min(1, Math.sqrt(LARGEST_CANVAS / (width * height)));
+  return [Math.floor(width * scale), Math.floor(height * scale)];
+}
+
+/**
+ * Give the pixels of a drawing of any size. One that is too large for a canvas is drawn some rows at a time.
+ * @param {number} width
+ * @param {number} height
+ * @param {(first: number, rows: number) => OffscreenCanvasRenderingContext2D} drawRows
+ */
+export function inBands(width, height, drawRows) {
+  const most = Math.floor(LARGEST_CANVAS / width) || 1;
+  if (height <= most) return pixelsOf(drawRows(0, height));
+  const pixels = new Uint8ClampedArray(4 * width * height);
+  for (let first = 0; first < height; first += most) {
+    pixels.set(pixelsOf(drawRows(first, Math.min(most, height - first))), 4 * width * first);
+  }
+  return pixels;
+}
 
 /** @type {(width: number, height: number) => OffscreenCanvasRenderingContext2D} A canvas that the next call reuses. */
 export function scratchOf(width, height) {

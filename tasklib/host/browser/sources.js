@@ -32,7 +32,7 @@ export const isFile = (source) =>
 const waitBriefly = () => new Promise((resolve) => setTimeout(resolve, 5));
 
 /** @type {(bitmap: ImageBitmap) => Picture} A picture that closes its bitmap with itself. */
-export const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
+const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
 
 /**
  * Firefox fits an SVG into a rectangle of another shape, and does not stretch it. So there, what may be one is
@@ -41,10 +41,10 @@ export const owning = (bitmap) => new Picture(bitmap, () => bitmap.close());
  */
 function openImage(image) {
   const picture = new Picture(image);
-  if (!navigator.userAgent.includes("Firefox") || /\.(jpe?g|png|webp|avif)([?#]|$)/i.test(image.currentSrc))
-    return picture;
+  const mayBeSvg = picture.fitsCanvas && !/\.(jpe?g|png|webp|avif)([?#]|$)/i.test(image.currentSrc);
+  if (!navigator.userAgent.includes("Firefox") || !mayBeSvg) return picture;
   picture.checkReadable();
-  return owning(picture.rasterized());
+  return owning(picture.whole().canvas.transferToImageBitmap());
 }
 
 /** @param {HTMLVideoElement} video */

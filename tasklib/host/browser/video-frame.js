@@ -92,7 +92,7 @@ export class FramePicture extends Picture {
 
   /** YUV would be converted each time that it is drawn, so here that is done once. */
   prepareToDraw() {
-    if (!(this.source instanceof VideoFrame)) return;
+    if (!(this.source instanceof VideoFrame && this.fitsCanvas)) return;
     this.#context = takeCanvas(this.width, this.height);
     this.#context.drawImage(this.source, 0, 0, this.width, this.height);
     this.source = this.#context.canvas;

@@ -30,7 +30,8 @@ function drawn(picture, [a, b, c, d, e, f], [toWidth, toHeight]) {
   const corners = [0, toWidth].flatMap((x) => [0, toHeight].map((y) => toPicture.transformPoint({ x, y })));
   const { width, height } = picture;
   // Browsers disagree on which pixels a source rectangle counts in an img.
-  const source = classOf(picture.source) === "HTMLImageElement" ? picture.whole().canvas : picture.source;
+  const isCopied = classOf(picture.source) === "HTMLImageElement" && picture.fitsCanvas;
+  const source = isCopied ? picture.whole().canvas : picture.source;
   context.setTransform(toPicture.inverse());
   try {
     drawBeyondEdges(context, source, [width, height], corners, Math.hypot(a, d));

@@ -1,5 +1,6 @@
 /** Putting the files of a runtime's packages to use. */
 
+import { withMemoryExplained } from "../../host/browser/memory.js";
 import { urlResolver } from "../../host/browser/network.js";
 import { importModule } from "../../host/browser/scripts.js";
 import { adapted } from "./adapting.js";
@@ -39,5 +40,7 @@ export function instantiate(createModule, compiled, settings) {
         .catch(reject);
     }
     createModule({ ...settings, instantiateWasm }).then(resolve, reject);
+  }).catch((error) => {
+    throw withMemoryExplained(error, "the engine");
   });
 }
