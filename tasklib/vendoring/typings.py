@@ -44,6 +44,7 @@ def typings() -> str:
     ]
     for task in Task:
         lines += _task(task)
+    lines += _load()
     return "\n".join([*lines, ""])
 
 
@@ -61,12 +62,6 @@ def _task(task: Task) -> Iterator[str]:
     yield f"export type {name}LoadOptions = {load_options} & OldLoadOptions;"
     yield f"export type {name}Model = Model<[{inputs}], {name}Options, {result_type(task).__name__}>;"
 
-    spellings = _union([task.value, task.name, name])
-    options = f"{name}LoadOptions & {_options_of(entries, None)} & Abortable & {{ runtime?: string }}"
-    yield f"export function load(task: {spellings}, options?: {options}): Promise<{name}Model>;"
-    model = "FileSource | File[] | FileList"
-    yield f"export function load(task: {spellings}, model: {model}, options?: {options}): Promise<{name}Model>;"
-
     yield f"export const {name}: {{"
     for model, rows in groupby(entries, lambda entry: entry.name.split(".")[1]):
         yield f"  {model}: {{"
@@ -76,6 +71,26 @@ def _task(task: Task) -> Iterator[str]:
             yield f"    {entry.runtime}: Entry<{options}, {name}Model>;"
         yield "  };"
     yield "};"
+
+
+def _load() -> Iterator[str]:
+    """With an overload for each task, a mistyped option would be reported as a wrong task."""
+    names = {task: tasklib.list_models(task)[0].name.partition(".")[0] for task in Task}
+    for task, name in names.items():
+        own = _options_of(tasklib.list_models(task), None)
+        yield f"type {name}Loading = {name}LoadOptions & {own} & Abortable & {{ runtime?: string }};"
+    yield "interface Tasks {"
+    for task, name in names.items():
+        for spelling in (task.value, task.name, name):
+            yield f"  {json.dumps(spelling)}: {{ options: {name}Loading; model: {name}Model }};"
+    yield "}"
+    yield "type ModelSource = FileSource | File[] | FileList;"
+    options, model = 'Tasks[T]["options"]', 'Promise<Tasks[T]["model"]>'
+    # Only one of these takes two arguments, and only one takes three. So an error is never about the other.
+    second = f"modelOrOptions?: Given extends ModelSource ? Given : {options}"
+    yield f"export function load<T extends keyof Tasks, Given>(task: T, {second}): {model};"
+    rest = f"model: ModelSource, options: {options} | undefined"
+    yield f"export function load<T extends keyof Tasks>(task: T, {rest}): {model};"
 
 
 def _options_of(entries: Iterable[Entry[Any]], runtime: Runtime | None) -> str:
