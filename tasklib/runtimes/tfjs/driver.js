@@ -63,7 +63,7 @@ export async function start([core, ...scripts], binary, backend) {
     // Its threaded build would need a second download, and never used more than one thread in a worker.
     tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
     tf.env().platform.fetch = async () => new Response(wasm);
-    plugins[0].setWasmPath("given as bytes", true);
+    plugins[0].setWasmPaths("given as bytes/", true);
   }
 
   /** Make this the current backend. Call it within `inTurn`, so that no other model can change it before the work. */
