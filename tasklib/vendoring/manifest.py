@@ -8,6 +8,7 @@ import tasklib
 from tasklib import Entry, Runtime, Task
 from tasklib.api.registry import spellings_of
 from tasklib.catalog.entry import Variant
+from tasklib.core.hub_names import OUR_TASK_NAMES
 from tasklib.core.locations import within
 from tasklib.core.settings import JSDELIVR, Settings
 from tasklib.downloads.pins import pins
@@ -58,6 +59,7 @@ def manifest(
             "jsdelivr": JSDELIVR,
             "base": base,
             "Runtime": {name: runtime.value for name, runtime in Runtime.__members__.items()},
+            "ourTaskNames": OUR_TASK_NAMES,
             "drawings": [_drawing(result) for result in dict.fromkeys(map(result_type, Task)) if result._SHAPES],
             "entries": _described(entries),
             "packages": {runtime: _packages(runtime) for runtime in BUILDS},

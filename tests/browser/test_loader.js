@@ -74,3 +74,7 @@ export async function fetchedByThePage() {
 export async function scriptsOfTflite() {
   return tasklib.dependencyPackages("TFLite", "wasm").flat();
 }
+
+export async function failureOfTask({ task }) {
+  return failure(tasklib.load(task));
+}

@@ -141,6 +141,11 @@ def test_the_index_can_be_filtered(page):
     assert names == ["NLClassification.CustomModel.TFLite"]
 
 
+def test_hugging_faces_name_for_a_task_gets_a_suggestion(page):
+    message = page.run(scripts.failureOfTask, task="text-classification")
+    assert message == 'InputError: "text-classification" is not a task. Did you mean "nl-classification"?'
+
+
 def test_the_script_tag_is_small():
     assert len(gzip.compress((DIST / "tasklib.js").read_bytes())) <= 15_000
 

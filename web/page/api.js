@@ -17,7 +17,7 @@ import { runScript } from "./scripts.js";
 import { Session } from "./session.js";
 import { revive } from "./wire.js";
 
-const { version, Runtime, packages, drawings, jsdelivr, base, build } = manifest;
+const { version, Runtime, packages, drawings, jsdelivr, base, build, ourTaskNames } = manifest;
 const entries = Object.entries(manifest.entries).flatMap(([index, models]) => {
   const task = index.replace(/\B[A-Z][a-z]/g, "_$&").toUpperCase();
   return Object.entries(models).flatMap(([model, runtimes]) =>
@@ -219,8 +219,10 @@ async function withFilesRead(given) {
 function member(enumeration, kind, name) {
   const values = Object.values(enumeration);
   const found = values.find((value) => spelling(value) === spelling(name));
-  if (!found) throw new errors.InputError(`"${name}" is not a ${kind}. Choose one of ${values.join(", ")}.`);
-  return found;
+  if (found) return found;
+  const [, ours] = Object.entries(ourTaskNames).find(([theirs]) => spelling(theirs) === spelling(name)) ?? [];
+  const advice = ours && kind === "task" ? `Did you mean "${ours}"?` : `Choose one of ${values.join(", ")}.`;
+  throw new errors.InputError(`"${name}" is not a ${kind}. ${advice}`);
 }
 
 /** @type {(unknown: object, call: string) => void} */
