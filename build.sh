@@ -8,6 +8,7 @@ usage() {
   cat <<'TEXT'
 ./build.sh                   write dist/
 ./build.sh serve [PORT]      build, then serve dist/ on loopback
+./build.sh package           write the wheel, the sdist and the npm tarball into build/packages
 ./build.sh test --quick      build, lint, type-check, and test with no browser and no real model
 ./build.sh test [PYTEST...]  also test real models, on CPython and in Chromium
 ./build.sh test --heavy      also convert checkpoints, and build packages and apps
@@ -88,7 +89,7 @@ find_browser() {
 install_test_tools() {
   check_tools
   once node_modules/.installed npm ci --no-audit --no-fund --loglevel=error
-  once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx,media]' --group test
+  once .venv/.test install "$PYTHON" .venv --editable '.[tflite,onnx,media]' --group test "$BUILD_FRONTEND"
 }
 
 prepare_benchmarks() {
@@ -193,6 +194,7 @@ run_tests() {
 }
 
 PYTHON=${PYTHON:-python3}
+BUILD_FRONTEND='build==1.*'
 case ${1:-build} in
 build)
   build
@@ -200,6 +202,11 @@ build)
 serve)
   build
   exec .venv/bin/tasklib serve dist --port "${2:-8000}"
+  ;;
+package)
+  check_tools
+  once .venv/.package install "$PYTHON" .venv --editable . "$BUILD_FRONTEND"
+  TASKLIB_CACHE=build/cache .venv/bin/python -m tools.package
   ;;
 test)
   run_tests "${@:2}"

@@ -1,6 +1,6 @@
 """`tasklib vendor` writes a static folder that holds what a page needs, and works under any path."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -15,6 +15,7 @@ from tasklib.loading import hub
 from tasklib.loading.sources import Source
 from tasklib.vendoring.adapted import write_adapted
 from tasklib.vendoring.destination import deliver, hashes_of, written_before
+from tasklib.vendoring.hosts import is_too_large
 from tasklib.vendoring.manifest import manifest
 from tasklib.vendoring.publishers import published_files
 from tasklib.vendoring.samples import write_samples
@@ -48,20 +49,37 @@ async def vendor(
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         moved = await _write_models(folder, selection, on_progress)
-        if not cdn:
-            for name in selection.packages:
-                data = verify(name, tools.npm_file(name).read_bytes(), pins()[name])
-                _write(folder / "npm" / name, data)
-        write_interpreter(folder, cdn=cdn)
-        # All that is there so far is fetched by the script, which checks it against these hashes.
-        hashes = hashes_of(folder)
-        scripts = write_adapted(folder, () if cdn else selection.packages)
-        write_scripts(folder, manifest(moved, hashes, scripts, cdn=cdn), playground=playground)
+        _write_library(folder, () if cdn else selection.packages, moved, cdn=cdn, playground=playground)
         if not names and not cdn:
             write_distribution(folder)
         if playground:
             write_samples(folder / "samples")
         deliver(folder, out)
+
+
+def write_npm_package(folder: Path) -> None:
+    """Write what is published on npm. A file that static hosts refuse stays on its CDN, and makes room for the rest."""
+    packages = everything().packages
+    large = {name for name in packages if is_too_large(tools.npm_file(name))}
+    _write_library(folder, packages - large, {}, left_out=[f"npm/{name}" for name in large])
+
+
+def _write_library(
+    folder: Path,
+    packages: Collection[str],
+    moved: Mapping[str, str],
+    *,
+    cdn: bool = False,
+    playground: bool = False,
+    left_out: Collection[str] = (),
+) -> None:
+    for name in packages:
+        _write(folder / "npm" / name, verify(name, tools.npm_file(name).read_bytes(), pins()[name]))
+    write_interpreter(folder, cdn=cdn)
+    # All that is there so far is fetched by the script, which checks it against these hashes.
+    hashes = hashes_of(folder)
+    scripts = write_adapted(folder, packages)
+    write_scripts(folder, manifest(moved, hashes, scripts, cdn=cdn, left_out=left_out), playground=playground)
 
 
 async def _write_models(folder: Path, selection: Selection, on_progress: OnProgress | None) -> dict[str, str]:

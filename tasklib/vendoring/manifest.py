@@ -1,7 +1,7 @@
 """What the JavaScript knows of models and packages, taken from the Python registry."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import tasklib
@@ -25,7 +25,12 @@ from tasklib.tasks import pipeline_class, result_type
 
 
 def manifest(
-    moved: Mapping[str, str], hashes: Mapping[str, str], scripts: Mapping[str, str], *, cdn: bool
+    moved: Mapping[str, str],
+    hashes: Mapping[str, str],
+    scripts: Mapping[str, str],
+    *,
+    cdn: bool,
+    left_out: Collection[str] = (),
 ) -> dict[str, Any]:
     """Return a part for each module that imports one.
 
@@ -34,6 +39,7 @@ def manifest(
         hashes: Those of the files that a page may fetch.
         scripts: The path of each adapted script, by that of its original.
         cdn: Whether Pyodide's wasm and the npm files stay on their CDN.
+        left_out: The paths of the npm files that stay there all the same.
     """
     base = JSDELIVR if cdn else "npm/"
     entries = tasklib.list_models()
@@ -50,6 +56,7 @@ def manifest(
             "packages": base,
             "published": {"npm/": JSDELIVR, "pyodide/": f"{JSDELIVR}{tools.PYODIDE}/"},
             "moved": moved,
+            "leftOut": sorted(left_out),
             "hashes": hashes,
             "pins": pins(),
         },

@@ -19,20 +19,27 @@ _IMPORTED = ("python.mjs", "sound.mjs")
 """The modules that the page imports when it first needs them."""
 
 
-def write_package(folder: Path, fetched: Collection[str], scripts: Mapping[str, str], exported: Sequence[str]) -> None:
+def write_package(
+    folder: Path,
+    fetched: Collection[str],
+    scripts: Mapping[str, str],
+    left_out: Collection[str],
+    exported: Sequence[str],
+) -> None:
     """Write package.json and the entries.
 
     Args:
         folder: It has all its other files.
         fetched: Those that the script may fetch.
         scripts: Those that it imports, each by the path of the original from which it was adapted.
+        left_out: Those that stay on their CDN.
         exported: The names that each entry exports.
     """
     # An app needs no original beside an adapted script.
     copies = {name: _untouched_by_bundlers(folder, name) for name in fetched if name not in scripts}
     copies |= {**scripts, **{name: name for name in _IMPORTED}}
     exports: dict[str, object] = {}
-    for subpath, names in _entries(copies).items():
+    for subpath, names in _entries([*copies, *left_out]).items():
         script = "bundler.mjs" if subpath == "." else f"bundler-{subpath[2:].replace('/', '-')}.mjs"
         (folder / script).write_text(_entry({name: copies[name] for name in names if name in copies}, exported))
         exports[subpath] = {"types": "./tasklib.d.mts", "default": f"./{script}"}
@@ -40,7 +47,8 @@ def write_package(folder: Path, fetched: Collection[str], scripts: Mapping[str, 
     (folder / "esbuild.d.mts").write_text('export default function tasklib(): import("esbuild").Plugin;\n')
     exports["./esbuild"] = "./esbuild.mjs"
     package = {"name": "tasklib", "version": tasklib.__version__, "license": "Apache-2.0", "type": "module"}
-    described = package | {"types": "tasklib.d.ts", "exports": exports | {"./*": "./*"}}
+    package["description"] = "Ready-made ML tasks in three lines, in a page or a web worker."
+    described = package | {"types": "tasklib.d.ts", "jsdelivr": "tasklib.js", "exports": exports | {"./*": "./*"}}
     (folder / "package.json").write_text(json.dumps(described, indent=2))
 
 

@@ -56,9 +56,8 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         esbuild(f"{Path(CORE).stem}={work}/bundler.js", *flags, *as_modules)
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.
         (folder / name).write_text(typings(), "utf-8")
-    write_package(
-        folder, manifest["python"]["hashes"], manifest["python"]["scripts"], [*_exported(), "default", "tfTask"]
-    )
+    python = manifest["python"]
+    write_package(folder, python["hashes"], python["scripts"], python["leftOut"], [*_exported(), "default", "tfTask"])
     if playground:
         shutil.copytree(WEB / "playground", folder / "playground", ignore=shutil.ignore_patterns("index.html"))
         shutil.copyfile(WEB / "playground/index.html", folder / "index.html")

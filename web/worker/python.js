@@ -14,8 +14,8 @@ import { packsFor, prefetch } from "./prefetch.js";
  * @import {Home} from "../page/connection.js"
  */
 
-/** @type {Omit<import("../../tasklib/interpreter/boot.js").Files, "glue"> & Record<"published" | "moved" | "scripts" | "hashes" | "pins", Record<string, string>>} */
-const { interpreter, snapshot, numpy, modules, packages, published, moved, scripts, hashes, pins } = manifest;
+/** @type {Omit<import("../../tasklib/interpreter/boot.js").Files, "glue"> & Record<"published" | "moved" | "scripts" | "hashes" | "pins", Record<string, string>> & {leftOut: string[]}} */
+const { interpreter, snapshot, numpy, modules, packages, published, moved, scripts, leftOut, hashes, pins } = manifest;
 
 const UPGRADED = "This site's tasklib has been upgraded since the page was opened. Reload the page.";
 
@@ -123,10 +123,11 @@ function locate(url, { here, assets }) {
   const pinned = Object.keys(pins).find((name) => url.endsWith(`/${name}`));
   const sha256 = hashes[path] ?? pins[pinned ?? ""];
   if (assets && Object.hasOwn(hashes, path)) return { url: assets[path] ?? onCdn(path), sha256 };
+  if (leftOut.includes(path)) return { url: onCdn(path), sha256 };
   return { url: path ? here + path : url, sha256 };
 }
 
-/** @param {string} path of a file in the folder that an app's build has left out */
+/** @param {string} path of a file in the folder that the npm package or an app's build has left out */
 function onCdn(path) {
   const folder = path.slice(0, path.indexOf("/") + 1);
   return published[folder] + path.slice(folder.length);
