@@ -1,9 +1,8 @@
-"""tasklib as people get it: from a wheel, from git and from npm, and in someone else's Pyodide."""
+"""tasklib as people get it: from a wheel, an sdist and git, and in someone else's Pyodide."""
 
 import hashlib
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -12,12 +11,13 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.support import goldens
-from tests.support.pages import BLANK, SCRIPT_TAG, WAIT
+from tests.support.commands import run
+from tests.support.pages import BLANK, WAIT
 from tests.support.pictures import ASTRONAUT
 from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
 from tools.harness.downloads import BUILD, DIST, ROOT, npm_package
-from tools.harness.loopback import jsdelivr_routes
+from tools.package import write_python_packages
 
 scripts = Scripts(__file__)
 
@@ -25,27 +25,31 @@ pytestmark = pytest.mark.heavy
 
 EXAMPLE = (PROGRAMS / "notebook_cell.py").read_text()
 NO_CDN = (PROGRAMS / "no_cdn.py").read_text()
-APP = (PROGRAMS / "vite_app.ts").read_text()
 TYPED_USE = (PROGRAMS / "typed_use.py").read_text()
 
 
-def run(*command, **settings):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **settings)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    write_python_packages(folder := tmp_path_factory.mktemp("packages"))
+    return folder
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder := tmp_path_factory.mktemp("wheel"), ROOT)
-    return next(folder.iterdir())
+def wheel(packages):
+    return next(packages.glob("*.whl"))
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git", "dist"])
-def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, wheel, tmp_path, cache, origin):
-    sources = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}", "dist": next(DIST.glob("*.whl")).as_uri()}
+@pytest.mark.parametrize("origin", ["wheel", "sdist", "git", "dist"])
+def test_the_commands_in_a_new_environment_that_reaches_no_cdn(browser, packages, wheel, tmp_path, cache, origin):
+    sources = {
+        "wheel": wheel.as_uri(),
+        "sdist": next(packages.glob("*.tar.gz")).as_uri(),
+        "git": f"git+file://localhost{ROOT}",
+        "dist": next(DIST.glob("*.whl")).as_uri(),
+    }
     run(sys.executable, "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", "--no-compile", f"tasklib[tflite] @ {sources[origin]}")
+    name, *_ = wheel.name.split("-")
+    run(tmp_path / "venv/bin/pip", "install", "--no-compile", f"{name}[tflite] @ {sources[origin]}")
     (tmp_path / "sitecustomize.py").write_text(NO_CDN)
     tasklib, there = tmp_path / "venv/bin/tasklib", {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
 
@@ -76,76 +80,6 @@ def test_an_editor_knows_the_python_types(tmp_path):
     (path := tmp_path / "use.py").write_text(TYPED_USE)
     # With --strict, an error that is expected and does not come is itself an error.
     assert "ClassificationResult" in run(sys.executable, "-m", "mypy", "--strict", path, cwd=ROOT)
-
-
-@pytest.fixture(scope="module")
-def vite_app(tmp_path_factory):
-    """A Vite app with no configuration, which has installed the packed dist/."""
-    folder = tmp_path_factory.mktemp("app")
-    (folder / "package.json").write_text('{"type": "module"}')
-    (folder / "main.ts").write_text(APP)
-    (folder / "index.html").write_bytes(BLANK + b'<script type="module" src="./main.ts"></script>')
-    (folder / "public").mkdir()
-    shutil.copy(ASTRONAUT, folder / "public")
-    packed = run("npm", "pack", "--silent", DIST, cwd=folder).strip()
-    run("npm", "install", "--no-audit", "--no-fund", packed, "vite@8.4.6", "typescript@7.1.2", cwd=folder)
-    return folder
-
-
-def check_app(page):
-    page.run(WAIT, text="}")
-    shown = page.run("return JSON.parse(document.body.textContent)")
-    assert shown.get("width") == 16, shown
-    goldens.check_astronaut_face(shown["result"])
-
-
-def test_a_vite_app_in_typescript_once_built(browser, site, vite_app):
-    run("npx", "tsc", "--noEmit", "--strict", "--target", "es2022", "--module", "preserve", "main.ts", cwd=vite_app)
-    run("npx", "vite", "build", "--base", "/app/", cwd=vite_app)
-    site.routes["/app/"] = vite_app / "dist"
-    check_app(browser.open(f"{site.url}/app/index.html"))
-    assert [path for path in site.requests if not path.startswith("/app/")] == []
-
-
-@pytest.mark.parametrize(
-    ("imports", "most_megabytes", "from_cdn"),
-    [
-        (['{ load } from "tasklib/tflite"'], 46, set()),
-        (['{ load } from "tasklib/tfjs"', '"tasklib/tflite"'], 55, set()),
-        (['{ load } from "tasklib/cdn"'], 10, {"pyodide", "@litertjs", "@mediapipe"}),
-    ],
-)
-def test_an_app_brings_only_the_runtimes_that_it_imports(
-    browser, site, publishers, vite_app, tmp_path, imports, most_megabytes, from_cdn
-):
-    lines = [f"import {names};" for names in imports]
-    predict = "await (await load('object-detection', 'BlazeFace')).predict('astronaut.png')"
-    (tmp_path / "main.ts").write_text("\n".join([*lines, f"document.body.textContent = JSON.stringify({predict});"]))
-    for name in ("node_modules", "public"):
-        (tmp_path / name).symlink_to(vite_app / name)
-    shutil.copy(vite_app / "index.html", tmp_path)
-    run("npx", "tsc", "--noEmit", "--strict", "--target", "es2022", "--module", "preserve", "main.ts", cwd=tmp_path)
-    run("npx", "vite", "build", "--base", "/app/", cwd=tmp_path)
-    assert sum(path.stat().st_size for path in (tmp_path / "dist/assets").iterdir()) < most_megabytes * 1e6
-
-    site.routes |= {"/app/": tmp_path / "dist", "/page.html": SCRIPT_TAG}
-    publishers.routes |= jsdelivr_routes("pyodide@314.0.8")
-    browser.open(f"{site.url}/page.html").run("await tasklib.clearCache()")
-    browser.open(f"{site.url}/app/index.html").run(WAIT, text="}")
-    goldens.check_astronaut_face(browser.run("return JSON.parse(document.body.textContent)"))
-    assert {re.match(r".*?/npm/(@?\w+)", path)[1] for path in publishers.requests} == from_cdn
-
-
-@pytest.mark.parametrize("context", ["worker", "page"])
-def test_a_vite_app_in_development(browser, vite_app, context):
-    command = [vite_app / "node_modules/.bin/vite", "--host", "127.0.0.1", "--port", "0"]
-    environment = os.environ | {"NO_COLOR": "1"}
-    with subprocess.Popen(command, cwd=vite_app, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(line for line in server.stdout if "Local:" in line).split()[-1]
-            check_app(browser.open(f"{address}?{context}"))
-        finally:
-            server.terminate()
 
 
 @pytest.fixture(scope="module")

@@ -31,12 +31,11 @@ export async function runScript({ here, assets, advice = "" }, name, run = impor
 /** @type {(url: string) => Promise<any>} */
 export function importAfresh(url) {
   // A browser remembers a module that failed, unless its address differs.
-  return import(/* @vite-ignore */ /* webpackIgnore: true */ failedImports ? `${url}#${failedImports}` : url).catch(
-    (error) => {
-      failedImports++;
-      throw error;
-    },
-  );
+  const fresh = failedImports ? `${url}#${failedImports}` : url;
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ fresh).catch((error) => {
+    failedImports++;
+    throw error;
+  });
 }
 
 /**
