@@ -17,35 +17,13 @@ async function scriptTag(settings) {
 /** @type {Record<string, (settings: Case) => Promise<Predict>>} */
 const CONTENDERS = { tasklib: scriptTag, mediapipe };
 
-/** This runs in both the page and the worker, whose clocks start at different times. */
-const marksHere = () =>
-  performance.getEntriesByType("mark").map(({ name, startTime }) => [name, performance.timeOrigin + startTime]);
-
-/**
- * A worker's marks cannot be seen from the page, so its script gets a few lines that send them when asked.
- * @returns {() => Promise<any[]>}
- */
-function listenToWorker() {
-  const channel = new BroadcastChannel("marks");
-  const reporter = `const channel = new BroadcastChannel("marks");
-    channel.onmessage = () => channel.postMessage((${marksHere})());`;
-  globalThis.Worker = class extends Worker {
-    constructor(/** @type {string | URL} */ url, /** @type {WorkerOptions=} */ options) {
-      const script = new Blob([`${reporter} importScripts("${url}");`], { type: "text/javascript" });
-      super(URL.createObjectURL(script), options);
-    }
-  };
-  return () =>
-    new Promise((resolve) => {
-      channel.onmessage = ({ data }) => resolve(data);
-      channel.postMessage(null);
-    });
-}
-
 /** @param {Case & {contender: string}} settings */
 export async function firstResult(settings) {
   const image = await decoded(settings.photo);
-  const workersMarks = settings.contender === "tasklib" ? listenToWorker() : async () => [];
+  /** @type {[name: string, time: number][]} */
+  const marks = [];
+  const channel = new BroadcastChannel("marks");
+  channel.onmessage = ({ data }) => marks.push(...data);
   // The browser reports only tasks over 50 ms, so a timer's delays are watched instead.
   let [last, stall] = [performance.now(), 0];
   setInterval(() => {
@@ -57,7 +35,10 @@ export async function firstResult(settings) {
   const milliseconds = performance.now() - start;
   for (let call = 0; call < 20; call++) await predict(image);
   await new Promise((resolve) => setTimeout(resolve, 1500)); // The cache is written meanwhile.
-  const marks = [...marksHere(), ...(await workersMarks())];
+  channel.close();
+  for (const { name, startTime } of performance.getEntriesByType("mark")) {
+    marks.push([name, performance.timeOrigin + startTime]);
+  }
   const phases = marks.map(([name, time]) => [name.replace("tasklib: ", ""), time - performance.timeOrigin - start]);
   return { milliseconds, stall, phases: { ...Object.fromEntries(phases), "first result": milliseconds } };
 }

@@ -1,6 +1,7 @@
 """From the script tag to the first result, in a new browser and on a second visit."""
 
 import random
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -8,6 +9,7 @@ from benchmarks.link import as_sent
 from benchmarks.site import PEERS, browser, case
 from benchmarks.tables import head, row, spread
 from tools.harness.downloads import DIST, first_visit_files, npm_package
+from tools.harness.loopback import Routes
 
 _CONTENDERS = ("tasklib", "mediapipe")
 _MEGABITS = 50
@@ -40,9 +42,11 @@ def main() -> None:
 def _measure(rounds: int, visits: int, megabits: float | None = None) -> list[Visits]:
     """Each contender gets a new browser in each round, in a new order."""
     measured: list[Visits] = [{name: [] for name in _CONTENDERS} for _ in range(visits)]
+    reporting = (DIST / "python.mjs").read_bytes() + Path(__file__).with_name("start-marks.js").read_bytes()
+    routes: Routes = {} if megabits else {"/dist/python.mjs": reporting}
     for _ in range(rounds):
         for name in random.sample(_CONTENDERS, len(_CONTENDERS)):
-            with browser(megabits=megabits) as call:
+            with browser(megabits=megabits, routes=routes) as call:
                 for visit in measured:
                     visit[name].append(call("start", "firstResult", **case("MobileNet"), threads=1, contender=name))
     return measured
