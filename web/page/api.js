@@ -2,7 +2,7 @@
 
 import manifest from "#manifest/api" with { type: "json" };
 import { clearCache, listCache } from "../../tasklib/host/browser/cache.js";
-import * as errors from "../../tasklib/host/browser/errors.js";
+import { BackendError, errors, InputError } from "../../tasklib/host/browser/errors.js";
 import { checkBrowser } from "../../tasklib/host/browser/features.js";
 import { classOf } from "../../tasklib/host/browser/pictures.js";
 import { absolute, spelling } from "../names.js";
@@ -114,7 +114,7 @@ export function createApi(home) {
     /** @type {(result: {pointNames?: string[]}, object: {points?: number[][]}, name: string) => number[]} */
     point({ pointNames = [] }, { points }, name) {
       const found = points?.[pointNames.indexOf(name)];
-      if (!found) throw new errors.InputError(`No point is called "${name}". See \`pointNames\`.`);
+      if (!found) throw new InputError(`No point is called "${name}". See \`pointNames\`.`);
       return found;
     },
 
@@ -162,7 +162,7 @@ export function createApi(home) {
       /** @type {Record<string, string[][]>} */
       const backends = /** @type {any} */ (packages)[member(Runtime, "runtime", runtime)] ?? { "": [] };
       const groups = backends[backend ?? ""];
-      if (!groups) throw new errors.BackendError(`${runtime} has no backend "${backend}".`);
+      if (!groups) throw new BackendError(`${runtime} has no backend "${backend}".`);
       const url = (/** @type {string} */ file) => {
         const wanted = release ? file.replace(/@\d[^/]*/, `@${release}`) : file;
         return (settings.cdn ?? (wanted === file ? new URL(base, home().here) : jsdelivr)) + wanted;
@@ -180,10 +180,10 @@ export function createApi(home) {
       } = Object(options);
       refuse(unknown, "configure. It takes `context`, `cdn` and `cacheLimit`");
       if (context !== "worker" && context !== "page") {
-        throw new errors.InputError(`\`context\` must be "worker" or "page", not ${JSON.stringify(context)}.`);
+        throw new InputError(`\`context\` must be "worker" or "page", not ${JSON.stringify(context)}.`);
       }
       if (cacheLimit !== undefined && cacheLimit !== null && !(Number.isFinite(cacheLimit) && cacheLimit >= 0)) {
-        throw new errors.InputError("`cacheLimit` must be a number of bytes, or null for no limit.");
+        throw new InputError("`cacheLimit` must be a number of bytes, or null for no limit.");
       }
       settings.cacheLimit = cacheLimit;
       settings.context = context;
@@ -222,11 +222,11 @@ function member(enumeration, kind, name) {
   if (found) return found;
   const [, ours] = Object.entries(ourTaskNames).find(([theirs]) => spelling(theirs) === spelling(name)) ?? [];
   const advice = ours && kind === "task" ? `Did you mean "${ours}"?` : `Choose one of ${values.join(", ")}.`;
-  throw new errors.InputError(`"${name}" is not a ${kind}. ${advice}`);
+  throw new InputError(`"${name}" is not a ${kind}. ${advice}`);
 }
 
 /** @type {(unknown: object, call: string) => void} */
 function refuse(unknown, call) {
   const [stranger] = Object.keys(unknown);
-  if (stranger) throw new errors.InputError(`\`${stranger}\` is not an option of ${call}.`);
+  if (stranger) throw new InputError(`\`${stranger}\` is not an option of ${call}.`);
 }

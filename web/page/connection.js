@@ -1,6 +1,6 @@
 /** The near end of a connection to Python: requests out, promises settled. */
 
-import * as errors from "../../tasklib/host/browser/errors.js";
+import { BackendError, InputError } from "../../tasklib/host/browser/errors.js";
 import { abortable } from "./abortable.js";
 import { Lifeline } from "./lifeline.js";
 import { importAfresh, runScript, startWorker } from "./scripts.js";
@@ -103,7 +103,7 @@ export class Connection {
 
   /** @param {string} reason */
   #died(reason) {
-    this.#fail(new errors.BackendError(`Python's worker died (${reason}). Call again, and it starts afresh.`));
+    this.#fail(new BackendError(`Python's worker died (${reason}). Call again, and it starts afresh.`));
   }
 
   /** @param {Error} failure */
@@ -123,6 +123,6 @@ export function asPlainData(copy) {
   try {
     return copy();
   } catch (cause) {
-    throw new errors.InputError(`An input or option is not plain data. ${cause}`, { cause });
+    throw new InputError(`An input or option is not plain data. ${cause}`, { cause });
   }
 }

@@ -1,6 +1,6 @@
 /** Putting Python's answers together again. tasklib/bridge/wire.py takes them apart. */
 
-import * as errors from "../../tasklib/host/browser/errors.js";
+import { errors, TasklibError } from "../../tasklib/host/browser/errors.js";
 
 /** @typedef {[step: "array" | "clamped" | "nested" | "rows" | "error", path: (string | number)[]]} Step */
 
@@ -49,6 +49,6 @@ function rowsOf(columns) {
 
 /** @param {{name: string, message: string}} error */
 export function revive({ name, message }) {
-  const kinds = /** @type {Record<string, typeof errors.TasklibError>} */ (errors);
-  return new (kinds[name] ?? errors.TasklibError)(message);
+  const kinds = /** @type {Record<string, typeof TasklibError>} */ (errors);
+  return new (kinds[name] ?? TasklibError)(message);
 }

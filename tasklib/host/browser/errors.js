@@ -21,3 +21,6 @@ export class InputError extends TasklibError {
 export class BackendError extends TasklibError {
   name = "BackendError";
 }
+
+/** By name. A bundler would build the same from `import *`, in more bytes. */
+export const errors = { TasklibError, DownloadError, ModelError, InputError, BackendError };
