@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import tasklib
-from tasklib.interpreter.tools import PACKAGE, WEB, esbuild
+from tasklib.interpreter.tools import PACKAGE, WEB, esbuild, terser
 from tasklib.vendoring.package import CORE, write_package
 from tasklib.vendoring.typings import typings
 
@@ -52,6 +52,7 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         sources = {"python": "web/worker/main.js", "tasklib": "tasklib.js", "sound": "web/page/hearing.js"}
         esbuild(*(f"{name}={work / path}" for name, path in sources.items()), *flags, *as_modules, "--minify")
         esbuild(f"tasklib={work}/web/page/script-tag.js", *flags, "--format=iife", "--minify")
+        terser(folder / "tasklib.js")
         # An app's bundler minifies this one, and needs the comments that keep it from following an `import()`.
         esbuild(f"{Path(CORE).stem}={work}/bundler.js", *flags, *as_modules)
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.
