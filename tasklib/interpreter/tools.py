@@ -19,6 +19,7 @@ NUMPY = "numpy==2.6.0"
 FLATBUFFERS = "flatbuffers==26.12.11"
 MICROPIP = "micropip==0.11.1"
 SCIKIT_IMAGE = "scikit-image==0.26.0"
+TERSER = "terser@5.51.4"
 
 _WHEEL_HASHES = {
     NUMPY: "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
@@ -28,7 +29,6 @@ _WHEEL_HASHES = {
 }
 
 _ESBUILD = "esbuild@0.28.2"
-_TERSER = "terser@5.51.4"
 
 
 def npm_package(spec: str) -> Path:
@@ -67,7 +67,7 @@ def esbuild(*arguments: object) -> None:
     npm.run("npm", "exec", "--yes", "--prefer-offline", "--", _ESBUILD, *arguments)
 
 
-def terser(script: Path) -> None:
-    """Minify a script once more, in place. Its shorter and more regular names gzip 3% smaller than esbuild's."""
-    flags = ("--compress", "passes=2", "--mangle", "--ecma", "2022", "--output", script)
-    npm.run("npm", "exec", "--yes", "--prefer-offline", "--", _TERSER, script, *flags)
+def terser(script: Path, out: Path) -> None:
+    """Minify a script once more. Its shorter and more regular names gzip 3% smaller than esbuild's."""
+    flags = ("--compress", "passes=2", "--mangle", "--ecma", "2022", "--output", out)
+    npm.run("npm", "exec", "--yes", "--prefer-offline", "--", TERSER, script, *flags)

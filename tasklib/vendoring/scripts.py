@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import tasklib
-from tasklib.interpreter.tools import PACKAGE, WEB, esbuild, terser
+from tasklib.interpreter.made import made_once
+from tasklib.interpreter.tools import PACKAGE, TERSER, WEB, esbuild, terser
 from tasklib.vendoring.package import CORE, write_package
 from tasklib.vendoring.typings import typings
 
@@ -52,7 +53,7 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         sources = {"python": "web/worker/main.js", "tasklib": "tasklib.js", "sound": "web/page/hearing.js"}
         esbuild(*(f"{name}={work / path}" for name, path in sources.items()), *flags, *as_modules, "--minify")
         esbuild(f"tasklib={work}/web/page/script-tag.js", *flags, "--format=iife", "--minify")
-        terser(folder / "tasklib.js")
+        _minify_further(folder / "tasklib.js")
         # An app's bundler minifies this one, and needs the comments that keep it from following an `import()`.
         esbuild(f"{Path(CORE).stem}={work}/bundler.js", *flags, *as_modules)
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.
@@ -64,6 +65,14 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         shutil.copyfile(WEB / "playground/index.html", folder / "index.html")
         sizes = {entry.name: entry.megabytes for entry in tasklib.list_models() if entry.megabytes}
         (folder / "playground/sizes.json").write_text(json.dumps(sizes))
+
+
+def _minify_further(script: Path) -> None:
+    """That takes seconds, and the script tag is the same in most folders."""
+    made = made_once(
+        "script-tag", [TERSER.encode(), script.read_bytes()], lambda out: terser(script, out / script.name)
+    )
+    shutil.copyfile(made / script.name, script)
 
 
 def _exported() -> list[str]:
