@@ -12,7 +12,8 @@ Reference = str | os.PathLike[str]
 
 
 def is_url(location: str) -> bool:
-    return re.match(r"(https?://|blob:|data:)", location, re.IGNORECASE) is not None
+    """A browser extension's own files have such addresses as chrome-extension://id/name."""
+    return re.match(r"(https?://|[a-z-]+-extension://|blob:|data:)", location, re.IGNORECASE) is not None
 
 
 def is_folder(location: str) -> bool:
