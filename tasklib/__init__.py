@@ -73,7 +73,7 @@ if TYPE_CHECKING:
     )
     from tasklib.runtimes.packages import dependency_packages
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Answer",

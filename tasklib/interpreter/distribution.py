@@ -56,7 +56,8 @@ def _copy_slim(source: Path, target: Path) -> None:
 
 def _lock_row(path: Path) -> dict[str, object]:
     """Describe a wheel as Pyodide's lock file does."""
-    name, version, *_ = path.name.split("-")
+    stem, version, *_ = path.name.split("-")
+    name = "tasklib" if stem == "tasklib_ml" else stem  # A page loads it by the name that it imports.
     return {
         "name": name,
         "version": version,

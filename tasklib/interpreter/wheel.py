@@ -15,10 +15,10 @@ _FILE_PERMISSIONS = 0o644 << 16  # A zip entry keeps its Unix mode in the upper 
 
 def write_wheel(folder: Path) -> Path:
     """Write the wheel and return its path. The same sources give the same bytes, so its bytecode can be cached."""
-    stem = f"tasklib-{tasklib.__version__}"
+    stem = f"tasklib_ml-{tasklib.__version__}"
     content = _files_under(PACKAGE, "tasklib") | _files_under(WEB, "tasklib/vendoring/web")
     for name in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
-        content[f"{stem}.dist-info/{name}"] = (distribution("tasklib").read_text(name) or "").encode()
+        content[f"{stem}.dist-info/{name}"] = (distribution("tasklib-ml").read_text(name) or "").encode()
     record = f"{stem}.dist-info/RECORD"
     rows = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in content.items()]
     content[record] = "".join([*rows, f"{record},,\n"]).encode()
