@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Self
 
 from tasklib.core.errors import InputError, listed
+from tasklib.core.hub_names import OUR_TASK_NAMES
 
 
 class _Named(StrEnum):
@@ -13,7 +14,9 @@ class _Named(StrEnum):
         for member in cls:
             if _letters(member) == _letters(value):
                 return member
-        raise InputError(f"{value!r} is not a {cls.__name__.lower()}. Choose {listed(cls, 'or')}.")
+        meant = [ours for theirs, ours in OUR_TASK_NAMES.items() if _letters(theirs) == _letters(value)]
+        advice = f"Did you mean `{meant[0]}`?" if meant and cls is Task else f"Choose {listed(cls, 'or')}."
+        raise InputError(f"{value!r} is not a {cls.__name__.lower()}. {advice}")
 
 
 def _letters(name: object) -> str:
