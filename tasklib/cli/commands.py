@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from tasklib.cli.inspection import describe_file
 from tasklib.cli.terminal import clear_bar, printable, show_bar
 from tasklib.host.native import cache
 from tasklib.vendoring.folder import vendor
+from tasklib.vendoring.hosts import size_warnings
 from tasklib.vendoring.server import serve
 
 
@@ -76,6 +78,8 @@ async def _vendor(arguments: argparse.Namespace) -> None:
     clear_bar()
     size = sum(path.stat().st_size for path in arguments.out.rglob("*") if path.is_file())
     print(f"Wrote {arguments.out} ({size / 1e6:.0f} MB). A page needs only its tasklib.js.")
+    for warning in size_warnings(arguments.out):
+        print(f"Warning: {warning}", file=sys.stderr)
 
 
 def _serve(arguments: argparse.Namespace) -> None:

@@ -67,3 +67,9 @@ def test_a_name_in_several_tasks_is_enough_where_they_share_its_files():
     assert select(["BlazePose"]) == select(["PoseLandmarks.BlazePose.TFLite"])
     with pytest.raises(InputError, match="'DistilBert' is in several tasks"):
         select(["DistilBert"])
+
+
+def test_a_file_that_static_hosts_refuse_gets_a_warning(folder, capsys):
+    assert main(["vendor", str(folder), "ONNX"]) == 0
+    [warning] = [line for line in capsys.readouterr().err.splitlines() if line.startswith("Warning")]
+    assert "ort-wasm-simd-threaded.asyncify.wasm is 27.4 MiB" in warning
