@@ -2,7 +2,8 @@
 
 import { changeBackground, stencilOf } from "./background.js";
 import { InputError } from "./errors.js";
-import { canvas, Picture } from "./pictures.js";
+import { fitted } from "./fitting.js";
+import { canvas, Picture, withinCanvas } from "./pictures.js";
 
 /**
  * @import {Mask} from "./background.js"
@@ -43,10 +44,12 @@ export function paint(context, result, shapes, source, options = {}) {
   if (typeof hide === "string" && hide !== "blur" && hide !== "pixelate") checkColor(context, hide, "hide");
   if (hide && !result.objects) throw new InputError("`hide` needs a result with objects.");
   if (source && source !== context.canvas) {
-    const { width, height } = new Picture(source);
+    const picture = new Picture(source);
+    const [width, height] = withinCanvas(picture.width, picture.height);
     Object.assign(context.canvas, { width, height });
     context.drawImage(source, 0, 0, width, height);
   }
+  result = fitted(result, context.canvas);
   if (hide) {
     for (const { boundingBox } of result.objects) cover(context, boundingBox, hide);
     for (const box of result.lostBoxes ?? []) cover(context, box, hide);

@@ -1,0 +1,22 @@
+"""Drawing on a photo that is larger than iOS lets a canvas be."""
+
+from tests.support import goldens
+from tests.support.scripts import Scripts
+
+scripts = Scripts(__file__)
+
+
+def test_the_canvas_gets_16_megapixels_and_the_box_lies_on_the_face(page):
+    drawn = page.run(scripts.drawLargePhoto, scale=9)
+    assert 15.9e6 < drawn["width"] * drawn["height"] <= 16e6
+    for box in drawn["boxes"]:
+        face = [(227 - 47) * drawn["width"] / 512, (130 - 47) * drawn["width"] / 512, *[94 * drawn["width"] / 512] * 2]
+        assert goldens.iou(goldens.box_of({"boundingBox": box}), face) >= goldens.BOX_IOU
+
+
+def test_a_mask_shrinks_with_the_picture(page):
+    assert page.run(scripts.removeLargeBackground, side=4400) == [0, 255]
+
+
+def test_what_is_hidden_is_the_face(page):
+    assert page.run(scripts.hideInLargePhoto, scale=9, x=227 / 512, y=130 / 512, margin=0.08) == [[0, 0, 255, 255]] * 2
