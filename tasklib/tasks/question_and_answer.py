@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tasklib.core.errors import InputError
+from tasklib.core.recipe import Recipe
 from tasklib.core.tensors import Array
 from tasklib.processing.activation import check_numbers
 from tasklib.processing.network import wrong_task_error
@@ -19,6 +20,8 @@ from tasklib.tasks.pipeline import Part, Pipeline
 # These are in tokens, and are what BERT was trained with on SQuAD.
 _WINDOW = 384
 _LONGEST_ANSWER = 30
+_PROBE = "The ferry leaves at nine."
+_ANSWERED, _UNANSWERED = "When does the ferry leave?", "Who painted the church?"
 
 
 class QuestionAnswerer(Pipeline[AnswerResult]):
@@ -40,6 +43,18 @@ class QuestionAnswerer(Pipeline[AnswerResult]):
         self._tokenizer = tokenizer
         self._legibility = Legibility(tokenizer)
         self._feed = TokenFeed(signature, self.recipe, tokenizer.padding, _WINDOW)
+
+    async def prepare(self) -> None:
+        """No file says whether a model has learnt to give no answer, as on SQuAD 2, so it is asked."""
+        if "allow_none" not in self.recipe.defaults:
+            has_learnt = await self._declines(_UNANSWERED) and not await self._declines(_ANSWERED)
+            self.recipe |= Recipe(defaults={"allow_none": has_learnt})
+
+    async def _declines(self, question: str) -> bool:
+        asked, ids = ([token_id for token_id, _, _ in self._tokenizer.encode(text)] for text in (question, _PROBE))
+        lead = [*self._tokenizer.start, *asked[: self._feed.length // 2], *self._tokenizer.between]
+        _, scores, none_score = await self._best_spans(lead, ids)
+        return bool(none_score > scores.max())
 
     async def predict(
         self, question: str, context: str, *, max_results: int | None, score_threshold: float, allow_none: bool
