@@ -21,7 +21,6 @@ from tasklib.downloads.pins import pinned_hash
 from tasklib.host import host
 from tasklib.host.interface import OnProgress
 from tasklib.loading.sources import Source, read_file, read_model
-from tasklib.results import Result
 from tasklib.vendoring.selection import variants_called
 
 _RUN_ON_CPYTHON = (Runtime.TFLITE, Runtime.ONNX)
@@ -115,14 +114,12 @@ def _in_a_word(error: TasklibError) -> str:
 
 
 async def _run_here(entry: Entry[Any], earlier: Load, photos: Path) -> dict[str, Any] | TasklibError:
-    sample = samples.sample_for(entry)
     try:
         runner, _ = await load_runner(entry, None, {}, earlier.settings, earlier.files)
         async with Model(runner) as model:
-            result: Result = await model.predict(*sample.inputs(f"{photos}/"), **sample.options)
+            return await samples.answer_of(model, samples.sample_for(entry), photos)
     except TasklibError as error:
         return error
-    return result.to_dict()
 
 
 async def _run_in_browser(by_entry: Sequence[Sequence[Finding]], on_progress: OnProgress, photos: Path) -> None:

@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
+from tasklib.api.model import Model
 from tasklib.catalog.entry import Entry
 from tasklib.core.enums import Task
+from tasklib.results import Result
 from tasklib.vendoring.samples import HAND, SPEECH, write_samples
 
 Found = Mapping[str, Any]
 
 _SMALL_PHOTO = "face.png"
+_GREY_CAT = "grey-cat.png"
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,14 @@ class Sample:
     """A sample photo or sound."""
     texts: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    others: tuple[str, ...] = ()
+    """An embedder's input is judged beside a like one and an unlike one. Their results come under "others"."""
 
     def inputs(self, photos: str) -> list[str]:
         return [photos + self.file] if self.file else list(self.texts)
+
+    def other_inputs(self, photos: str) -> list[str]:
+        return [photos + other if self.file else other for other in self.others]
 
 
 def _best_is(key: str, *names: str) -> Callable[[Found, Path], bool]:
@@ -52,9 +60,10 @@ def _says(label: str) -> Callable[[Found, Path], bool]:
     return lambda result, _: result["sentimentLabels"].get(label, {}).get("result") is True
 
 
-def _has_length_one(result: Found, _: Path) -> bool:
-    """One embedding alone can show no more than that the model runs."""
-    return math.isclose(math.hypot(*result["embedding"]), 1, abs_tol=1e-3)
+def _goes_by_meaning(result: Found, _: Path) -> bool:
+    """The unlike input shares the words or the colours, so a network that has learnt nothing finds it the nearer."""
+    like, unlike = (np.dot(result["embedding"], other["embedding"]) for other in result["others"])
+    return bool(like > unlike + 0.1)
 
 
 def _marks_the_astronaut(result: Found, _: Path) -> bool:
@@ -95,8 +104,15 @@ _SAMPLES: dict[str, Sample] = {
     Task.FACE_LANDMARKS: Sample("a nose", _has_point("nose_tip", (224, 131)), "astronaut.png"),
     Task.POSE_LANDMARKS: Sample("a nose", _has_point("nose", (224, 131)), "astronaut.png"),
     Task.HAND_LANDMARKS: Sample("a hand", _best_is("objects", "left", "right"), HAND),
-    Task.TEXT_EMBEDDING: Sample("an embedding", _has_length_one, texts=("My parcel has not come.",)),
-    Task.IMAGE_EMBEDDING: Sample("an embedding", _has_length_one, "chelsea.png"),
+    Task.TEXT_EMBEDDING: Sample(
+        "that a parcel is like a package",
+        _goes_by_meaning,
+        texts=("My parcel has not come.",),
+        others=("The package is still undelivered.", "My tooth has not hurt."),
+    ),
+    Task.IMAGE_EMBEDDING: Sample(
+        "that a cat is like itself in grey", _goes_by_meaning, "chelsea.png", others=(_GREY_CAT, "coffee.png")
+    ),
     Task.ENTITY_RECOGNITION: Sample("a place", _best_is("entities", "LOC"), texts=("It rained in Berlin.",)),
     Task.AUDIO_CLASSIFICATION: Sample("speech", _best_is("classes", "Speech"), SPEECH),
     Task.SPEECH_RECOGNITION: Sample("its words", lambda result, _: "fellow Americans" in result["text"], SPEECH),
@@ -115,3 +131,11 @@ def write_photos(folder: Path, entries: Iterable[Entry[Any]]) -> None:
     if any(sample_for(entry).file for entry in entries):
         write_samples(folder)
         Image.open(folder / "astronaut.png").crop((180, 80, 276, 176)).resize((48, 48)).save(folder / _SMALL_PHOTO)
+        ImageOps.mirror(Image.open(folder / "chelsea.png").convert("L")).save(folder / _GREY_CAT)
+
+
+async def answer_of(model: Model[Any], sample: Sample, photos: Path) -> dict[str, Any]:
+    """Run a sample on CPython."""
+    result: Result = await model.predict(*sample.inputs(f"{photos}/"), **sample.options)
+    others = [(await model.predict(other)).to_dict() for other in sample.other_inputs(f"{photos}/")]
+    return result.to_dict() | {"others": others}

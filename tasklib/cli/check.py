@@ -7,7 +7,7 @@ import tasklib
 from tasklib.checking import Finding, check
 from tasklib.cli.terminal import clear_bar, exit_code, printable, show_bar
 
-_HOST_WIDTH = len("storage.googleapis.com")
+_HOST_WIDTH = len("raw.githubusercontent.com")
 _FILES_WIDTH = len("unreachable")
 
 
