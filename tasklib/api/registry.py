@@ -1,10 +1,12 @@
 """Finding entries of the catalog by task, runtime and name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
+from urllib.parse import urlsplit
 
 from tasklib import catalog as _catalog  # noqa: F401 (importing it fills ENTRIES)
+from tasklib.api.fallback import load_either
 from tasklib.api.model import Model
 from tasklib.api.runner import Runner
 from tasklib.catalog.entry import ENTRIES, Entry
@@ -13,10 +15,10 @@ from tasklib.core.errors import DownloadError, InputError, ModelError, listed, n
 from tasklib.core.locations import Reference, describe
 from tasklib.core.settings import Settings, current_settings
 from tasklib.downloads.failures import ABSENT
-from tasklib.downloads.load import Files, Load
-from tasklib.host import host
-from tasklib.loading.pipelines import Plan, check_load_options, load_pipeline
-from tasklib.loading.sources import SUFFIXES, holds_model
+from tasklib.downloads.load import Files
+from tasklib.host import IN_BROWSER, host
+from tasklib.loading.pipelines import Plan, check_load_options
+from tasklib.loading.sources import SUFFIXES, Source, holds_model
 from tasklib.options import EntryOptions
 
 
@@ -72,35 +74,44 @@ async def load_runner(
     """Also return the files that were read. Given as `earlier`, they load the very same model again."""
     if folder := host.as_folder(options.get("model")):
         options, earlier = {**options, "model": folder}, None  # Those files are still there to be read.
-    plan = _plan(task, host.as_folder(name) or name, dict(options), settings)
-    load = Load(settings, plan.options, earlier=earlier)
+    plan, checkpoint = _plans(task, host.as_folder(name) or name, dict(options), settings)
     try:
-        return Runner(await load_pipeline(plan, load), load.claim, load.timeout), load.files
+        pipeline, load = await load_either(plan, checkpoint, settings, earlier)
     except (DownloadError, ModelError) as error:
-        # The host of a single-page app sends its page for any name.
-        is_missing = error.status in ABSENT if isinstance(error, DownloadError) else "web page" in str(error)
-        if is_missing and not plan.mirrors and (hint := _nearest_built_in(plan.task, plan.options.get("model"))):
+        if hint := _hint(error, plan, settings):
             error.args = (f"{error} {hint}",)
         raise
+    return Runner(pipeline, load.claim, load.timeout), load.files
 
 
-def _plan(task: Entry[Any] | Task | str, name: object, options: dict[str, Any], settings: Settings) -> Plan:
+def _plans(
+    task: Entry[Any] | Task | str, name: object, options: dict[str, Any], settings: Settings
+) -> tuple[Plan, Plan | None]:
+    """Also return the plan for the same model's checkpoint, if the caller has left open which of the two it is."""
     chosen = Runtime(runtime) if (runtime := options.pop("runtime", None)) else None
     if isinstance(task, Entry):
         if chosen not in (None, task.runtime):
             raise InputError(f"{task.name} has its `runtime` already. Leave that out.")
-        return task._plan(options if name is None else _with_model(options, name), settings)
+        return task._plan(options if name is None else _with_model(options, name), settings), None
     task = Task(task)
     if name is None:
         name = options.pop("model", None)
     named = built_in(task, name)
-    for entry in named:
-        if chosen in (None, entry.runtime):
-            return entry._plan(options, settings)
+    if entries := [entry for entry in named if chosen in (None, entry.runtime)]:
+        plan, checkpoint = entries[0]._plan(options, settings), _checkpoint_among(entries, options)
+        return plan, checkpoint._plan(options, settings) if checkpoint else None
     if named:
         runtimes = listed(dict.fromkeys(entry.runtime for entry in named), "or")
         raise InputError(f"That model is not built in for {chosen}. Choose {runtimes}, or pass `model`.")
-    return Plan(task, chosen, check_load_options(task, chosen, _with_model(options, name), {}))
+    return Plan(task, chosen, check_load_options(task, chosen, _with_model(options, name), {})), None
+
+
+def _checkpoint_among(entries: Sequence[Entry[Any]], options: Mapping[str, Any]) -> Entry[Any] | None:
+    first, *others = entries
+    names_a_file = any(options.get(name) is not None for name in ("model", "file", "sha256", *first._choices()))
+    if names_a_file or options.get("backend") not in (None, "wasm", "cpu"):
+        return None
+    return next((it for it in others if it._is_built and spellings_of(it)[0] == spellings_of(first)[0]), None)
 
 
 def _with_model(options: Mapping[str, Any], model: object) -> dict[str, Any]:
@@ -141,6 +152,29 @@ def _is_own_model(name: str) -> bool:
 
 def _is_spelled_as_in_the_index(name: str) -> bool:
     return any(name in spellings_of(entry) for entry in ENTRIES)
+
+
+def _hint(error: DownloadError | ModelError, plan: Plan, settings: Settings) -> str | None:
+    if "model" in plan.options:
+        # The host of a single-page app sends its page for any name.
+        is_missing = error.status in ABSENT if isinstance(error, DownloadError) else "web page" in str(error)
+        return _nearest_built_in(plan.task, plan.options["model"]) if is_missing and not plan.mirrors else None
+    if isinstance(error, DownloadError) and plan.mirrors and (failed := _host_of(plan.mirrors[0], settings)):
+        return _on_other_hosts(plan.task, failed, settings) if failed in str(error) else None
+    return None
+
+
+def _host_of(source: Source, settings: Settings) -> str:
+    return urlsplit(source.address(settings)).netloc
+
+
+def _on_other_hosts(task: Task, failed: str, settings: Settings) -> str | None:
+    offers: dict[str, str] = {}
+    for entry in built_in(task, None):
+        can_run = IN_BROWSER or entry.runtime in (Runtime.TFLITE, Runtime.ONNX)
+        if can_run and (its_host := _host_of(entry._variants[0].sources(settings)[0], settings)) != failed:
+            offers.setdefault(spellings_of(entry)[0], f"`{spellings_of(entry)[1]}` ({its_host or 'this machine'})")
+    return f"Or try a `model` from another host: {listed(offers.values(), 'or')}." if offers else None
 
 
 def _nearest_built_in(task: Task, location: object) -> str | None:

@@ -99,6 +99,10 @@ class Entry(Generic[R_co]):
         sources, parts = variant.sources(settings), variant.part_sources(settings)
         return Plan(self.task, self.runtime, checked, sources, parts, recipe, scripts)
 
+    @property
+    def _is_built(self) -> bool:
+        return any(isinstance(it, Source) and it.is_checkpoint for each in self._variants for it in each.mirrors)
+
     def _choices(self) -> dict[str, Option]:
         """The options that pick a variant, each with the values that are published."""
         choices = {}
@@ -117,6 +121,11 @@ class Entry(Generic[R_co]):
             return self._variants[0]
         wanted = listed(f"`{name}` {value}" for name, value in chosen.items())
         raise InputError(f"{self.name} is not published with {wanted}. Leave one of them out.")
+
+
+def built(export: Entry[R_co], checkpoint: Sequence[Variant], *, megabytes: float) -> Entry[R_co]:
+    """The same model as an export, built from its checkpoint."""
+    return replace(export, _variants=checkpoint, megabytes=megabytes)
 
 
 ENTRIES: list[Entry[Any]] = []

@@ -2,9 +2,19 @@
 
 import numpy as np
 
-from tasklib.catalog.entry import Entry, Variant, index
+from tasklib.catalog.entry import Entry, Variant, built, index
 from tasklib.catalog.landmarks import BLAZEPOSE
-from tasklib.catalog.publishers import GOOGLE_STORAGE, OWN_MODEL, TF_HUB, TFJS_MODELS, mediapipe_variant, single_variant
+from tasklib.catalog.publishers import (
+    GOOGLE_STORAGE,
+    OWN_MODEL,
+    TF_HUB,
+    TFJS_MODELS,
+    checkpoint,
+    export,
+    mediapipe_variant,
+    single_variant,
+    with_github_copy,
+)
 from tasklib.core.enums import Task
 from tasklib.core.geometry import cell_centres
 from tasklib.core.recipe import Anchors, BoxRecipe, PictureRecipe, Recipe, ScoreRecipe
@@ -95,6 +105,21 @@ _DEEPLAB = mediapipe_variant(
 class ImageClassification:
     """What is this a picture of?"""
 
+    class EfficientNet:
+        TFLite = MediaPipe = Entry[ClassificationResult](
+            "EfficientNet-Lite0: the 1,000 classes of ImageNet",
+            [
+                mediapipe_variant(
+                    "image_classifier/efficientnet_lite0/float32/1/efficientnet_lite0.tflite",
+                    "ImageClassifier-EfficientNet-Lite0",
+                    "a41ac2f251fb8f9e1f0d8cc12eea427d1c379cbc",
+                    "efficientnet_lite0_float32.tflite",
+                    "6c7ab0a6e5dcbf38a8c33b960996a55a3b4300b36a018c4545801de3a3c8bde0",
+                )
+            ],
+            megabytes=19,
+        )
+
     class MobileNet:
         TFLite = Entry[ClassificationResult](
             "MobileNet: the 1,000 classes of ImageNet",
@@ -105,9 +130,12 @@ class ImageClassification:
                 _mobilenet_tflite(
                     1,
                     "0.25",
-                    Source(
-                        f"{_VISION}/mobilenet_v1_0.25_224_1_metadata_1.tflite?generation=1782184945157232",
-                        "348cc1221740b9fe1f609c964eff5bf09650bda76341c30aa27800b3da6171f4",
+                    *with_github_copy(
+                        Source(
+                            f"{_VISION}/mobilenet_v1_0.25_224_1_metadata_1.tflite?generation=1782184945157232",
+                            "348cc1221740b9fe1f609c964eff5bf09650bda76341c30aa27800b3da6171f4",
+                        ),
+                        "vision/mobilenet_v1_0.25_224_1_metadata_1.tflite",
                     ),
                 ),
                 _mobilenet_tflite(
@@ -144,19 +172,26 @@ class ImageClassification:
             megabytes=17,
         )
 
-    class EfficientNet:
-        TFLite = MediaPipe = Entry[ClassificationResult](
-            "EfficientNet-Lite0: the 1,000 classes of ImageNet",
-            [
-                mediapipe_variant(
-                    "image_classifier/efficientnet_lite0/float32/1/efficientnet_lite0.tflite",
-                    "ImageClassifier-EfficientNet-Lite0",
-                    "a41ac2f251fb8f9e1f0d8cc12eea427d1c379cbc",
-                    "efficientnet_lite0_float32.tflite",
-                    "6c7ab0a6e5dcbf38a8c33b960996a55a3b4300b36a018c4545801de3a3c8bde0",
-                )
-            ],
-            megabytes=19,
+    class ResNet50:
+        TFLite = Entry[ClassificationResult](
+            "ResNet-50: the 1,000 classes of ImageNet",
+            checkpoint(
+                "microsoft/resnet-50",
+                "34c2154c194f829b11125337b98c8f5f9965ff19",
+                "9c6061af1f450bb0847e529fd742aa5066017be379c71bbf5546b198e5b13a1e",
+            ),
+            megabytes=103,
+        )
+
+    class ViT:
+        TFLite = Entry[ClassificationResult](
+            "ViT: the 1,000 classes of ImageNet",
+            checkpoint(
+                "google/vit-base-patch16-224",
+                "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3",
+                "1cea07110a4a47edc51420b2dda6f3b8b58e7256e8f44b4ea6aa9696162ccb5d",
+            ),
+            megabytes=346,
         )
 
     class CustomModel:
@@ -171,9 +206,12 @@ class ObjectDetection:
         TFLite = Entry[DetectionResult](
             "SSD MobileNet: the 80 kinds of object in COCO",
             single_variant(
-                Source(
-                    f"{_VISION}/coco_ssd_mobilenet_v1_1.0_quant_2018_06_29.tflite?generation=1782184535239215",
-                    "61d598093ed03ed41aa47c3a39a28ac01e960d6a810a5419b9a5016a1e9c469b",
+                *with_github_copy(
+                    Source(
+                        f"{_VISION}/coco_ssd_mobilenet_v1_1.0_quant_2018_06_29.tflite?generation=1782184535239215",
+                        "61d598093ed03ed41aa47c3a39a28ac01e960d6a810a5419b9a5016a1e9c469b",
+                    ),
+                    "vision/coco_ssd_mobilenet_v1_1.0_quant_2018_06_29.tflite",
                 )
             ),
             megabytes=4.2,
@@ -223,6 +261,17 @@ class ObjectDetection:
             megabytes=4.6,
         )
 
+    class Detr:
+        TFLite = Entry[DetectionResult](
+            "DETR: the 80 kinds of object in COCO",
+            checkpoint(
+                "facebook/detr-resnet-50",
+                "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+                "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
+            ),
+            megabytes=167,
+        )
+
     class CustomModel:
         TFLite = TFJS = MediaPipe = ONNX = Remote = Entry[DetectionResult](OWN_MODEL)
 
@@ -235,9 +284,12 @@ class ImageSegmentation:
         TFLite = Entry[SegmentationResult](
             "DeepLab v3: the 20 kinds of object in Pascal VOC",
             single_variant(
-                Source(
-                    f"{_ASSETS}/deeplabv3.tflite?generation=1661875711618421",
-                    "9711334db2b01d5894feb8ed0f5cb3e97d125b8d229f8d8692f625801818f5ef",
+                *with_github_copy(
+                    Source(
+                        f"{_ASSETS}/deeplabv3.tflite?generation=1661875711618421",
+                        "9711334db2b01d5894feb8ed0f5cb3e97d125b8d229f8d8692f625801818f5ef",
+                    ),
+                    "vision/deeplabv3.tflite",
                 ),
                 *_DEEPLAB.mirrors,
             ),
@@ -316,8 +368,24 @@ class ImageEmbedding:
     class DinoV2:
         ONNX = Entry[EmbeddingResult](
             "DINOv2 small in int8: 384 numbers",
-            single_variant(Source("hf:Xenova/dinov2-small@main", file="onnx/model_quantized.onnx")),
+            single_variant(
+                export(
+                    "Xenova/dinov2-small",
+                    "c2bb04a51fab207c420665f1946016107bffc701",
+                    "3afdc8bc63b50558d6e5770f5b799bb82455c2311183a2de43803f343a29d917",
+                    once_at=("main",),
+                )
+            ),
             megabytes=24,
+        )
+        TFLite = built(
+            ONNX,
+            checkpoint(
+                "facebook/dinov2-small",
+                "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+                "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+            ),
+            megabytes=88,
         )
 
     class MobileNetV3:

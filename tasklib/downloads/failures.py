@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from tasklib.core.errors import DownloadError
@@ -60,6 +60,12 @@ def refused(url: str, response: Response, *, is_on_hub: bool = False) -> Downloa
     else:
         advice = "Check the address."
     return DownloadError(f"Could not download {url}: HTTP {status}. {advice}", status=status)
+
+
+def all_failed(failures: Sequence[DownloadError]) -> DownloadError:
+    """Join the failures of a file's mirrors. It is absent only if each of them has said so."""
+    unsure = [failure for failure in failures if failure.status not in ABSENT]
+    return DownloadError(" ".join(map(str, failures)), status=(unsure or failures)[0].status)
 
 
 def unreadable(path: str, error: Exception) -> DownloadError:

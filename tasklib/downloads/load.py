@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable, Mapping
+from copy import copy as shallow_copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from tasklib.core.web_pages import is_web_page
 from tasklib.downloads.eviction import trim
 from tasklib.downloads.failures import unreadable
 from tasklib.downloads.pins import pinned_hash
-from tasklib.downloads.policy import Download, Wanted
+from tasklib.downloads.policy import Download, Wanted, from_cache
 from tasklib.downloads.sharing import Shared
 from tasklib.host import IN_BROWSER, host
 from tasklib.host.interface import OnProgress, Progress, Request, Stored, verify
@@ -57,6 +58,7 @@ class Load:
         self._on_progress: OnProgress | None = options.get("on_progress")
         self._credentials = _credentials(settings, options)
         self._earlier, self._cached = earlier, cached
+        self._is_offline = False
         self._downloads: dict[str, Download] = {}
 
     async def read(self, source: Reference | Content, sha256: str | None = None) -> Content:
@@ -93,6 +95,8 @@ class Load:
         key = f"{_as_url(source)}#{kind}"
         if self._earlier and key in self._earlier:
             return self._earlier[key]
+        if host.resolve(key)[1]:  # A vendored folder has it, ready made.
+            return await self.read(key)
         is_cached = self._cached and not source.startswith("blob:")
         copy = await host.stored(key) if is_cached else None
         data, validator = await make(copy)
@@ -102,6 +106,12 @@ class Load:
             self.claim.keys.add(key)
         self.files[key] = data
         return data
+
+    def offline(self) -> Self:
+        """Return this load as one that asks only the cache."""
+        twin = shallow_copy(self)
+        twin._is_offline = True
+        return twin
 
     def report(self, location: str, loaded: int, total: int | None) -> None:
         if self._on_progress:
@@ -153,7 +163,7 @@ class Load:
         report = partial(self.report, location)
         download = self._downloads.get(wanted.key)
         if download is None or download.data is None:
-            download = await self._shared.obtain(wanted, report)
+            download = await (from_cache(wanted) if self._is_offline else self._shared.obtain(wanted, report))
         key = wanted.request.url if download.data is None else wanted.key
         self._downloads[key] = download
         if wanted.cached:

@@ -86,6 +86,14 @@ async def obtain(wanted: Wanted, on_bytes: OnBytes) -> Download:
     return Download(response.body)  # Whoever reads it will say that it is a web page.
 
 
+async def from_cache(wanted: Wanted) -> Download:
+    """Get a file, or its recorded absence, with no request."""
+    entry = await host.stored(wanted.key) if wanted.cached else None
+    if entry is None or not (len(entry.data) or wanted.request.optional):
+        raise DownloadError(f"{wanted.request.url} is not in the cache.")
+    return Download(entry.data if len(entry.data) else None)
+
+
 async def with_retries(
     attempt: Callable[[], Awaitable[Response]],
     request: Request,

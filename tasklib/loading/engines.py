@@ -95,9 +95,9 @@ def _sources(mirrors: Sequence[Source], options: Mapping[str, Any]) -> list[Sour
         mirrors = [Source(options["model"])]
     if not mirrors:
         raise InputError("There is no built-in file to load. Pass `model`: a URL, a path or bytes.")
-    overrides = {name: options[name] for name in ("sha256", "file") if name in options}
-    if "file" in overrides:  # The catalog's hash is that of another file.
-        overrides.setdefault("sha256", None)
+    overrides: dict[str, Any] = {name: options[name] for name in ("sha256", "file") if name in options}
+    if overrides:  # What the catalog knows is of another file.
+        overrides = {"sha256": None, "once_at": ()} | overrides
     return [replace(source, **overrides) for source in mirrors]
 
 

@@ -1,6 +1,7 @@
 """Getting a model's files: from a file or a folder, and from the first mirror that has them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +14,7 @@ from tasklib.core.errors import DownloadError, ModelError, blaming
 from tasklib.core.locations import Reference, beside, describe, file_name, is_folder, is_url, within
 from tasklib.core.recipe import Recipe
 from tasklib.core.settings import Settings
+from tasklib.downloads.failures import all_failed
 from tasklib.downloads.load import Load, locate
 from tasklib.formats import custom_vision, onnx, teachable_machine, tfjs, ultralytics
 from tasklib.formats.labels import parse_labels
@@ -57,6 +59,12 @@ class Source:
     """Whether the settings in its folder are about it. They are about only the first of several networks."""
     needs_tokenizer: bool = False
     """Whether a text model must have one, since the caller gives none."""
+    once_at: tuple[str, ...] = ()
+    """Where earlier releases took it from, with no hash. As a last resort, the cache is asked for those."""
+
+    @property
+    def is_checkpoint(self) -> bool:
+        return (self.file or "").endswith(_CHECKPOINT_FILES)
 
     @property
     def name(self) -> str:
@@ -84,10 +92,11 @@ async def read_model(mirrors: Sequence[Source], load: Load, wanted: Runtime | No
         try:
             return await _read(source, load, wanted)
         except DownloadError as error:
-            if len(mirrors) == 1:
-                raise
-            failures.append(str(error))
-    raise DownloadError(" ".join(failures))
+            failures.append(error)
+    for location in mirrors[0].once_at:
+        with suppress(DownloadError):
+            return await _read(replace(mirrors[0], location=location, sha256=None), load.offline(), wanted)
+    raise all_failed(failures) if failures[1:] else failures[0]
 
 
 async def _read(source: Source, load: Load, wanted: Runtime | None) -> ModelFile:
@@ -119,7 +128,7 @@ async def _read_folder(source: Source, load: Load, wanted: Runtime | None) -> Mo
     folder = source.address(load.settings)
 
     async def network() -> ModelFile | None:
-        if source.file and source.file.endswith(_CHECKPOINT_FILES):
+        if source.is_checkpoint:
             return None
         read = load.read if source.file else load.read_if_there
         for name in [source.file] if source.file else _candidates(folder, source.part, wanted):

@@ -90,7 +90,8 @@ async def _write_models(folder: Path, selection: Selection, on_progress: OnProgr
     def redirect(url: str) -> str:
         published = hub.without_mirror(url, settings)
         parts = urlsplit(published)
-        return moved.setdefault(published, f"models/{parts.hostname}{parts.path}")
+        made = f".{parts.fragment}" if parts.fragment else ""  # A checkpoint is vendored as the built model.
+        return moved.setdefault(published, f"models/{parts.hostname}{parts.path}{made}")
 
     for variant in selection.variants:
         downloads = await published_files(variant, settings, on_progress)

@@ -125,7 +125,9 @@ def _row(entry: Entry[Any]) -> dict[str, Any]:
 def _files(entry: Entry[Any], variant: Variant) -> list[dict[str, object]]:
     """List the files that a variant's load reads from its first mirror, starting with its network."""
     first = variant.mirrors[0]
-    listed: list[dict[str, object]] = [{**_network_file(first)}]
+    listed: list[dict[str, object]] = (
+        [] if entry._is_built else [{**_network_file(first)}]
+    )  # A checkpoint is never held whole.
     if isinstance(first, Source) and first.file:
         [*_, input_kind] = pipeline_class(entry.task).INPUTS.values()
         for name in hub.USUAL_FILES[input_kind]:

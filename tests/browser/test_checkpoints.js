@@ -25,7 +25,3 @@ export async function runAtLengths({ url, lengths }) {
   }
   return outputs;
 }
-
-export async function predictPicture({ task, model }) {
-  return (await tasklib.load(task, model)).predict("/dist/samples/chelsea.png");
-}

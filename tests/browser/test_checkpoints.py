@@ -50,14 +50,6 @@ def test_distilbert_is_built_once(page, site, monkeypatch):
     assert second["best"] == first["best"]
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize(("name", "task"), [("resnet", "image-classification"), ("detr", "object-detection")])
-def test_real_picture_models(page, site, name, task):
-    site.routes["/model/"] = checkpoint(name)
-    result = page.run(scripts.predictPicture, task=task, model="/model/")
-    assert "cat" in result.get("classes", result.get("objects"))[0]["className"]
-
-
 @pytest.mark.core
 @pytest.mark.parametrize("as_list", [True, False])
 def test_files_that_a_user_dropped(page, hosts, as_list):

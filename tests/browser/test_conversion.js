@@ -11,8 +11,8 @@ export async function embedAll({ texts }) {
   return results;
 }
 
-export async function multilingualSearch({ ours, desks, tickets }) {
-  const embedder = await tasklib.load("text-embedding", "Multilingual", ours);
+export async function multilingualSearch({ desks, tickets }) {
+  const embedder = await tasklib.load("text-embedding", "Multilingual");
   const index = new tasklib.Index(embedder);
   for (const [label, meaning] of Object.entries(desks)) await index.add([meaning].flat(), { label });
   const found = await Promise.all(tickets.map((ticket) => index.search(ticket)));
@@ -20,7 +20,7 @@ export async function multilingualSearch({ ours, desks, tickets }) {
   return found.map(({ matches }) => matches[0].label);
 }
 
-export async function answerOrNot({ pairs }) {
-  const model = await tasklib.load("question-and-answer", "/squad2/", { allowNone: true });
+export async function answerAll({ model: location, pairs }) {
+  const model = await tasklib.load("question-and-answer", location);
   return model.predictBatch(pairs).finally(() => model.close());
 }

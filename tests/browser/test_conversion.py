@@ -9,7 +9,7 @@ import pytest
 
 import tasklib
 from tests.support import goldens, matrix, references
-from tests.support.catalog import address_of
+from tests.support.catalog import on_the_hub
 from tests.support.cells import cells, check_cell
 from tests.support.scripts import Scripts
 from tests.support.texts import DESKS
@@ -87,7 +87,7 @@ async def on_both_hosts(warm, task, name):
 # These two tests come first, so that the later ones find every checkpoint converted. On a slow machine, one test
 # that converted them all would come near `faulthandler_timeout`.
 def test_models_of_text_are_converted_to_one_network():
-    names = ("squad", "sst2", "ner", "minilm", "multilingual")
+    names = ("squad", "sst2", "ner", "minilm")
     convert_together(names)
     for name in names:
         assert networks_of(name) in (["model_quantized.onnx"], ["model.onnx"])
@@ -109,14 +109,6 @@ async def test_classifiers_agree_with_transformers(warm, originals, task, name):
         ]
 
 
-async def test_the_sentiment_entry_on_our_own_export(publishers):
-    publishers.routes["huggingface.co/Xenova/distilbert-base-uncased-finetuned-sst-2-english/resolve/main/"] = (
-        converted("sst2")
-    )
-    results = await (await tasklib.SentimentDetection.DistilBert.ONNX.load()).predict_batch(REVIEWS)
-    assert [result.sentiment_labels["positive"].result for result in results] == [True, False, True, False]
-
-
 async def test_detr_agrees_with_transformers(warm, originals):
     [theirs] = originals["detr"]
     boxes = [(it["box"]["xmin"], it["box"]["ymin"], it["box"]["xmax"], it["box"]["ymax"]) for it in theirs]
@@ -129,15 +121,14 @@ async def test_detr_agrees_with_transformers(warm, originals):
         goldens.check_same_objects(result["objects"], expected)
 
 
-async def test_xquad_on_cpython_and_a_slice_in_the_browser(warm, data, publishers):
+async def test_xquad_on_cpython_and_a_slice_in_the_browser(warm, data):
     assert (converted("squad") / "onnx/model_quantized.onnx").exists()
-    publishers.routes["huggingface.co/Xenova/distilbert-base-cased-distilled-squad/resolve/main/"] = converted("squad")
     pairs, wanted = xquad.questions(every=6)
-    model = await tasklib.QuestionAndAnswer.DistilBert.ONNX.load(num_threads=1)  # Other tests use the other cores.
+    model = await tasklib.load("question-and-answer", converted("squad"), num_threads=1)  # Other tests use the rest.
     results = await model.predict_batch(pairs)
     native = [result.answers[0].text for result in results]
     assert xquad.f1(native, wanted) >= 78.9
-    results = warm.run("return (await tasklib.load('question-and-answer')).predictBatch(pairs)", pairs=pairs[::10])
+    results = warm.run(scripts.answerAll, model="/exports/squad/", pairs=pairs[::10])
     assert xquad.f1([result["answers"][0]["text"] for result in results], native[::10]) >= 90
 
 
@@ -193,7 +184,7 @@ async def test_embeddings_agree_with_their_originals(originals, zero_shot):
         ("minilm", "text-embedding", float_minilm, {"file": "onnx/model.onnx", "pooling": "mean"}, 0.999),
         ("minilm", "text-embedding", zero_shot, {"pooling": "mean"}, 0.97),
         ("minilm", "text-embedding", converted("minilm"), {}, 0.98),
-        ("multilingual", "text-embedding", converted("multilingual"), {}, 0.99),
+        ("multilingual", "text-embedding", checkpoint("multilingual"), {}, 0.995),
         ("dinov2", "image-embedding", converted("dinov2"), {}, 0.999),
     ]:
         model = await tasklib.load(task, folder, **options)
@@ -210,29 +201,22 @@ async def test_the_browsers_approximate_gelu_costs_no_accuracy(warm, originals, 
     assert (approximate * theirs).sum(axis=1).mean() > (exact * theirs).sum(axis=1).mean() - 0.002
 
 
-async def test_the_multilingual_entries_on_our_own_export(warm, publishers):
-    publishers.routes[address_of(tasklib.TextEmbedding.Multilingual.ONNX).removeprefix("https://")] = converted(
-        "multilingual"
-    )
-    ours = {"file": "onnx/model_quantized.onnx"}
-    model = await tasklib.load("nl-classification", "MultilingualZeroShot", labels=DESKS, **ours)
+async def test_the_multilingual_entries_sort_tickets(page, publishers):
+    publishers.routes[on_the_hub(tasklib.TextEmbedding.Multilingual.TFLite)] = checkpoint("multilingual")
+    model = await tasklib.load("nl-classification", "MultilingualZeroShot", labels=DESKS)
     assert [result.classes[0].class_name for result in await model.predict_batch(TICKETS)] == [*TICKETS.values()]
-    found = warm.run(
-        scripts.multilingualSearch,
-        ours=ours,
-        desks=DESKS,
-        tickets=[*TICKETS],
-    )
+    found = page.run(scripts.multilingualSearch, desks=DESKS, tickets=[*TICKETS])
     assert found == [*TICKETS.values()]
 
 
 async def test_a_model_that_has_seen_unanswerable_questions_can_give_no_answer(warm, site):
     site.routes["/squad2/"] = checkpoint("squad2")
     pairs = [(question, FILLER + FACT) for question in (QUESTION, "Who built the mill?", "What is Peru's capital?")]
-    native = await (await tasklib.load("question-and-answer", checkpoint("squad2"), allow_none=True)).predict_batch(
-        pairs
-    )
-    for results in ([result.to_dict() for result in native], warm.run(scripts.answerOrNot, pairs=pairs)):
+    native = await (await tasklib.load("question-and-answer", checkpoint("squad2"))).predict_batch(pairs)
+    for results in (
+        [result.to_dict() for result in native],
+        warm.run(scripts.answerAll, model="/squad2/", pairs=pairs),
+    ):
         assert [[answer["text"] for answer in it["answers"][:1]] for it in results] == [
             ["Marisol Quintero Vega"],
             [],
@@ -241,24 +225,21 @@ async def test_a_model_that_has_seen_unanswerable_questions_can_give_no_answer(w
 
 
 @pytest.mark.parametrize(
-    ("demo", "repository", "name", "answer"),
+    ("demo", "entry", "name", "answer"),
     [
-        ("questions", "distilbert-base-cased-distilled-squad", "squad", [("whale oil", None)]),
+        ("questions", tasklib.QuestionAndAnswer.TinyRoberta.TFLite, "squad2", [("whale oil", None)]),
         (
             "entities",
-            "bert-base-NER",
+            tasklib.EntityRecognition.BertNER.TFLite,
             "ner",
             [("Marie Curie", "PER"), ("Warsaw", "LOC"), ("University of Paris", "ORG")],
         ),
-        ("teach", "dinov2-small", "dinov2", "person"),
+        ("teach", tasklib.ImageEmbedding.DinoV2.TFLite, "dinov2", "person"),
     ],
 )
-def test_the_playground_opens_on_a_good_answer_with_our_own_export(visitor, publishers, demo, repository, name, answer):
-    """The hub here lacks these defaults, so ours lie at their addresses."""
-    [network] = converted(name).glob("onnx/*.onnx")
-    folder = f"huggingface.co/Xenova/{repository}/resolve/main/"
-    publishers.routes |= {f"{folder}onnx/model_quantized.onnx": network, folder: converted(name)}
-    if "is a download of about" in visitor.open(f"task={demo}").result():
+def test_the_playground_opens_on_a_good_answer(visitor, publishers, demo, entry, name, answer):
+    publishers.routes[on_the_hub(entry)] = checkpoint(name)
+    if "is a download of about" in visitor.open(f"task={demo}&runtime=TFLite").result():
         visitor.find("#problem button").click()
     shown = visitor.result()
     if demo == "teach":

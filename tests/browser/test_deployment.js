@@ -19,10 +19,14 @@ export async function useNamedEntries() {
   ];
 }
 
+export async function answerWithDistilBert({ sha256 }) {
+  return (await tasklib.load("question-and-answer", "DistilBert", { sha256 })).predict("a?", "the open cafe shut, x");
+}
+
 export async function runEveryRuntime({ more, task, file, input }) {
   return (await tasklib.load(task, `/data/${file}`, { runtime: "MediaPipe", maxResults: 4, ...more })).predict(input);
 }
 
-export async function useMirroredModel() {
-  return (await tasklib.load("nl-classification")).predict("Bake it.", { labels: ["sport", "cooking"] });
+export async function useMirroredModel({ options }) {
+  return (await tasklib.load("nl-classification", options)).predict("Bake it.", { labels: ["sport", "cooking"] });
 }

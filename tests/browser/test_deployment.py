@@ -9,12 +9,15 @@ import shutil
 import onnx
 import pytest
 
+import tasklib
 from tasklib.cli import main
 from tests.support import goldens
+from tests.support.catalog import on_the_hub
 from tests.support.faults import answer
 from tests.support.pages import BLANK, FIND_FACE, HELPERS
 from tests.support.scripts import Scripts
 from tools.harness.downloads import BUILD, DIST, ROOT, first_visit_files
+from tools.harness.exports import checkpoint
 from tools.harness.loopback import jsdelivr_routes, serving
 
 scripts = Scripts(__file__)
@@ -55,16 +58,26 @@ def test_a_folder_holds_what_its_entries_need_and_asks_nobody_else(vendored, pub
     assert not [name for name in names if re.search("tasks-vision|webg|selfie|esrgan|micropip|jspi", name)]
 
 
-def test_a_models_external_data_is_vendored_with_it(vendored, publishers, tiny, tmp_path_factory):
+@pytest.mark.slow
+def test_a_checkpoint_is_vendored_as_its_built_model(vendored, publishers, tmp_path):
+    publishers.routes[on_the_hub(tasklib.TextEmbedding.MiniLM.TFLite)] = checkpoint("minilm")
+    page = vendored("ZeroShot.TFLite")
+    assert page.run(scripts.useMirroredModel, options={"runtime": "TFLite"})["classes"][0]["className"] == "cooking"
+    assert publishers.requests == []
+    assert max(path.stat().st_size for path in tmp_path.glob("models/**/*")) < 25e6
+
+
+def test_a_models_external_data_is_vendored_with_it(vendored, publishers, tiny, tmp_path_factory, monkeypatch):
     repository = tmp_path_factory.mktemp("repository")
     (repository / "onnx").mkdir()
     (repository / "config.json").write_text('{"vocab_size": 1}')
     shutil.copy(tiny / "vocab.txt", repository)
     path = repository / "onnx/model_quantized.onnx"
     onnx.save(onnx.load(tiny / "answerer.onnx"), path, save_as_external_data=True, location="weights", size_threshold=0)
-    publishers.routes["huggingface.co/Xenova/distilbert-base-cased-distilled-squad/resolve/main/"] = repository
-    page = vendored("QuestionAndAnswer.DistilBert.ONNX")
-    result = page.run("return (await tasklib.load('question-and-answer')).predict('a?', 'the open cafe shut, x')")
+    entry, sha256 = tasklib.QuestionAndAnswer.DistilBert.ONNX, hashlib.sha256(path.read_bytes()).hexdigest()
+    publishers.routes[on_the_hub(entry)] = repository
+    monkeypatch.setitem(vars(entry._variants[0].mirrors[0]), "sha256", sha256)
+    result = vendored(entry.name).run(scripts.answerWithDistilBert, sha256=sha256)
     assert result["answers"][0]["text"] == "open cafe shut"
     assert publishers.requests == []
 

@@ -233,7 +233,7 @@ def test_on_a_phone_in_the_dark(visitor, tiny):
 
 
 def test_a_download_that_fails_or_hangs(visitor, site, data):
-    failure = visitor.open("task=sentiment").result()
+    failure = visitor.open("task=sentiment&model=MovieReview").result()
     assert re.search(r"(?s)MovieReview could not be downloaded.*Try DistilBert", failure)
     assert "BlazeFace" not in failure
     visitor.choose("Image classification")

@@ -2,16 +2,21 @@
 
 import re
 
+import numpy as np
+import onnx
 import pytest
+from onnx import numpy_helper
 
 import tasklib
 from tasklib.checking.samples import sample_for
 from tasklib.cli import main
 from tests.support import goldens
+from tests.support.catalog import on_the_hub
 from tools.harness.downloads import BUILD
 
 GOOGLE = "storage.googleapis.com/"
 VISION = f"{GOOGLE}mediapipe-assets/tasks/testdata/vision/"
+GITHUB = "raw.githubusercontent.com/tensorflow/tflite-support/dd3362ea685bb7ab1f7268c81ec567d3b720ae57/tensorflow_lite_support/cc/test/testdata/task/vision/"
 MOVIE_REVIEW = f"{GOOGLE}tfweb/models/movie_review_sentiment_classification.tflite"
 MOBILENET_V1 = f"{GOOGLE}tfweb/models/mobilenet_v1_1.0_224_1_metadata_1.tflite"
 
@@ -34,7 +39,7 @@ def test_every_built_in_model_has_a_sample():
 
 def test_models_from_npm_and_the_hub(check, zero_shot):
     from_npm = ("BlazeFace", "Selfie", "FaceMesh", "Hands", "BlazePose")
-    code, rows, printed = check(*from_npm, "ZeroShot")
+    code, rows, printed = check(*from_npm, "ZeroShot.ONNX")
     assert rows == [
         *([f"{name}.TFLite", "cdn.jsdelivr.net", "verified", "right"] for name in from_npm),
         ["BlazePose.TFLite", "cdn.jsdelivr.net", "verified", "right"],  # It serves two tasks.
@@ -46,9 +51,11 @@ def test_models_from_npm_and_the_hub(check, zero_shot):
 
 def test_models_from_googles_storage(check, publishers, data):
     publishers.routes |= {VISION: data / "models", MOVIE_REVIEW: data / goldens.REVIEWS}
+    publishers.routes[GITHUB] = data / "models"
     code, rows, _ = check("CocoSsd.TFLite", "MovieReview")
     assert rows == [
         ["CocoSsd.TFLite", "storage.googleapis.com", "verified", "right"],
+        ["CocoSsd.TFLite", "raw.githubusercontent.com", "verified", "right"],
         ["MovieReview.TFLite", "storage.googleapis.com", "no hash", "right"],
     ]
     assert code == 0
@@ -62,7 +69,7 @@ def test_a_changed_file_and_a_missing_one_beside_a_good_one(check, publishers, d
     }
     code, rows, printed = check("Deeplab.TFLite")
     assert code == 3
-    assert [row[2:] for row in rows] == [["verified", "right"], ["changed"], ["missing"]]
+    assert [row[2:] for row in rows] == [["verified", "right"], ["missing"], ["changed"], ["missing"]]
     assert "does not have the sha256" in printed
 
     assert main(["run", "image-segmentation", str(data / "images/burger.jpg")]) == 0  # Now the cache has it.
@@ -84,6 +91,17 @@ def test_a_file_with_no_hash_is_judged_by_its_answer(check, publishers, data, fi
     publishers.routes[MOBILENET_V1] = data / file
     code, [row], _ = check("MobileNet.TFLite")
     assert [code, *row[2:]] == found
+
+
+def test_an_embedder_that_has_learnt_nothing_is_wrong(check, publishers, zero_shot, monkeypatch):
+    assert check("MiniLM.ONNX")[1] == [["MiniLM.ONNX", "huggingface.co", "verified", "right"]]
+    network, random = onnx.load(zero_shot / "onnx/model_quantized.onnx"), np.random.default_rng(0)
+    [words] = [it for it in network.graph.initializer if it.name.endswith("word_embeddings.weight_quantized")]
+    words.CopyFrom(numpy_helper.from_array(random.permutation(numpy_helper.to_array(words)), words.name))
+    entry, shuffled = tasklib.TextEmbedding.MiniLM.ONNX, network.SerializeToString()
+    publishers.routes[on_the_hub(entry) + "onnx/model_quantized.onnx"] = shuffled
+    monkeypatch.setitem(vars(entry._variants[0].mirrors[0]), "sha256", None)
+    assert check("MiniLM.ONNX")[:2] == (4, [["MiniLM.ONNX", "huggingface.co", "no hash", "wrong"]])
 
 
 @pytest.mark.heavy

@@ -72,6 +72,7 @@ def fed(monkeypatch):
 
 async def test_a_free_length_is_not_padded(tiny, fed):
     model = await tasklib.load("question-and-answer", tiny / "answerer.onnx", vocab=VOCAB)
+    fed.clear()
     await model.predict("a?", "open shut")
     assert fed == [(1, 7)]
 
@@ -227,13 +228,10 @@ async def test_an_input_that_tasklib_cannot_fill_is_refused():
         await tasklib.load("nl-classification", summing("input_ids", "langs"), vocab=VOCAB, labels=["far"])
 
 
-@pytest.mark.parametrize("revision", ["0b6928efcb76139cae2c6881d49cda67fe119f42", "main"])
-async def test_distilbert_is_pinned_and_falls_back_to_its_main_branch(counter, publishers, revision):
+async def test_a_pinned_model_is_never_taken_from_its_branch(counter, publishers):
     folder = counter()
     (folder / "onnx/model.onnx").rename(folder / "onnx/model_quantized.onnx")
-    publishers.routes[f"huggingface.co/Xenova/distilbert-base-uncased-finetuned-sst-2-english/resolve/{revision}/"] = (
-        folder
-    )
-    model = await tasklib.SentimentDetection.DistilBert.ONNX.load()
-    assert (await model.predict("shut shut")).sentiment_labels["positive"].result is True
-    assert "/resolve/0b6928ef" in publishers.requests[0]
+    publishers.routes["huggingface.co/Xenova/distilbert-base-uncased-finetuned-sst-2-english/resolve/main/"] = folder
+    with pytest.raises(tasklib.DownloadError, match="HTTP 404"):
+        await tasklib.SentimentDetection.DistilBert.ONNX.load()
+    assert [path for path in publishers.requests if "/main/" in path] == []

@@ -10,6 +10,7 @@ import pytest
 
 import tasklib
 from tasklib.cli import main
+from tests.support import faults, tiny_models
 from tests.support.pictures import ASTRONAUT
 from tests.support.stand_ins import red_classifier
 from tools.harness.downloads import BUILD
@@ -17,6 +18,7 @@ from tools.harness.downloads import BUILD
 OFFLINE = "http://127.0.0.1:9/pets/"
 CONFIG = {"model_type": "vit", "id2label": {"0": "cat", "1": "dog"}}
 PREPROCESSOR = {"image_mean": [0, 0, 0], "image_std": [1, 1, 1], "rescale_factor": 1 / 255}
+MEAN_COLOUR = "g (float[1, 4, 4, 3] x) => (float[1, 3] y) { y = ReduceMean <axes = [1, 2], keepdims = 0> (x) }"
 ABSENT = dict.fromkeys(["onnx/model_quantized.onnx", "onnx/model.onnx"], b"")
 
 
@@ -24,11 +26,11 @@ def sha256(data):
     return hashlib.sha256(data).hexdigest()
 
 
-def write_layout_1(cache, files):
+def write_layout_1(cache, files, folder=OFFLINE):
     """An entry is named after its URL's hash, and holds a line of JSON and then its bytes. An absent file has none."""
     (cache / "v1").mkdir()
     for name, data in files.items():
-        head = {"url": OFFLINE + name, "sha256": sha256(data), "validators": {"If-None-Match": '"1"'} if data else {}}
+        head = {"url": folder + name, "sha256": sha256(data), "validators": {"If-None-Match": '"1"'} if data else {}}
         (cache / "v1" / sha256(head["url"].encode())).write_bytes(json.dumps(head).encode() + b"\n" + data)
 
 
@@ -54,6 +56,39 @@ async def test_a_cached_picture_model_that_was_taken_for_a_text_model(cache):
     absent = ABSENT | dict.fromkeys(["tokenizer.json", "tokenizer_config.json", "vocab.txt"], b"")
     write_layout_1(cache, {"config.json": config, "model.onnx": red_classifier("Identity"), **absent})
     assert await best_class(OFFLINE, mean=0, std=255) == "dog"
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "distilbert-base-cased-distilled-squad/resolve/bdbb0a5e9c617c3c7ea9f3cbaf2be3ad871bcd7d",
+        "distilbert-base-cased-distilled-squad/resolve/main",
+    ],
+)
+async def test_a_built_in_model_that_was_cached_before_it_had_a_hash(cache, tiny, publishers, folder):
+    files = {
+        "config.json": b'{"vocab_size": 1}',
+        "onnx/model_quantized.onnx": (tiny / "answerer.onnx").read_bytes(),
+        "vocab.txt": (tiny / "vocab.txt").read_bytes(),
+    }
+    absent = dict.fromkeys(["tokenizer.json", "tokenizer_config.json"], b"")
+    write_layout_1(cache, files | absent, f"https://huggingface.co/Xenova/{folder}/")
+    publishers.routes["huggingface.co/"] = faults.hang_up
+    model = await tasklib.load("question-and-answer", "DistilBert")
+    assert (await model.predict("a?", "the open cafe shut, x")).answers[0].text == "open cafe shut"
+
+
+async def test_a_default_that_was_cached_from_its_branch(cache, publishers):
+    files = {
+        "config.json": b'{"model_type": "dinov2"}',
+        "onnx/model_quantized.onnx": tiny_models.from_text(MEAN_COLOUR),
+        "preprocessor_config.json": json.dumps(PREPROCESSOR).encode(),
+    }
+    write_layout_1(cache, files, "https://huggingface.co/Xenova/dinov2-small/resolve/main/")
+    publishers.routes["huggingface.co/"] = faults.hang_up
+    model = await tasklib.load("image-embedding")
+    assert len((await model.predict(ASTRONAUT)).embedding) == 3
+    assert await model.cached
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """The code in the manual, and its generated tables. `python -m tests.support.manual` rewrites those."""
 
+import json
 import re
 from itertools import groupby
 
@@ -9,33 +10,13 @@ from tasklib.results import camel_case
 from tasklib.tasks import pipeline_class
 from tests.support import matrix
 from tests.support.catalog import address_of
+from tests.support.entries import RUNS
 from tools.harness.downloads import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
-REAL, ALIKE, STAND_IN = "its own weights", "a model of the same kind", "a stand-in"
-OWN_EXPORT = "our own export of its checkpoint"
-RUN_ON = {
-    "MobileNet": "v1 0.25, in a copy from elsewhere",
-    "CocoSsd.TFLite": REAL,
-    "CocoSsd.TFJS": STAND_IN,
-    "BlazeFace": REAL,
-    "Deeplab.TFLite": REAL,
-    "Deeplab.TFJS": "pascal, in a copy from elsewhere",
-    **dict.fromkeys(["Selfie", "FaceMesh", "Hands", "BlazePose"], REAL),
-    "MovieReview": ALIKE,
-    "DistilBert": OWN_EXPORT,
-    "Toxicity": STAND_IN,
-    **dict.fromkeys(["ZeroShot", "MiniLM", "Whisper"], REAL),
-    "YAMNet": "Google's test copy, which has another hash",
-    **dict.fromkeys(["MultilingualZeroShot", "Multilingual", "DinoV2", "BertNER"], OWN_EXPORT),
-    "MobileNetV3": "nothing",
-    "BertQA": STAND_IN,
-    "Esrgan": REAL,
-    "MobileBert.TFLite": STAND_IN,
-    "MobileBert.MediaPipe": "nothing",
-    **dict.fromkeys(["EfficientNet", "EfficientDet", "Deeplab.MediaPipe", "AverageWord"], ALIKE),
-}
+RUN_ON = {run.entry.name: run.weights for run in RUNS}
+QUALITY = json.loads((ROOT / "benchmarks/quality.json").read_text())
 
 
 def blocks(page, language):
@@ -54,18 +35,19 @@ def models():
         host = re.sub(r"https://([^/]+).*", r"\1", address_of(entry))
         return [
             f"`{name}`",
-            entry.description,
+            entry.description + ", built from its checkpoint" * entry._is_built,
             f"{entry.megabytes:g}",
             options,
             host,
             entry.license,
-            RUN_ON.get(entry.name) or RUN_ON.get(name) or RUN_ON[name.split(".")[0]],
+            RUN_ON.get(entry.name, "no real weights"),
+            QUALITY.get(entry.name, ""),
         ]
 
     built_in = [entry for entry in tasklib.list_models() if entry._variants]
     return "\n".join(
         f"## {task}\n\n"
-        + table(["Entry", "What it is", "MB", "Variants", "Host", "Licence", "Run on"], map(row, entries))
+        + table(["Entry", "What it is", "MB", "Variants", "Host", "Licence", "Run on", "Quality"], map(row, entries))
         for task, entries in groupby(built_in, lambda entry: entry.name.split(".")[0])
     )
 

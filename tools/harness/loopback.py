@@ -19,7 +19,14 @@ from tools.harness.downloads import ROOT, npm_package
 DATA = ROOT.parent / "shared/data"
 """Real models, photos and published results, which are not part of the repository."""
 
-PUBLISHERS = ("cdn.jsdelivr.net", "storage.googleapis.com", "huggingface.co", "cas-bridge.xethub.hf.co", "tfhub.dev")
+PUBLISHERS = (
+    "cdn.jsdelivr.net",
+    "storage.googleapis.com",
+    "huggingface.co",
+    "cas-bridge.xethub.hf.co",
+    "tfhub.dev",
+    "raw.githubusercontent.com",
+)
 AUTHORITY = trustme.CA()
 
 Target = Path | bytes | int | Callable[[Handler], None]
