@@ -9,7 +9,7 @@ from tools.harness.loopback import DATA
 
 _USUAL = ["pictures", "stages", "texts", "start", "native", "landmarks", "meaning", "speech"]
 _LONG = ["checkpoints", "xquad", "passages", "tokenizer", "few_shot", "soak", "recordings", "word_errors"]
-_LONG += ["tiles", "jobs"]
+_LONG += ["quality", "tiles", "jobs"]
 
 parser = argparse.ArgumentParser(prog="./build.sh bench", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {_USUAL + _LONG}; default: the first {len(_USUAL)}")
