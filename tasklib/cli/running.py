@@ -20,7 +20,6 @@ from tasklib.cli.printers import Printer, TablePrinter
 from tasklib.cli.provenance import run_digest
 from tasklib.cli.table_file import CannotResume, TableFile
 from tasklib.cli.terminal import Countdown, clear_bar, complain, remark, show_bar
-from tasklib.core.errors import listed
 from tasklib.core.settings import current_settings
 from tasklib.core.writing import is_stream
 from tasklib.downloads.load import Files
@@ -116,11 +115,4 @@ def _left_to_do(arguments: argparse.Namespace, table: TableFile, jobs: Sequence[
 
 async def _load(arguments: argparse.Namespace) -> tuple[Runner[Any], Files]:
     options = given_options(arguments) | {"runtime": arguments.runtime, "on_progress": show_bar}
-    try:
-        return await registry.load_runner(arguments.task, None, options, current_settings())
-    except tasklib.DownloadError as error:
-        native = [entry for entry in tasklib.list_models(arguments.task) if entry.runtime in ("TFLite", "ONNX")]
-        others = [entry.name.split(".")[1] for entry in native if entry._variants][1:]
-        if arguments.model or not others:
-            raise
-        raise tasklib.DownloadError(f"{error} Or try `model` {listed(others, 'or')}.") from error
+    return await registry.load_runner(arguments.task, None, options, current_settings())
