@@ -7,7 +7,7 @@ from tasklib.runtimes.packages import NpmFile
 GOOGLE_STORAGE = "https://storage.googleapis.com"
 TFJS_MODELS = f"{GOOGLE_STORAGE}/tfjs-models"
 TF_HUB = "https://tfhub.dev"
-_TASK_LIBRARY = (
+TASK_LIBRARY = (
     "https://raw.githubusercontent.com/tensorflow/tflite-support/dd3362ea685bb7ab1f7268c81ec567d3b720ae57/"
     "tensorflow_lite_support/cc/test/testdata/task"
 )
@@ -27,7 +27,7 @@ def mediapipe_variant(path: str, repository: str, commit: str, file: str, sha256
 
 def with_github_copy(source: Source, path: str) -> list[Source]:
     """Add the very same bytes from the repository of TensorFlow's Task Library."""
-    return [source, Source(f"{_TASK_LIBRARY}/{path}", source.sha256)]
+    return [source, Source(f"{TASK_LIBRARY}/{path}", source.sha256)]
 
 
 def export(repository: str, commit: str, sha256: str, *, once_at: tuple[str, ...] = ()) -> Source:

@@ -1,7 +1,7 @@
 """The built-in models that take a sound."""
 
 from tasklib.catalog.entry import Entry, Variant, index
-from tasklib.catalog.publishers import OWN_MODEL, mediapipe_variant
+from tasklib.catalog.publishers import OWN_MODEL, TASK_LIBRARY, mediapipe_variant, single_variant
 from tasklib.core.enums import Task
 from tasklib.loading.sources import Source
 from tasklib.results import AudioClassificationResult, SpeechResult
@@ -24,15 +24,19 @@ class AudioClassification:
     class YAMNet:
         TFLite = Entry[AudioClassificationResult](
             "YAMNet: 521 classes of AudioSet, for each 0.975 seconds",
-            [
-                mediapipe_variant(
+            single_variant(
+                *mediapipe_variant(
                     "audio_classifier/yamnet/float32/1/yamnet.tflite",
                     "AudioClassifier-YAMNet",
                     "fcd63e19bd0a7a0d3d8c9c070af1898f7dd29675",
                     "yamnet.tflite",
                     "4d8b4a53282dc83ef04e3e7dbc4fbc98082e34e44ed798e16c3a0cdd4c584faf",
-                )
-            ],
+                ).mirrors,
+                Source(
+                    f"{TASK_LIBRARY}/audio/yamnet_audio_classifier_with_metadata.tflite",
+                    "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de",
+                ),
+            ),
             megabytes=4.1,
         )
 

@@ -36,7 +36,9 @@ class Run:
         """Only a hash that `load` checks shows that they are the entry's own."""
         is_verified = not self.other_copy and (self.source.sha256 or not self.files)
         variant = "".join(f", `{name}` {value}" for name, value in self.choice.items())
-        return ("its own weights" if is_verified else self.other_copy or "a copy that has no hash") + variant
+        is_first_copy = self.source.sha256 == self.entry._variant(self.choice, False).sources(Settings())[0].sha256
+        own = "its own weights" if is_first_copy else "the weights at a later mirror"
+        return (own if is_verified else self.other_copy or "a copy that has no hash") + variant
 
     def serve(self, publishers):
         """Return the options with which it then loads."""
@@ -46,8 +48,8 @@ class Run:
         publishers.routes[address.removesuffix("model.json")] = path
         if not self.other_copy:
             return self.choice
-        [network] = path.glob("onnx/*.onnx") if path.is_dir() else [path]
-        publishers.routes[address + (self.source.file or "")] = network
+        [network] = path.glob("onnx/*.onnx")
+        publishers.routes[address + self.source.file] = network
         return {"sha256": hashlib.sha256(network.read_bytes()).hexdigest()}
 
 
@@ -71,13 +73,13 @@ RUNS = [
     Run(tasklib.NLClassification.ZeroShot.ONNX, minilm),
     Run(tasklib.TextEmbedding.MiniLM.ONNX, minilm),
     Run(tasklib.SpeechRecognition.Whisper.ONNX, whisper),
-    # These three come from their mirror on GitHub, after Google's storage has failed.
+    # These four come from their mirror on GitHub, after Google's storage has failed.
     Run(tasklib.ObjectDetection.CocoSsd.TFLite, _shared(goldens.SSD), mirror=1),
     Run(tasklib.ImageSegmentation.Deeplab.TFLite, _shared(goldens.DEEPLAB), mirror=1),
     Run(tasklib.ImageClassification.MobileNet.TFLite, _shared(goldens.MOBILENET), {"alpha": 0.25}, mirror=-1),
+    Run(tasklib.AudioClassification.YAMNet.TFLite, _shared("models/yamnet.tflite"), mirror=-1),
     Run(tasklib.ImageClassification.MobileNet.TFJS, _shared("tfjs/mobilenet_v1_025_layers"), {"alpha": 0.25}),
     Run(tasklib.ImageSegmentation.Deeplab.TFJS, _shared("tfjs/deeplab_pascal"), {"base": "pascal"}),
-    Run(tasklib.AudioClassification.YAMNet.TFLite, _shared("models/yamnet.tflite"), other_copy="Google's test copy"),
     _own_export(tasklib.SentimentDetection.DistilBert.ONNX, "sst2"),
     _own_export(tasklib.QuestionAndAnswer.DistilBert.ONNX, "squad"),
     _own_export(tasklib.EntityRecognition.BertNER.ONNX, "ner"),
