@@ -29,9 +29,9 @@ def run(tmp_path, monkeypatch):
     """Runs a script beside a folder with one whole photo and one that is cut off."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TASKLIB_CDN", str(DIST / "npm"))
-    (tmp_path / "photos").mkdir()
-    shutil.copy(ASTRONAUT, "photos/whole.png")
-    (tmp_path / "photos/cut.png").write_bytes(ASTRONAUT.read_bytes()[:5000])
+    (tmp_path / "dist/samples").mkdir(parents=True)
+    shutil.copy(ASTRONAUT, "dist/samples/whole.png")
+    (tmp_path / "dist/samples/cut.png").write_bytes(ASTRONAUT.read_bytes()[:5000])
 
     def run_script(source, python=sys.executable):
         (tmp_path / "script.py").write_text(source)
@@ -56,7 +56,7 @@ def test_a_fastapi_service(run):
         [face] = client.post("/faces", content=ASTRONAUT.read_bytes()).json()["objects"]
         assert face["class_name"] == "face"
         assert len(face["points"]) == 6
-        assert client.post("/faces", content=b"photos/whole.png").status_code == 422
+        assert client.post("/faces", content=b"dist/samples/whole.png").status_code == 422
 
 
 def test_processes(run):

@@ -11,9 +11,10 @@ from tasklib.tasks import pipeline_class
 from tests.support import matrix
 from tests.support.catalog import address_of
 from tests.support.entries import RUNS
+from tests.support.reference import api
 from tools.harness.downloads import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 RUN_ON = {run.entry.name: run.weights for run in RUNS}
 QUALITY = json.loads((ROOT / "benchmarks/quality.json").read_text())
@@ -21,6 +22,17 @@ QUALITY = json.loads((ROOT / "benchmarks/quality.json").read_text())
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def examples(page, language):
+    """Each block of code, with the output that the page shows below it."""
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", page.read_text())
+
+
+def anchors(page):
+    """As GitHub makes them of headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def table(head, rows):
@@ -99,7 +111,7 @@ def options():
 
 
 def with_current_tables(page):
-    tables = {"models": models, "defaults": defaults, "support": support, "options": options}
+    tables = {"models": models, "defaults": defaults, "support": support, "options": options, "api": api}
     return re.sub(
         r"(?s)<!-- (\w+) -->\n.*?<!-- end -->",
         lambda it: f"<!-- {it[1]} -->\n{tables[it[1]]()}<!-- end -->",
