@@ -128,13 +128,14 @@ def _digits(folder: Path) -> Case:
 
 
 def _speech() -> Case:
-    clips, said = zip(*speech.recordings("Clean"), strict=True)
+    clips = json.loads((DATA / "audio/clips.json").read_text())
+    said = {
+        str(DATA / "audio" / name): speech.words(it["transcript"]) for name, it in clips.items() if "transcript" in it
+    }
+    count = sum(map(len, said.values()))
 
     def score(texts: Sequence[str]) -> float:
-        errors = sum(speech.word_errors(words, speech.words(text)) for words, text in zip(said, texts, strict=True))
-        return 100 * (1 - errors / sum(map(len, said)))
+        return 100 * (1 - sum(map(speech.word_errors, said.values(), map(speech.words, texts))) / count)
 
-    measure = f"% right of {sum(map(len, said))} words from LibriVox and a speech"
-    inputs, options = [clip.tolist() for clip in clips], {"sample_rate": speech.RATE}
-    entry = tasklib.SpeechRecognition.Whisper.ONNX
-    return Case(entry, "openai/whisper-tiny.en", measure, inputs, lambda result: result.text, score, options)
+    entry, measure = tasklib.SpeechRecognition.Whisper.ONNX, f"% right of {count} words from LibriVox and a speech"
+    return Case(entry, "openai/whisper-tiny.en", measure, list(said), lambda result: result.text, score)

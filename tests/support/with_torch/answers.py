@@ -5,6 +5,7 @@ Its argument is a JSON file with a task, a checkpoint's name, the inputs, and an
 
 import json
 import sys
+import wave
 from pathlib import Path
 
 import numpy as np
@@ -56,10 +57,12 @@ def image_embedding(name, inputs):
         yield (vector / vector.norm()).tolist()
 
 
-def speech_recognition(name, inputs, sample_rate):
+def speech_recognition(name, inputs):
     model, processor = t.WhisperForConditionalGeneration.from_pretrained(name), t.WhisperProcessor.from_pretrained(name)
-    for samples in inputs:
-        features = processor(np.float32(samples), sampling_rate=sample_rate, return_tensors="pt").input_features
+    for path in inputs:
+        with wave.open(path) as file:
+            samples, rate = np.frombuffer(file.readframes(file.getnframes()), "<i2") / 2**15, file.getframerate()
+        features = processor(samples, sampling_rate=rate, return_tensors="pt").input_features
         yield processor.batch_decode(model.generate(features), skip_special_tokens=True)[0]
 
 
