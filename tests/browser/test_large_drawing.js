@@ -45,3 +45,12 @@ export async function hideInLargePhoto({ scale, x, y, margin }) {
   const at = (shift) => [(x + shift) * canvas.width, (y + shift) * canvas.height];
   return [-margin, margin].map((shift) => [...canvas.getContext("2d").getImageData(...at(shift), 1, 1).data]);
 }
+
+/** Its right half is red. Gives the colour of a pixel in each half. */
+export function drawLargeEnlargement({ side }) {
+  const pixels = new Uint32Array(side * side).map((_, at) => (at % side >= side / 2 ? 0xff0000ff : 0));
+  const canvas = new OffscreenCanvas(1, 1);
+  tasklib.draw(canvas, { width: side, height: side, data: new Uint8ClampedArray(pixels.buffer) });
+  const at = (x) => [...canvas.getContext("2d").getImageData(x * canvas.width, canvas.height - 1, 1, 1).data];
+  return { area: canvas.width * canvas.height, colours: [0.49, 0.51].map(at) };
+}

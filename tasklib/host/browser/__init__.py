@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import sys
 from base64 import b64decode
 from collections.abc import AsyncGenerator, Mapping, Sequence
@@ -36,6 +37,9 @@ from tasklib.host.browser.network import (
 )
 from tasklib.host.interface import Shot, Sound
 from tasklib.results import camel_case
+
+_LARGEST_CANVAS = 16_000_000
+"""In pixels, as in pictures.js."""
 
 __all__ = [
     "as_folder",
@@ -128,7 +132,6 @@ async def open_sound(source: object, rate: int, longest: float) -> Sound:
 async def draw(
     pixels: Array, result: Mapping[str, Any], shapes: Sequence[Mapping[str, str]], options: Mapping[str, Any]
 ) -> Array:
-    height, width, _ = pixels.shape
     context = _canvas_with(pixels, options.get("canvas")).getContext("2d")
     settings = {camel_case(name): value for name, value in options.items() if name != "canvas"}
     if isinstance(settings.get("background"), np.ndarray):
@@ -136,7 +139,8 @@ async def draw(
     painter = await import_glue("host/browser/draw.js")
     with translating(InputError):
         painter.paint(context, to_js(_with_flat_arrays(result)), to_js(shapes), None, to_js(settings))
-    return _pixels(context.getImageData(0, 0, width, height).data, (width, height))
+    size = context.canvas.width, context.canvas.height
+    return _pixels(context.getImageData(0, 0, *size).data, size)
 
 
 def jpeg(pixels: Array) -> bytes:
@@ -152,6 +156,9 @@ def jpeg(pixels: Array) -> bytes:
 
 
 def _canvas_with(pixels: Array, canvas: Any = None) -> Any:
+    if (scale := math.sqrt(_LARGEST_CANVAS / (pixels.shape[0] * pixels.shape[1]))) < 1:
+        rows, columns = ((np.arange(int(side * scale)) / scale).astype(int) for side in pixels.shape[:2])
+        pixels = pixels[rows[:, np.newaxis], columns]
     height, width, _ = pixels.shape
     if canvas is None:
         canvas = js.OffscreenCanvas.new(width, height)
