@@ -59,9 +59,10 @@ export async function start([core, ...scripts], binary, backend) {
   const tf = await library.evaluate(core);
   const plugins = await Promise.all(scripts.map((script) => library.evaluate(script, tf)));
   const wasm = await binary?.bytes;
+  // Its threaded build would need a second download, and never used more than one thread in a worker.
+  // `findBackend` starts the backend, which reads this flag at once.
+  if (wasm) tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
   if (wasm && !tf.findBackend("wasm")) {
-    // Its threaded build would need a second download, and never used more than one thread in a worker.
-    tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
     tf.env().platform.fetch = async () => new Response(wasm);
     plugins[0].setWasmPaths("given as bytes/", true);
   }
