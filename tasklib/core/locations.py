@@ -10,6 +10,9 @@ from tasklib.core.errors import ModelError
 
 Reference = str | os.PathLike[str]
 
+GIVEN_FILES = "blob:the given files/"
+"""The address of the folder that a page's list of files stands for."""
+
 
 def is_url(location: str) -> bool:
     """A browser extension's own files have such addresses as chrome-extension://id/name."""
@@ -21,6 +24,11 @@ def is_folder(location: str) -> bool:
     if is_url(location):
         return location.partition("?")[0].endswith("/")
     return Path(location).expanduser().is_dir()
+
+
+def is_in_a_folder(location: str) -> bool:
+    """Whether other files can lie beside it."""
+    return location.startswith(GIVEN_FILES) or not location.startswith(("blob:", "data:"))
 
 
 def origin_of(url: str) -> tuple[str, str]:

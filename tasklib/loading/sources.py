@@ -11,7 +11,7 @@ from tasklib.core.concurrency import together
 from tasklib.core.content import Content
 from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import DownloadError, ModelError, blaming
-from tasklib.core.locations import Reference, beside, describe, file_name, is_folder, is_url, within
+from tasklib.core.locations import Reference, beside, describe, file_name, is_folder, is_in_a_folder, is_url, within
 from tasklib.core.recipe import Recipe
 from tasklib.core.settings import Settings
 from tasklib.downloads.failures import all_failed
@@ -224,7 +224,7 @@ async def _read_weights(model: ModelFile, location: str | None, load: Load) -> d
     names = model.external_files
     if not names:
         return {}
-    if location is None or location.startswith(("blob:", "data:")):
+    if location is None or not is_in_a_folder(location):
         main_file = "model.json" if model.format is Runtime.TFJS else "the model"
         raise ModelError(
             f"its weights are in files beside it, such as {names[0]}. Pass the URL or path of {main_file}."
@@ -237,7 +237,7 @@ async def _read_weights(model: ModelFile, location: str | None, load: Load) -> d
 
 
 async def _read_beside(location: str | None, name: str, load: Load, parse: Callable[[bytes], T]) -> T | None:
-    if location is None or location.startswith(("blob:", "data:")):
+    if location is None or not is_in_a_folder(location):
         return None
     data = await load.read_if_there(beside(location, name))
     with blaming(name):

@@ -11,11 +11,11 @@ import js
 from pyodide.ffi import JsProxy, create_proxy
 
 from tasklib.core.errors import DownloadError, InputError
+from tasklib.core.locations import GIVEN_FILES
 from tasklib.host.browser.javascript import bundled_glue, import_glue, lazy_bytes, to_array, to_js, translating
 from tasklib.host.interface import CachedFile, Feed, OnBytes, Request, Response, Stored, Usage
 
 _NETWORK, _CACHE = "host/browser/network.js", "host/browser/cache.js"
-_GIVEN_FILES = "blob:the given files/"
 
 
 def locate(reference: str) -> str:
@@ -37,12 +37,12 @@ def as_folder(files: Any) -> str | None:
     }
     if len(urls) < len(files):
         raise InputError("Two of the files have the same name. Choose their folder instead, so that they have paths.")
-    return f"{_GIVEN_FILES}?{urlencode(urls)}"
+    return f"{GIVEN_FILES}?{urlencode(urls)}"
 
 
 def resolve(url: str) -> tuple[str, str | None]:
-    if url.startswith(_GIVEN_FILES):
-        name, _, query = url.removeprefix(_GIVEN_FILES).partition("?")
+    if url.startswith(GIVEN_FILES):
+        name, _, query = url.removeprefix(GIVEN_FILES).partition("?")
         return dict(parse_qsl(query)).get(name, url), None
     network = bundled_glue(_NETWORK)  # Only the script tag has a folder.
     found = network.urlResolver.resolveUrl(url) if network else None
@@ -56,7 +56,7 @@ def has_own_script(url: str) -> bool:
 
 
 async def fetch(request: Request, on_bytes: OnBytes, feed: Feed | None = None) -> Response:
-    if request.url.startswith(_GIVEN_FILES):
+    if request.url.startswith(GIVEN_FILES):
         return Response(404, {})
     network = await import_glue(_NETWORK)
     with ExitStack() as stack, translating(DownloadError):
