@@ -50,7 +50,7 @@ async def vendor(
         folder = Path(scratch)
         moved = await _write_models(folder, selection, on_progress)
         _write_library(folder, () if cdn else selection.packages, moved, cdn=cdn, playground=playground)
-        if not names and not cdn:
+        if playground or not (names or cdn):  # The playground runs a visitor's Python in it.
             write_distribution(folder)
         if playground:
             write_samples(folder / "samples")
