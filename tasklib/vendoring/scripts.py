@@ -11,6 +11,7 @@ import tasklib
 from tasklib.interpreter.made import made_once
 from tasklib.interpreter.tools import PACKAGE, TERSER, WEB, esbuild, terser
 from tasklib.vendoring.package import CORE, write_package
+from tasklib.vendoring.playground import write_playground
 from tasklib.vendoring.typings import typings
 
 _FUNCTIONS = (
@@ -56,15 +57,12 @@ def write_scripts(folder: Path, manifest: Mapping[str, Any], *, playground: bool
         _minify_further(folder / "tasklib.js")
         # An app's bundler minifies this one, and needs the comments that keep it from following an `import()`.
         esbuild(f"{Path(CORE).stem}={work}/bundler.js", *flags, *as_modules)
+        if playground:
+            write_playground(folder, work / "web/playground", manifest["python"])
     for name in ("tasklib.d.ts", "tasklib.d.mts"):  # TypeScript looks for the types of a .mjs file under .d.mts.
         (folder / name).write_text(typings(), "utf-8")
     python = manifest["python"]
     write_package(folder, python["hashes"], python["scripts"], python["leftOut"], [*_exported(), "default", "tfTask"])
-    if playground:
-        shutil.copytree(WEB / "playground", folder / "playground", ignore=shutil.ignore_patterns("index.html"))
-        shutil.copyfile(WEB / "playground/index.html", folder / "index.html")
-        sizes = {entry.name: entry.megabytes for entry in tasklib.list_models() if entry.megabytes}
-        (folder / "playground/sizes.json").write_text(json.dumps(sizes))
 
 
 def _minify_further(script: Path) -> None:
