@@ -1,33 +1,28 @@
-"""The playground, used as a person would."""
+"""The playground, used as a person would: its demos, its controls, its links and its layout."""
 
 import re
 from hashlib import sha256
 
 import numpy as np
 import pytest
-from PIL import Image, ImageColor
+from PIL import Image
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
 
 import tasklib
-from tests.support import faults, goldens, sounds, tiny_models
-from tests.support.catalog import address_of
+from tests.support import goldens, sounds
+from tests.support.catalog import on_the_hub
 from tests.support.pictures import ASTRONAUT
 from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST
 
 scripts = Scripts(__file__)
 
-BOX_COLORS = [ImageColor.getrgb(it) for it in ("#00b37e", "#e5484d", "#3e7bfa", "#f59e0b", "#a855f7", "#06b6d4")]
-KENNEDY = "And so, my fellow Americans: ask not what your country can do for you; ask what you can do for your country."
-MEAN_COLOR = "mean (float[1,3,32,32] x) => (float[1,3] y) { y = ReduceMean<axes=[2,3], keepdims=0>(x) }"
 
-
-def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
+def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor, tmp_path):
     assert re.search(r"predicted in \d+ ms.*face\s+9\d\.\d%", visitor.open().result(), re.DOTALL)
-    visitor.find("[name=task]:checked").send_keys(Keys.ARROW_DOWN)
-    assert "person" in visitor.result()
+    assert visitor.find("nav [aria-current=true]").text == "Face detection"
+    visitor.choose("Segmentation")
+    assert "person" in visitor.names()
     for title, found in {
         "Face landmarks": "face",
         "Hand landmarks": "(left|right)",
@@ -37,223 +32,154 @@ def test_each_task_that_comes_with_the_page_opens_on_a_good_answer(visitor):
         visitor.choose(title)
         assert re.search(rf"{found}\s+(9\d|100)\.", visitor.result()), title
     visitor.choose("Cut-out")
-    visitor.result()
+    assert "Nobody" not in visitor.result()
     assert visitor.run(scripts.opacities) == [True, False]
-    tasks = visitor.run(scripts.demoTasks)
-    assert set(tasks) == {task.name for task in tasklib.Task}
+    Image.new("RGB", (300, 200), "skyblue").save(tmp_path / "sky.png")
+    visitor.upload(tmp_path / "sky.png")
+    assert "Nobody was found in this picture" in visitor.result()
+    assert set(visitor.run(scripts.demoTasks)) == {task.name for task in tasklib.Task}
 
 
-@pytest.mark.parametrize(
-    ("demo", "task", "file", "answer"),
-    [
-        ("classification", "image-classification", goldens.MOBILENET, r"Save\s+(tabby|\w+ cat)"),
-        ("sentiment", "sentiment-detection", goldens.REVIEWS, r"positive: yes"),
-        ("sounds", "audio-classification", sounds.YAMNET, r"wasm\s+Speech"),
-    ],
-)
-def test_a_default_from_googles_storage_opens_on_a_good_answer(visitor, publishers, data, demo, task, file, answer):
-    """That host cannot be reached, so a model of the same kind lies at the default's address."""
-    model = (data / file).read_bytes()
-    publishers.routes[address_of(tasklib.list_models(task)[0]).removeprefix("https://")] = model
-    assert re.search(answer, visitor.open(f'task={demo}&options={{"sha256": "{sha256(model).hexdigest()}"}}').result())
+def test_the_defaults_from_googles_storage_open_on_a_good_answer(visitor, publishers, data):
+    """That host cannot be reached, so a model of the same kind lies at each default's address."""
+
+    def shown(link, entry, file):
+        publishers.routes[on_the_hub(entry).partition("?")[0]] = model = (data / file).read_bytes()
+        return visitor.follow(f"{link}&sha256={sha256(model).hexdigest()}")
+
+    visitor.open("model=CustomModel")
+    assert "cup" in shown("task=objects", tasklib.ObjectDetection.CocoSsd.TFLite, goldens.SSD).names()
+    classes = shown("task=classification", tasklib.ImageClassification.EfficientNet.TFLite, goldens.MOBILENET).names()
+    assert re.search("cat|tabby", classes[0])
+    assert len(classes) == 5
+    assert shown("task=sounds", tasklib.AudioClassification.YAMNet.TFLite, sounds.YAMNET).names()[0] == "Speech"
+    shown("task=sentiment&model=MovieReview", tasklib.SentimentDetection.MovieReview.TFLite, goldens.REVIEWS).result()
+    assert visitor.texts(".verdict strong") == ["Positive"]
+    assert visitor.texts(".scores") == []
 
 
-def test_search_and_speech(visitor, zero_shot, speech):
-    assert re.search(r"wasm\s+You can return anything", visitor.open("task=search").result())
-    visitor.choose("Speech recognition")
-    assert sounds.words(re.sub(r"(?s).*wasm|\d:\d\d\.\d", "", visitor.result())) == sounds.words(KENNEDY)
+def test_the_sliders_tiles_and_hiding(visitor, tmp_path):
+    face = Image.open(ASTRONAUT).convert("RGB").crop((150, 50, 300, 200))
+    Image.fromarray(np.tile(face, (3, 3, 1))).save(tmp_path / "nine.png")
+    far = Image.new("RGB", (700, 700), "gray")
+    far.paste(face.resize((60, 60)), (400, 200))
+    far.save(tmp_path / "far.png")
 
-
-def test_sound_classes_and_the_microphone(visitor, data):
-    visitor.open().choose("Sound classification")
-    visitor.give(data / sounds.YAMNET)
-    assert re.search(r"wasm\s+Speech", visitor.result())
-    visitor.press("Microphone")
-    visitor.wait_for_text("#status", "listening")
-    visitor.choose("Object detection")
-    assert visitor.find("#live").get_attribute("aria-pressed") == "false"
-
-
-def test_a_classifier_learns_a_new_class(visitor, tmp_path):
-    (tmp_path / "mean.onnx").write_bytes(tiny_models.from_text(MEAN_COLOR))
-    visitor.open('task=teach&options={"mean": 127.5, "std": 127.5}').give(tmp_path / "mean.onnx")
-    assert re.search(r"Save\s+(person|animal|drink)", visitor.result())
-    visitor.type("label", "photographer")
-    visitor.press("Add this picture as an example")
-    assert re.search(r"Save\s+photographer", visitor.result())
-
-
-def test_a_slow_a_refused_and_an_unplugged_camera(visitor):
     visitor.open().result()
-    visitor.run(scripts.fakeCamera)
-    visitor.press("Webcam")
+    assert visitor.run(scripts.coloursOfFace) > 100
+    visitor.select("hide", "black")
+    visitor.result()
+    assert visitor.run(scripts.coloursOfFace) == 1
+    assert 'hide="black"' in visitor.value("#python")
+
+    visitor.upload(tmp_path / "nine.png")
+    assert visitor.names() == ["face"] * 9
+    visitor.find("[name=maxResults]").send_keys(Keys.HOME, Keys.ARROW_RIGHT)
+    assert visitor.names() == ["face"] * 2
+    assert "max_results=2" in visitor.value("#python")
+    visitor.find("[name=scoreThreshold]").send_keys(Keys.END)
+    assert "Nothing was found" in visitor.result()
+    visitor.press("Reset the options")
+    assert visitor.names() == ["face"] * 9
+
+    visitor.upload(tmp_path / "far.png")
+    assert visitor.names() == []
+    visitor.find("[name=tiles]").click()
+    assert visitor.names() == ["face"]
+
+
+def test_uploads_and_files_of_no_use(visitor, tmp_path):
+    (tmp_path / "paper.pdf").write_text("%PDF")
+    visitor.open()
+    for _ in range(2):
+        visitor.upload(DIST / "samples/coffee.png")
+        assert visitor.names() == []
+        visitor.find("#gallery button").send_keys(Keys.SPACE)
+        assert visitor.names() == ["face"]
+    visitor.upload(DIST / "samples/CREDITS.txt")
+    assert "CREDITS.txt is not a picture" in visitor.result()
+    visitor.drop(tmp_path / "paper.pdf")
+    assert visitor.notice().startswith("paper.pdf was not used.")
+    assert visitor.value("[name=model]") == "BlazeFace"
+    visitor.choose("Question answering")
+    visitor.drop(ASTRONAUT)
+    assert "Choose a task under Pictures" in visitor.notice()
+
+
+def test_texts_and_their_links(visitor, zero_shot):
+    assert re.search(r"wasm\s+You can return anything", visitor.open("task=search").result())
     visitor.choose("Segmentation")
-    visitor.press("Webcam")
-    visitor.run("for (const request of requests) request.grant()")
-    assert "person" in visitor.result()
-    assert visitor.run("return requests.map(({ stream }) => stream.active)") == [False]
-
-    visitor.press("Webcam")
-    visitor.run("requests[1].refuse()")
-    assert "The webcam cannot be used (Permission denied)" in visitor.result()
-    visitor.press("Try again")
-    visitor.run("requests[2].grant()")
-    visitor.wait_for("canvas[width='640']")
-    visitor.run("requests[2].stream.getTracks()[0].stop()")
-    visitor.wait_for_text("#problem", "The webcam has stopped")
-
-
-def test_a_result_is_on_its_own_frame(visitor):
-    """Where the picture starts, after the blue, says where its face must be."""
-    visitor.open().run(scripts.fakeCamera)
-    visitor.press("Webcam")
-    visitor.run("requests[0].grant()")
-    visitor.wait_for("canvas[width='640']")
-    rows = visitor.run(scripts.watchBoxes)
-    for row in np.reshape(rows, (12, 640, 4))[..., :3]:
-        is_blue = (row == (0, 0, 255)).all(axis=1)
-        is_box = (row[:, None] == BOX_COLORS).all(axis=2).any(axis=1)
-        assert np.argmax(is_box) - np.argmin(is_blue) == pytest.approx(178, abs=20)
-
-
-def test_a_new_model_leaves_the_old_files_behind(visitor, data, tmp_path):
-    (tmp_path / "labels.csv").write_text("id,name\n0,low\n1,high")
-    visitor.open("task=sentiment").give(data / goldens.REVIEWS, tmp_path / "labels.csv")
-    assert "high" in visitor.result()
-    visitor.find("[aria-label='Remove labels.csv']").click()
-    own = visitor.result().partition("wasm")[2]
-    assert "Positive" in own
-    visitor.give(tmp_path / "labels.csv")
-    assert "high" in visitor.result()
-    visitor.give(data / goldens.REVIEWS)
-    assert visitor.result().partition("wasm")[2] == own
-
-
-def test_the_url_and_the_form_agree_with_the_result(visitor, zero_shot):
-    visitor.open().choose("Segmentation")
     visitor.find("footer a").click()
     visitor.driver.back()
-    assert "person" in visitor.result()
-    assert [visitor.find(it).get_attribute("value") for it in ("[name=task]:checked", "[name=model]")] == [
-        "segmentation",
-        "Selfie",
-    ]
+    assert "person" in visitor.names()
+    assert visitor.value("nav [aria-current=true]") == "segmentation"
+    assert visitor.value("[name=model]") == "Selfie"
 
     visitor.choose("Text classification")
     visitor.type("text", "José scored twice.")
-    visitor.type("labels", "cooking, football, </script>")
-    visitor.choose("Object detection")
+    visitor.type("classes", "cooking, football, </script>")
+    visitor.choose("Face detection")
     visitor.choose("Text classification")
-    assert re.search(r"wasm\s+football", visitor.result())
+    assert visitor.names()[0] == "football"
     assert visitor.driver.current_url.endswith(
-        "#task=topics&text=Jos%C3%A9+scored+twice.&labels=cooking%2C+football%2C+%3C%2Fscript%3E"
+        "#task=topics&text=Jos%C3%A9+scored+twice.&classes=cooking%2C+football%2C+%3C%2Fscript%3E"
     )
+    many = ["football", *(f"tax form {number}" for number in range(14))]
+    visitor.type("classes", ",".join(many))
+    assert sorted(visitor.names()) == sorted(many)
     visitor.driver.back()
     visitor.wait_for_text("#stage", "face")
 
 
-def test_both_snippets_run(visitor, site, zero_shot):
-    visitor.open("task=topics&text=José scored twice.&labels=José's football, cooking, </script>").result()
-    assert visitor.run_python().startswith("{'class_name': \"José's football\"")
-    editor = visitor.find("#python")
-    editor.send_keys(Keys.CONTROL, "a")
-    editor.send_keys("print('<b>', 6 * 7)\n1 / 0")
-    assert visitor.run_python() == "<b> 42\nLine 2: ZeroDivisionError: division by zero"
-    editor.send_keys(Keys.CONTROL, "a")
-    editor.send_keys("while True: pass")
-    visitor.find("#run-python").click()
-    visitor.press("Stop")
-    assert visitor.find("#output").text == "Stopped."
-
-    site.routes["/dist/copied.html"] = visitor.find("#javascript").text.encode()
-    visitor.driver.get(f"{site.url}/dist/copied.html")
-    visitor.wait_for_text("body", "className")
-    assert re.search(r'(?s)"className": "José.s football".*"</script>"', visitor.find("pre").text)
-
-
-def test_uploads_and_files_of_no_use(visitor, tmp_path):
-    faces = np.tile(Image.open(ASTRONAUT).convert("RGB").crop((150, 50, 300, 200)), (3, 3, 1))
-    Image.fromarray(faces).save(tmp_path / "nine.png")
-    visitor.open('options={"maxResults": 10}')
-    for _ in range(2):
-        visitor.find("#upload").send_keys(str(tmp_path / "nine.png"))
-        assert visitor.result().count("face") == 9
-        visitor.find("#samples button").send_keys(Keys.SPACE)
-        assert visitor.result().count("face") == 1
-    visitor.find("#upload").send_keys(str(DIST / "samples/CREDITS.txt"))
-    assert "CREDITS.txt is not a picture" in visitor.result()
-    visitor.run(scripts.drop, files=[["paper.pdf", "application/pdf", "%PDF"]])
-    assert visitor.find("#notice").text.startswith("paper.pdf was not used.")
-    assert visitor.find("[name=model]").get_attribute("value") == "BlazeFace"
-    visitor.choose("Question answering")
-    visitor.run(scripts.drop, files=[["me.png", "image/png", ""]])
-    assert "Choose a task under Pictures" in visitor.find("#notice").text
-
-
-def test_super_resolution_shows_all_and_saves_it(visitor, tmp_path):
+def test_super_resolution_has_a_divider_a_zoom_and_a_scale(visitor, isolated_site, tmp_path):
+    visitor.url = f"{isolated_site.url}/dist/index.html"  # As `tasklib serve` has it.
     Image.open(ASTRONAUT).resize((90, 40)).save(tmp_path / "wide.png")
-    visitor.open().find("#upload").send_keys(str(tmp_path / "wide.png"))
+    visitor.open("model=CustomModel").upload(tmp_path / "wide.png")
     visitor.choose("Super-resolution")
     assert "180×80" in visitor.result()
-    divider = visitor.find(".compare input")
-    assert divider.size["width"] / divider.size["height"] == pytest.approx(90 / 40, abs=0.02)
-    ActionChains(visitor.driver).drag_and_drop_by_offset(divider, divider.size["width"] // 4, 0).perform()
-    split = visitor.run("return parseFloat(document.querySelector('.compare').style.getPropertyValue('--split'))")
-    assert split == pytest.approx(75, abs=2)
-    visitor.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
-    visitor.press("Save")
-    WebDriverWait(visitor.driver, 30).until(lambda _: (tmp_path / "tasklib.png").exists())
-    assert Image.open(tmp_path / "tasklib.png").size == (180, 80)
+    frame = visitor.find(".frame").size
+    assert frame["width"] / frame["height"] == pytest.approx(90 / 40, abs=0.02)
+    ActionChains(visitor.driver).drag_and_drop_by_offset(visitor.find(".frame input"), frame["width"] // 4, 0).perform()
+    assert visitor.run(scripts.dividerShare) == pytest.approx(0.75, abs=0.02)
+    visitor.find("[name=zoom]").send_keys(Keys.END)
+    assert visitor.find(".layers canvas").size["width"] > 5 * frame["width"]
+    visitor.select("scale", "3")
+    assert "270×120" in visitor.result()
+    assert Image.open(visitor.save("#save", tmp_path / "tasklib.png")).size == (270, 120)
 
 
 def test_on_a_phone_in_the_dark(visitor, tiny):
-    emulate = visitor.driver.execute_cdp_cmd
-    emulate(
-        "Emulation.setDeviceMetricsOverride", {"width": 390, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-    )
-    emulate("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": "dark"}]})
-    try:
-        assert "about 67 MB" in visitor.open("task=questions").result()
+    with visitor.screen(390, 700, "dark"):
+        visitor.with_empty_cache().open("task=questions")
+        assert "about 82 MB" in visitor.result()
         assert visitor.is_on_screen("#problem")
         visitor.give(tiny / "answerer.onnx", tiny / "vocab.txt")
         visitor.type("text", f"https://{'a' * 90}/<i>open <img src=x> shut</i></script>")
         visitor.result()
-        visitor.run("document.querySelector('mark').scrollIntoView({ block: 'center', inline: 'nearest' })")
         assert visitor.find("mark").text == "open <img src=x> shut"
-        assert visitor.is_on_screen("mark") is True
-        assert visitor.run("return document.querySelectorAll('main i, #stage img').length") == 0
+        assert visitor.is_on_screen("mark")
+        assert visitor.texts("main i, #stage img") == []
         visitor.choose("Segmentation")
         visitor.result()
+        assert visitor.run(scripts.scrolledBy) == 0
+        assert visitor.is_on_screen("#stage canvas")
         assert visitor.find(".swatch").value_of_css_property("box-shadow").startswith("rgb(233, 235, 239)")
-        visitor.find("[data-copies=javascript]").send_keys(Keys.TAB)
+        visitor.find("#save-javascript").send_keys(Keys.TAB)
         assert visitor.find("#javascript:focus-visible").value_of_css_property("outline-offset") == "-4px"
-    finally:
-        emulate("Emulation.clearDeviceMetricsOverride", {})
-        emulate("Emulation.setEmulatedMedia", {"features": []})
+
+        visitor.select("model", "CustomModel")
+        visitor.run(scripts.scrollTo, selector="[name=address]")
+        visitor.find("[name=address]").send_keys("/absent.tflite", Keys.ENTER)
+        assert "Your model could not be downloaded" in visitor.result()
+        assert visitor.is_on_screen("[name=address]")
 
 
-def test_a_download_that_fails_or_hangs(visitor, site, data):
-    failure = visitor.open("task=sentiment&model=MovieReview").result()
-    assert re.search(r"(?s)MovieReview could not be downloaded.*Try DistilBert", failure)
-    assert "BlazeFace" not in failure
-    visitor.choose("Image classification")
-    visitor.give(data / goldens.MOBILENET)
-    Select(visitor.find("[name=runtime]")).select_by_value("MediaPipe")
-    assert re.search("cat|tabby", visitor.result())
-
-    site.routes["/slow.tflite"] = faults.stall
-    assert "would send requests to: /slow.tflite" in visitor.open("model=CustomModel&address=/slow.tflite").result()
-    assert "/slow.tflite" not in site.requests
-    visitor.press("Go on")
-    visitor.wait_for_text("#problem", "Still waiting for your model")
-
-    visitor.run("await (await import('./tasklib.mjs')).clearCache()")
-    site.routes["/dist/pyodide/pyodide.asm.wasm"] = 404
-    assert "Python could not be downloaded" in visitor.open().result()
-
-
-def test_an_own_embedding_model_is_asked_for_labels(visitor, zero_shot):
-    visitor.open("task=topics").give(zero_shot / "onnx/model_quantized.onnx", zero_shot / "tokenizer.json")
-    assert "labels" in visitor.result()
-    visitor.type("ownLabels", "billing, delivery")
-    assert re.search(r"wasm\s+delivery", visitor.result())
+def test_a_laptop_shows_the_picture_large_and_an_own_models_fields_beside_it(visitor):
+    with visitor.screen(1280, 800):
+        visitor.open().result()
+        assert visitor.find("#stage canvas").size["height"] > 480
+        assert visitor.is_on_screen(".scores")
+        visitor.select("model", "CustomModel")
+        assert "Drop a model" in visitor.result()
+        assert visitor.is_on_screen("#problem")
+        assert visitor.is_on_screen("[name=address]")

@@ -16,8 +16,23 @@ export async function textOf({ selector }) {
   return document.querySelector(selector).innerText;
 }
 
-export async function unfold({ selector }) {
-  document.querySelector(selector).open = true;
+export async function textsOf({ selector }) {
+  return [...document.querySelectorAll(selector)].map((element) => element.innerText);
+}
+
+export async function unfoldAround({ selector }) {
+  document.querySelector(selector).closest("details")?.setAttribute("open", "");
+}
+
+export async function follow({ link }) {
+  const followed = new Promise((resolve) => addEventListener("hashchange", resolve));
+  location.hash = link;
+  await followed;
+}
+
+/** The page reads a folder, or a config.json, before it acts on the files that it was given. */
+export async function settle() {
+  await new Promise((resolve) => setTimeout(resolve, 250));
 }
 
 export async function isOnScreen({ selector }) {

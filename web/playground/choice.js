@@ -1,97 +1,84 @@
-/** What the state amounts to: one entry, its options and its inputs. The form, the code and the run all read this. */
+/** What the state amounts to: one model, its options and its inputs. The form, the code and the run all read this. */
 
-import { listModels } from "../tasklib.mjs";
+import { CATALOG, modelsOf, OWN_MODEL } from "./catalog.js";
 import { DEMOS, PHOTOS } from "./demos.js";
+import { lackOf, sourceOf } from "./model-files.js";
+import { controlsOf, namesIn, valuesOf } from "./options.js";
 import { sampleOf, setup, state } from "./state.js";
 
-/** @typedef {ReturnType<typeof currentChoice>} Choice */
+/**
+ * @import {Demo} from "./demos.js"
+ * @typedef {ReturnType<typeof currentChoice>} Choice
+ */
 
-export const OWN_MODEL = "CustomModel";
-const ASK_FIRST_MEGABYTES = 50;
-
-/** @type {Record<string, number>} In megabytes, by entry. */
-export const SIZES = await (await fetch(new URL("sizes.json", import.meta.url))).json();
-
-/** @param {{name: string}} entry */
-export const modelOf = ({ name }) => name.split(".")[1];
-
-/** @type {(demo: import("./demos.js").Demo, fields?: Record<string, string>) => import("../tasklib.mjs").Entry} */
-export function entryOf({ task, model }, fields = {}) {
-  const all = listModels({ task });
-  const name = [fields.model, model].find((it) => all.some((entry) => modelOf(entry) === it)) ?? modelOf(all[0]);
-  const entries = all.filter((entry) => modelOf(entry) === name);
-  return entries.find(({ runtime }) => runtime === fields.runtime) ?? entries[0];
-}
+/** The values of `draw`'s option, and their names in the form. */
+export const HIDINGS = { blur: "Blur", pixelate: "Pixelate", black: "Cover in black" };
 
 export function currentChoice() {
   const demo = DEMOS[state.demo];
-  const { fields, files } = setup();
-  const entry = entryOf(demo, fields);
-  const isOwn = modelOf(entry) === OWN_MODEL;
+  const { fields, model } = setup();
+  const models = modelsOf(demo);
+  const [name, entries] = [...models].find(([name]) => name === model.name) ?? [...models][0];
+  const isOwn = name === OWN_MODEL;
+  const named = entries.find(({ runtime }) => runtime === model.options.runtime);
+  const entry = named ?? entries[0];
+  const backend = entry.backends.find((it) => it === model.options.backend);
+  const controls = controlsOf(demo, CATALOG.entries[entry.name]);
+  const set = { ...demo.presets, ...model.options };
+  const given = isOwn ? sourceOf(model) : { source: name, options: {} };
   const texts = textsOf(demo, fields, isOwn);
-  const backend = entry.backends.includes(fields.backend) ? fields.backend : "";
-  const typed = parsed(fields.options);
-  const address = isOwn && !files.model ? (fields.address ?? "").trim() : "";
-  const names = (texts.labels ?? texts.ownLabels ?? "").split(",").map((name) => name.trim());
-  const labels = names.some(Boolean) ? { labels: names.filter(Boolean) } : {};
+  const media = mediaOf(demo, fields);
+  const canHide = demo.task === "OBJECT_DETECTION";
 
-  /** @type {Record<string, any>} */
-  const options = { ...(isOwn && { model: address, ...files, ...labels }), ...(backend && { backend }), ...typed };
-  const sample = demo.group === "Pictures" && Object.hasOwn(PHOTOS, fields.sample) ? fields.sample : demo.sample;
   return {
     demo,
-    entry,
+    name,
     isOwn,
-    backend,
+    /** The model on each of its runtimes. With none named, the library may take another than `entry`. */
+    entries,
+    entry,
+    controls,
+    source: given.source,
+    /** @type {Record<string, any>} */
+    loadOptions: {
+      ...(named && { runtime: named.runtime }),
+      ...(backend && { backend }),
+      ...given.options,
+      ...valuesOf(controls, set, "load"),
+    },
+    predictOptions: {
+      ...(texts.classes?.trim() && { labels: namesIn(texts.classes) }),
+      ...(demo.background && name === "Selfie" && { confidence: ["person"] }),
+      ...valuesOf(controls, set, "predict"),
+    },
+    drawOptions: {
+      ...(demo.background && { background: demo.background }),
+      ...(canHide && Object.hasOwn(HIDINGS, fields.hide) && { hide: fields.hide }),
+    },
+    canHide,
     texts,
-    options,
-    predictOptions: { ...(!isOwn && labels), ...(demo.background && softEdges(entry)) },
-    media: state.uploads[demo.group] ?? (sample ? sampleOf(sample) : undefined),
     lines: (texts.lines ?? "").split("\n").filter((line) => line.trim()),
-    isLive: state.isLive,
-    examples: state.examples,
-    lack: lackOf(options, isOwn, typed),
-    question: questionFor(entry, [address, fields.options ?? ""]),
+    media,
+    examples: demo.index === "teach" ? state.examples : [],
+    usesCamera: state.isLive && demo.group === "Pictures",
+    awaitsMicrophone: state.isLive && demo.group === "Sound" && !media?.recording?.isOn,
+    lack: isOwn ? lackOf(model) : undefined,
+    /** An address that came in someone's link. */
+    stranger: isOwn && !model.isTrusted ? model.address : "",
   };
 }
 
 /**
- * Labels would rename the classes of a visitor's own model, so for that the field starts empty.
- * @type {(demo: import("./demos.js").Demo, fields: Record<string, string>, isOwn: boolean) => Record<string, string>}
+ * Labels would rename the classes of a visitor's own model, so there they are among its options.
+ * @type {(demo: Demo, fields: Record<string, string>, isOwn: boolean) => Record<string, string>}
  */
 function textsOf({ texts = {} }, fields, isOwn) {
-  const { labels, ...others } = texts;
-  const usual = labels && isOwn ? { ownLabels: "", ...others } : texts;
-  return Object.fromEntries(Object.entries(usual).map(([name, text]) => [name, fields[name] ?? text]));
+  const usual = Object.entries(texts).filter(([name]) => !(isOwn && name === "classes"));
+  return Object.fromEntries(usual.map(([name, text]) => [name, fields[name] ?? text]));
 }
 
-/** @param {import("../tasklib.mjs").Entry} entry */
-const softEdges = (entry) => (modelOf(entry) === "Selfie" ? { confidence: ["person"] } : {});
-
-/** @type {(text?: string) => object | undefined} */
-function parsed(text) {
-  try {
-    const value = JSON.parse(text?.trim() || "{}");
-    return value?.constructor === Object ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** @type {(options: Record<string, unknown>, isOwn: boolean, typed?: object) => string | undefined} */
-function lackOf(options, isOwn, typed) {
-  if (!typed) return 'The options must be JSON, such as {"maxResults": 3}.';
-  return isOwn && !options.model ? "Drop a model's file on this page, or give its address." : undefined;
-}
-
-/**
- * What the visitor must agree to first: a large download, or an address that came in someone's link.
- * @type {(entry: import("../tasklib.mjs").Entry, typed: string[]) => {key: string, text: string, yes: string} | undefined}
- */
-function questionFor({ name }, typed) {
-  const address = typed.find((text) => /[/\\:]/.test(text.replace(/"\s*:/g, "")) && !state.agreed.includes(text));
-  if (address) return { key: address, text: `This link would send requests to: ${address}`, yes: "Go on" };
-  if (!(SIZES[name] >= ASK_FIRST_MEGABYTES) || state.agreed.includes(name)) return undefined;
-  const text = `${modelOf({ name })} is a download of about ${SIZES[name]} MB. The browser keeps it for the next time.`;
-  return { key: name, text, yes: `Download ${SIZES[name]} MB and run` };
+/** @type {(demo: Demo, fields: Record<string, string>) => import("./state.js").Media | undefined} */
+function mediaOf({ group, sample }, fields) {
+  const name = group === "Pictures" && Object.hasOwn(PHOTOS, fields.sample) ? fields.sample : sample;
+  return state.chosen[group]?.[0] ?? (name ? sampleOf(name) : undefined);
 }

@@ -1,80 +1,126 @@
-/** The two snippets. The Python can be edited, and runs in a Pyodide of its own, which Stop can end. */
+/** The two snippets. The Python can be edited and run, and an edit is kept for the next visit. */
 
+import { currentChoice } from "./choice.js";
 import { PHOTOS } from "./demos.js";
-import { byId, make } from "./dom.js";
-import { javascript, python } from "./snippets.js";
-import { sampleOf, setup, state, update } from "./state.js";
+import { byId, copy, download, make, show } from "./dom.js";
+import { offered, openQuestion, watchQuestions } from "./panel.js";
+import { javascript, MODEL_FOLDER, python } from "./snippets.js";
+import { keep, sampleOf, setup, state, update } from "./state.js";
+
+/** @import {Obstacle} from "./obstacles.js" */
 
 const [editor, output, button] = ["python", "output", "run-python"].map(byId);
-const MOST_OUTPUT = 100_000;
+const MOST_OUTPUT = 200_000;
 
-/** @type {Worker | undefined} */
-let worker;
-let isRunning = false;
+/** @type {Worker | undefined} Each run has a Python of its own, so that it ends with all that it has loaded. */
+let running;
+/** @type {Worker | undefined} The next one, which starts while the visitor reads the output. */
+let spare;
 let shownDemo = "";
 
+const newWorker = () => new Worker(new URL("python-worker.js", import.meta.url), { type: "module" });
+
 export function watchCode() {
-  editor.oninput = () => update((setup) => (setup.code = editor.value));
+  editor.oninput = () => edit(editor.value);
   editor.onkeydown = (/** @type {KeyboardEvent} */ event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !isRunning) start();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !running) start();
   };
-  byId("reset-python").onclick = () => update((setup) => (setup.code = undefined));
-  button.onclick = () => (isRunning ? stop("Stopped.") : start());
-  for (const copy of document.querySelectorAll("button")) {
-    if (!copy.dataset.copies) continue;
-    copy.onclick = async () => {
-      const source = byId(copy.dataset.copies ?? "");
-      await navigator.clipboard.writeText(source.value ?? source.textContent);
-      copy.textContent = "Copied";
-      setTimeout(() => copy.replaceChildren("Copy"), 1500);
-    };
+  byId("reset-python").onclick = () => edit(undefined);
+  button.onclick = () => (running ? stop("Stopped.") : start());
+  const sources = { python: () => editor.value, javascript: () => byId("javascript").textContent };
+  for (const [language, text] of Object.entries(sources)) {
+    byId(`copy-${language}`).onclick = (/** @type {any} */ { target }) => copy(target, text());
+    byId(`save-${language}`).onclick = () => download(text(), language === "python" ? "example.py" : "example.html");
   }
+  watchQuestions((question) => running && concerns(question) && ask(question));
+}
+
+/** @param {string | undefined} code */
+function edit(code) {
+  keep("code", state.demo, code);
+  update(() => (state.code[state.demo] = code));
 }
 
 /** @param {import("./choice.js").Choice} choice */
 export function showCode(choice) {
-  const code = setup().code ?? python(choice);
-  byId("javascript").textContent = javascript(choice);
-  byId("reset-python").hidden = setup().code === undefined;
+  const code = state.code[state.demo] ?? python(choice);
+  const page = javascript(choice);
+  if (byId("javascript").textContent !== page) byId("javascript").textContent = page;
+  byId("reset-python").hidden = state.code[state.demo] === undefined;
   editor.rows = Math.min(code.split("\n").length, 24);
-  if (editor.value === code && shownDemo === state.demo) return;
+  const isSame = editor.value === code && shownDemo === state.demo;
+  show(editor, code);
+  if (isSame) return;
   // The output was that of other code.
-  editor.value = code;
   shownDemo = state.demo;
-  if (isRunning) stop("");
+  stop();
   output.replaceChildren();
 }
 
+/** @param {Obstacle} question */
+const concerns = ({ about }) => editor.value.includes(about);
+
+/** The page's question holds for its code too. @param {Obstacle} question */
+function ask({ message, offers }) {
+  stop();
+  const answers = offered(offers.map(([label, agree]) => [label, async () => [await agree(), start()]]));
+  output.replaceChildren(make("div", { className: "question" }, make("p", {}, message), answers));
+}
+
+/** The files that the code may name. */
+function files() {
+  const { source } = currentChoice();
+  const own = setup().model.files.map((file) => {
+    const isInFolder = Array.isArray(source) && source.includes(file);
+    return { name: (isInFolder ? MODEL_FOLDER : "") + file.name, file };
+  });
+  const samples = [...Object.keys(PHOTOS), "jfk.wav"].map(sampleOf);
+  // Of two uploads with one name, the chosen one is written last.
+  const given = [...state.examples, ...state.uploads, ...Object.values(state.chosen).flatMap((it) => it.slice(0, 1))];
+  const named = given.filter(({ name, file }) => file && editor.value.includes(JSON.stringify(name).slice(1, -1)));
+  return [...samples, ...named.map(({ name, file }) => ({ name, file })), ...own];
+}
+
 function start() {
-  setRunning(true);
-  output.replaceChildren(make("span", { className: "hint" }, worker ? "" : "Starting Python…\n"));
-  worker ??= new Worker(new URL("python-worker.js", import.meta.url), { type: "module" });
+  const question = openQuestion();
+  if (question && concerns(question)) return ask(question);
+  const worker = spare ?? newWorker();
+  let printed = 0;
+  spare = undefined;
+  setRunning(worker);
+  output.replaceChildren(make("span", { className: "hint" }, "Running…\n"));
   worker.onerror = () => stop("Python could not start. Reload the page to try again.");
   worker.onmessage = ({ data: { text, png, isDone, failure } }) => {
+    if (worker !== running) return;
     output.querySelector(".hint")?.remove();
     if (failure) return stop(`Python could not start: ${failure}`);
     if (text) output.append(text);
-    if (png) output.append(make("img", { src: URL.createObjectURL(new Blob([png])), alt: "The drawing" }));
-    if (isDone) setRunning(false);
-    else if (output.textContent.length > MOST_OUTPUT) stop("Stopped, since it printed too much.");
+    if (png) output.append(drawing(png));
+    printed += text?.length ?? 0;
+    if (printed > MOST_OUTPUT) stop("\nStopped, since it printed too much.");
+    if (!isDone) return;
+    stop();
+    spare = newWorker();
   };
-  const samples = [...Object.keys(PHOTOS), "jfk.wav"].map(sampleOf);
-  const own = Object.values(setup().files).map((file) => ({ name: file.name, file }));
-  const files = [...samples, ...state.examples, ...Object.values(state.uploads), ...own].filter(Boolean);
-  worker.postMessage({ code: editor.value, files, home: new URL("..", import.meta.url).href });
+  worker.postMessage({ code: editor.value, files: files() });
 }
 
-/** @param {string} reason */
-function stop(reason) {
-  worker?.terminate();
-  worker = undefined;
-  output.append(reason);
-  setRunning(false);
+/** @param {BlobPart} png */
+function drawing(png) {
+  const src = URL.createObjectURL(new Blob([png]));
+  return make("img", { src, alt: "The drawing", onload: () => URL.revokeObjectURL(src) });
 }
 
-/** @param {boolean} value */
-function setRunning(value) {
-  isRunning = value;
-  button.textContent = value ? "Stop" : "Run";
-  output.ariaBusy = String(value);
+function stop(reason = "") {
+  running?.terminate();
+  output.querySelector(".hint")?.remove();
+  if (reason) output.append(reason);
+  setRunning(undefined);
+}
+
+/** @param {Worker | undefined} worker */
+function setRunning(worker) {
+  running = worker;
+  button.textContent = worker ? "Stop" : "Run";
+  output.ariaBusy = String(Boolean(worker));
 }

@@ -6,6 +6,8 @@
  * @property {"Pictures" | "Text" | "Sound"} group
  * @property {string} task
  * @property {string} [model] the default is the task's first
+ * @property {boolean} [isOnlyModel] whether that model is the only one for this demo, and is in no other
+ * @property {Record<string, string>} [presets] options that it opens with, as their controls hold them
  * @property {string} [sample] a photo or a sound
  * @property {Record<string, string>} [texts] its fields, and what they hold at first
  * @property {"blur" | "remove"} [background]
@@ -40,19 +42,26 @@ const sound = (title, task) => ({ group: "Sound", title, task, sample: "jfk.wav"
 
 /** @type {Record<string, Demo>} */
 export const DEMOS = {
-  detection: picture("Object detection", "OBJECT_DETECTION", { model: "BlazeFace" }),
+  faces: picture("Face detection", "OBJECT_DETECTION", { model: "BlazeFace", isOnlyModel: true }),
+  objects: picture("Object detection", "OBJECT_DETECTION", {
+    sample: "coffee.png",
+    presets: { scoreThreshold: "0.5" },
+  }),
   segmentation: picture("Segmentation", "IMAGE_SEGMENTATION", { model: "Selfie" }),
   blur: picture("Background blur", "IMAGE_SEGMENTATION", { model: "Selfie", background: "blur" }),
   "cut-out": picture("Cut-out", "IMAGE_SEGMENTATION", { model: "Selfie", background: "remove" }),
   face: picture("Face landmarks", "FACE_LANDMARKS"),
   hands: picture("Hand landmarks", "HAND_LANDMARKS", { sample: "hand.png" }),
   pose: picture("Pose landmarks", "POSE_LANDMARKS", { sample: "camera.png" }),
-  classification: picture("Image classification", "IMAGE_CLASSIFICATION", { sample: "chelsea.png" }),
+  classification: picture("Image classification", "IMAGE_CLASSIFICATION", {
+    sample: "chelsea.png",
+    presets: { maxResults: "5" },
+  }),
   teach: picture("Teach a classifier", "IMAGE_EMBEDDING", { sample: "camera.png", index: "teach" }),
   "super-resolution": picture("Super-resolution", "SUPER_RESOLUTION", { sample: "chelsea.png" }),
   instances: picture("Instance segmentation", "INSTANCE_SEGMENTATION"),
   topics: text("Text classification", "NL_CLASSIFICATION", {
-    labels: "delivery, billing, technical fault, praise",
+    classes: "delivery, billing, technical fault, praise",
     text: "My parcel was due on Monday and still has not come.",
   }),
   sentiment: text("Sentiment", "SENTIMENT_DETECTION", {

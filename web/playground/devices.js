@@ -1,28 +1,64 @@
 /** The camera and the microphone. At most one stream is open, and only while the state wants it. */
 
-/** @type {{kind: "video" | "audio", stream: Promise<MediaStream>} | undefined} */
+import { make } from "./dom.js";
+
+/** @typedef {"video" | "audio"} Kind */
+
+/** @type {{kind: Kind, asked: Promise<MediaStream>, stream?: MediaStream} | undefined} */
 let open;
 
 const NAMES = { video: "webcam", audio: "microphone" };
+const SILENCE_MILLISECONDS = 5000;
 
-/** @param {"video" | "audio"} [wanted] Any other is closed, also one that the browser has yet to give. */
-export function keepOnly(wanted) {
-  if (!open || open.kind === wanted) return;
-  open.stream.then(stop, () => {});
+/** @param {Kind} kind It is closed even if the browser has yet to give it. */
+export function close(kind) {
+  if (open?.kind !== kind) return;
+  open.asked.then(stop, () => {});
   open = undefined;
 }
 
-/** @param {"video" | "audio"} kind */
+/** @type {(kind: Kind) => Promise<MediaStream | undefined>} It gives none if that was closed meanwhile. */
 export async function streamOf(kind) {
-  keepOnly(kind);
-  open ??= { kind, stream: request(kind) };
-  return open.stream;
+  close(kind === "video" ? "audio" : "video");
+  open ??= { kind, asked: request(kind) };
+  const mine = open;
+  mine.stream = await mine.asked;
+  return open === mine ? mine.stream : undefined;
 }
 
-/** @param {"video" | "audio"} kind */
+/** Whether a stream that has ended was lost, and not closed by this page. @param {MediaStream} stream */
+export const wasLost = (stream) => open?.stream === stream;
+
+/** @param {Kind} kind */
 export const endedError = (kind) => new Error(`The ${NAMES[kind]} has stopped. Check that it is plugged in.`);
 
-/** @param {"video" | "audio"} kind */
+/**
+ * A camera that another program holds can be live and send nothing. Call what this returns to stop watching.
+ * @type {(stream: MediaStream, onSilence: () => void) => () => void}
+ */
+export function watchFrames(stream, onSilence) {
+  const video = make("video", { srcObject: stream, muted: true });
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  function wait() {
+    clearTimeout(timer);
+    // A hidden page is told of no frames.
+    timer = setTimeout(() => (document.hidden ? wait() : onSilence()), SILENCE_MILLISECONDS);
+  }
+  function onFrame() {
+    if (!video.srcObject) return;
+    wait();
+    video.requestVideoFrameCallback(onFrame);
+  }
+  onFrame();
+  video.play().catch(() => {});
+  return () => {
+    clearTimeout(timer);
+    video.srcObject = null;
+  };
+}
+
+/** @param {Kind} kind */
 async function request(kind) {
   try {
     return await navigator.mediaDevices.getUserMedia({ [kind]: true });

@@ -1,29 +1,44 @@
-/** The playground: whenever the state changes, the form, the code and the result are made from it anew. */
+/** The playground: whenever the state changes, the link, the forms, the code and the result are made from it anew. */
 
+import { watchCheckpoints } from "./checkpoints.js";
 import { currentChoice } from "./choice.js";
 import { showCode, watchCode } from "./code.js";
-import { byId } from "./dom.js";
-import { showForm, watchForm } from "./form.js";
-import { shownPicture } from "./panel.js";
-import { run } from "./running.js";
+import { showDictation, watchDictation } from "./dictation.js";
+import { byId, steadily } from "./dom.js";
+import { watchFiles } from "./files.js";
+import { showInputs, watchInputs } from "./inputs.js";
+import { watchLink, writeLink } from "./links.js";
+import { run, watchRunning } from "./running.js";
+import { showSettings, watchSettings } from "./settings.js";
 import { state, update, watchState } from "./state.js";
+import { showTasks, watchTasks } from "./tasks.js";
+import { showTeaching, watchTeaching } from "./teaching.js";
 
-/** The example is the chosen picture, or the webcam's frame that is on screen. */
-async function addExample() {
-  const label = byId("teaching").elements.label.value.trim();
-  const { isLive, media } = currentChoice();
-  const frame = isLive ? await shownPicture() : null;
-  const file = frame && new File([frame], `example-${Date.now()}.png`);
-  const example = isLive ? file && { name: file.name, url: URL.createObjectURL(file), file } : media;
-  if (example && label) update(() => (state.examples = [...state.examples, { ...example, label }]));
+function showNotices() {
+  const text = state.notices.join(" ");
+  if (byId("notice").textContent !== text) byId("notice").textContent = text;
+  byId("toast").hidden = !text;
 }
 
-byId("teaching").onsubmit = addExample;
-watchForm();
+for (const form of document.forms) form.addEventListener("submit", (event) => event.preventDefault());
+byId("dismiss").onclick = () => update(() => (state.notices = []));
+watchTasks();
+watchInputs();
+watchFiles();
+watchSettings();
+watchCheckpoints();
+watchTeaching();
+watchDictation();
+watchRunning();
 watchCode();
 watchState((isTyping) => {
   const choice = currentChoice();
-  showForm(choice);
-  showCode(choice);
+  writeLink();
+  steadily(() => {
+    for (const show of [showTasks, showInputs, showSettings, showTeaching, showDictation, showCode, showNotices]) {
+      show(choice);
+    }
+  });
   run(choice, isTyping);
 });
+watchLink();

@@ -1,60 +1,77 @@
-/** The card that shows a run: its status, its result, or what stands in its way. */
+/** The card that shows a run: its status, its result, or what stands in its way. It never scrolls the page. */
 
-import { byId, make } from "./dom.js";
+import { button, byId, download, make, steadily } from "./dom.js";
+import { fileOf } from "./pictures.js";
+import { notify } from "./state.js";
 
-/** @typedef {[label: string, onclick: () => void]} Offer */
+/** @import {Obstacle, Offer} from "./obstacles.js" */
 
-const [stage, status, progress, problem, save] = ["stage", "status", "progress", "problem", "save"].map(byId);
+const [stage, status, progress, problem] = ["stage", "status", "progress", "problem"].map(byId);
+const [save, stop] = ["save", "stop"].map(byId);
+
+/** @type {Obstacle | undefined} */
+let shownObstacle;
+/** @type {(question: Obstacle) => void} */
+let onQuestion = () => {};
+
+export const openQuestion = () => (shownObstacle?.about ? shownObstacle : undefined);
+
+/** @param {typeof onQuestion} listener */
+export function watchQuestions(listener) {
+  onQuestion = listener;
+}
 
 /** @type {(text: string, share?: number) => void} */
 export function showWork(text, share) {
-  status.value = text;
-  problem.hidden = true;
   if (share === undefined) progress.removeAttribute("value");
   else progress.value = share;
-  setBusy(true);
+  steadily(() => showStatus(text, true));
 }
 
 export function clear() {
-  stage.replaceChildren();
+  steadily(() => stage.replaceChildren());
 }
 
 /** @type {(text: string, views: Node[]) => void} */
 export function showResult(text, views) {
+  steadily(() => {
+    // A view that is being dragged must stay in the page.
+    if (views.length !== 1 || views[0] !== stage.firstChild) stage.replaceChildren(...views);
+    showStatus(text, false);
+  });
+}
+
+/** @param {Offer[]} offers */
+export const offered = (offers) =>
+  make("p", { className: "offers" }, ...offers.map(([label, onclick]) => button(label, onclick)));
+
+/** @type {(obstacle: Obstacle, how?: {isBusy?: boolean}) => void} */
+export function showObstacle(obstacle, { isBusy = false } = {}) {
+  const { message, detail, offers, about } = obstacle;
+  steadily(() => {
+    const hint = detail ? make("details", { className: "hint" }, make("summary", {}, "Details"), detail) : "";
+    problem.replaceChildren(make("p", {}, message), offers.length ? offered(offers) : "", hint);
+    problem.className = obstacle.status === "No result" ? "failure" : "";
+    stage.replaceChildren();
+    showStatus(obstacle.status, isBusy, obstacle);
+  });
+  if (about) onQuestion(obstacle);
+}
+
+export const shownCanvas = () => [...stage.querySelectorAll("canvas")].at(-1);
+
+/** @type {(text: string, isBusy: boolean, obstacle?: Obstacle) => void} */
+function showStatus(text, isBusy, obstacle) {
+  shownObstacle = obstacle;
   status.value = text;
-  problem.hidden = true;
-  // A view that is being dragged must stay in the page.
-  if (views.length !== 1 || views[0] !== stage.firstChild) stage.replaceChildren(...views);
-  setBusy(false);
-}
-
-/** @type {(lead: string, detail: string, offers: Offer[], how?: {state?: string, isBusy?: boolean}) => void} */
-export function showProblem(lead, detail, offers, { state = "No result", isBusy = false } = {}) {
-  const buttons = offers.map(([label, onclick]) => make("button", { type: "button", onclick }, label));
-  const hint = detail ? make("p", { className: "hint" }, detail) : "";
-  problem.replaceChildren(make("p", {}, lead), hint, make("p", { className: "offers" }, ...buttons));
-  problem.className = state === "No result" ? "failure" : "";
-  problem.hidden = false;
-  status.value = state;
-  clear();
-  setBusy(isBusy);
-  problem.scrollIntoView({ block: "nearest" });
-}
-
-/** @returns {Promise<Blob | null>} the picture that is shown */
-export const shownPicture = () =>
-  new Promise((resolve) => (lastCanvas() ? lastCanvas().toBlob(resolve) : resolve(null)));
-
-const lastCanvas = () => [...stage.querySelectorAll("canvas")].at(-1);
-
-/** @param {boolean} isBusy */
-function setBusy(isBusy) {
-  progress.hidden = !isBusy;
+  problem.hidden = !obstacle;
+  progress.hidden = stop.hidden = !isBusy;
   stage.ariaBusy = String(isBusy);
-  save.hidden = isBusy || !lastCanvas();
+  save.hidden = isBusy || !shownCanvas();
 }
 
-save.onclick = async () => {
-  const blob = await shownPicture();
-  if (blob) make("a", { href: URL.createObjectURL(blob), download: "tasklib.png" }).click();
-};
+save.onclick = () =>
+  fileOf(shownCanvas(), "tasklib.png").then(
+    (file) => download(file, file.name),
+    (error) => notify(error.message),
+  );

@@ -1,51 +1,59 @@
-/** Runs the visitor's Python in a plain Pyodide with tasklib's wheel. As in a notebook, the last value is shown. */
+/** Runs the visitor's Python once, in a plain Pyodide with tasklib's wheel. It starts before the code comes. */
 
-const RUNNER = `
-import traceback
-from pyodide.code import eval_code_async
+const home = new URL("..", import.meta.url);
 
-async def run(code):
-    try:
-        value = await eval_code_async(code, {"__name__": "__main__"}, filename="your code")
-    except BaseException as error:
-        ours = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "your code"]
-        print(*(f"Line {frame.lineno}:" for frame in ours[-1:]), *traceback.format_exception_only(error), end="")
-        return None
-    if hasattr(value, "_repr_png_"):
-        return value._repr_png_()
-    if value is not None:
-        print(repr(value))
-
-run`;
-
-/** @type {Promise<{pyodide: any, run: any}> | undefined} */
-let starting;
-
-/** @param {string} home */
-async function start(home) {
-  const { loadPyodide } = await import(`${home}pyodide/pyodide.mjs`);
-  const pyodide = await loadPyodide({ packages: ["tasklib"] });
-  const stream = { batched: (/** @type {string} */ line) => postMessage({ text: `${line}\n` }) };
-  pyodide.setStdout(stream);
-  pyodide.setStderr(stream);
-  pyodide.pyimport("tasklib").configure.callKwargs({ cdn: `${home}npm/` });
-  pyodide.FS.mkdir("samples");
-  return { pyodide, run: pyodide.runPython(RUNNER) };
+/** @param {string} path */
+async function fetched(path) {
+  const response = await fetch(new URL(path, home));
+  if (!response.ok) throw new Error(`${path} is not on this site (HTTP ${response.status}).`);
+  return response;
 }
 
-self.onmessage = async ({ data: { code, files, home } }) => {
+function printer() {
+  const decoder = new TextDecoder();
+  return {
+    write(/** @type {Uint8Array} */ bytes) {
+      postMessage({ text: decoder.decode(bytes, { stream: true }) });
+      return bytes.length;
+    },
+  };
+}
+
+async function start() {
+  const site = await (await fetched("playground/site.json")).json();
+  const local = new URL("pyodide/", home).href;
+  const { loadPyodide } = await import(`${local}pyodide.mjs`);
+  const pyodide = await loadPyodide({
+    indexURL: new URL(".", new URL(site.wasm, home)).href,
+    stdLibURL: `${local}python_stdlib.zip`,
+    lockFileURL: `${local}pyodide-lock.json`,
+    packageBaseUrl: local,
+    packages: ["tasklib"],
+  });
+  pyodide.setStdout(printer());
+  pyodide.setStderr(printer());
+  const runner = pyodide.toPy({});
+  pyodide.runPython(await (await fetched("playground/runner.py")).text(), { globals: runner });
+  runner.get("use_site")(home.href, pyodide.toPy(site));
+  return { FS: pyodide.FS, run: runner.get("run") };
+}
+
+const starting = start();
+starting.catch(() => {}); // The run reports it.
+
+self.onmessage = async ({ data: { code, files } }) => {
   try {
-    starting ??= start(home);
-    const { pyodide, run } = await starting;
+    const { FS, run } = await starting;
     for (const { name, file, url } of files) {
-      const bytes = await (file ?? (await fetch(new URL(url, home)))).arrayBuffer();
-      pyodide.FS.writeFile(name, new Uint8Array(bytes));
+      FS.mkdirTree(`${FS.cwd()}/${name}`.replace(/\/[^/]*$/, ""));
+      FS.writeFile(name, new Uint8Array(await (file ?? (await fetched(url))).arrayBuffer()));
     }
-    const png = await run(code);
-    postMessage({ png: png?.toJs(), isDone: true });
-    png?.destroy();
+    for (const png of await run(code)) postMessage({ png: png.toJs() });
+    postMessage({ isDone: true });
   } catch (error) {
-    postMessage({ failure: String(error).trim().split("\n").at(-1) });
+    // Emscripten's errors are plain objects.
+    const { message = JSON.stringify(error) } = Object(error);
+    postMessage({ failure: message.trim().split("\n").at(-1) });
   }
 };
 

@@ -1,90 +1,110 @@
-/** The page's one state. What can be said in words is also in the URL, after its #, which no server is sent. */
+/** The page's one state, and the only way in which it changes. */
 
 import { DEMOS, EXAMPLES } from "./demos.js";
+import { newId, recall, store } from "./memory.js";
 
 /**
- * @typedef {{name: string, url: string, file?: File}} Media a sample, or a file of the visitor's
- * @typedef {Media & {label: string}} Example
+ * @import {Recording} from "./recording.js"
+ * @typedef {{name: string, url: string, file?: File, recording?: Recording}} Media a sample, or the visitor's own
+ * @typedef {Media & {id: string, label: string}} Example
+ *
+ * @typedef {object} ModelSetup A model with all that was given for it. Another model gets none of that.
+ * @property {string} id
+ * @property {string} name that of a built-in model, or OWN_MODEL. With none, it is the demo's first.
+ * @property {string} address
+ * @property {File[]} files each is named by its path in the model's folder
+ * @property {Record<string, string>} options as their controls hold them, with the runtime and the backend
+ * @property {boolean} isTrusted false for an address that came in someone's link
  *
  * @typedef {object} Setup what the visitor has chosen in one demo
- * @property {Record<string, string>} fields those that differ from how it opens
- * @property {Record<string, File>} files by the option of `load` that each is for
- * @property {string} [code] the Python, once it has been edited
+ * @property {Record<string, string>} fields the inputs that differ from how it opens
+ * @property {ModelSetup} model
+ * @property {Map<string, ModelSetup>} others those that were chosen before, by name
  *
  * @typedef {object} State
  * @property {string} demo
  * @property {Record<string, Setup>} setups by demo
- * @property {Record<string, Media | undefined>} uploads by group
+ * @property {Media[]} uploads all the pictures and sounds that the visitor has given
+ * @property {Record<string, Media[]>} chosen by group: the first is the input, and the rest came with it
  * @property {Example[]} examples
- * @property {boolean} isLive whether the input is the camera or the microphone
- * @property {string[]} agreed the large models and the addresses that the visitor has asked for
- * @property {string} notice about a file that was of no use
+ * @property {Record<string, string | undefined>} code the Python of each demo, once it has been edited
+ * @property {Record<string, string>} dictations the words of each recording
+ * @property {boolean} isLive whether the camera or the microphone is wanted
+ * @property {Record<string, number>} agreed by model or picture, the size that the visitor has said yes to
+ * @property {string[]} notices
  * @property {number} attempt it goes up to run the same again
  */
 
 /** @type {(name: string) => Media} */
 export const sampleOf = (name) => ({ name: `samples/${name}`, url: `samples/${name}` });
 
+/** @type {(file: File) => Media} */
+export const mediaOf = (file) => ({ name: file.name, url: URL.createObjectURL(file), file });
+
+/** @type {(name?: string, rest?: Partial<ModelSetup>) => ModelSetup} */
+export function newModel(name = "", rest = {}) {
+  return { id: newId(), name, address: "", files: [], options: {}, isTrusted: true, ...rest };
+}
+
+function firstExamples() {
+  const removed = recall("removed sample");
+  const samples = Object.entries(EXAMPLES).map(([id, label]) => ({ ...sampleOf(id), id, label }));
+  const own = Object.entries(recall("example")).map(([id, { file, label }]) => ({ ...mediaOf(file), id, label }));
+  return [...samples.filter(({ id }) => !removed[id]), ...own];
+}
+
 /** @type {State} */
 export const state = {
   demo: "",
-  setups: Object.fromEntries(Object.keys(DEMOS).map((demo) => [demo, { fields: {}, files: {} }])),
-  uploads: {},
-  examples: Object.entries(EXAMPLES).map(([name, label]) => ({ ...sampleOf(name), label })),
+  setups: Object.fromEntries(
+    Object.keys(DEMOS).map((demo) => [demo, { fields: {}, model: newModel(), others: new Map() }]),
+  ),
+  uploads: [],
+  chosen: {},
+  examples: firstExamples(),
+  code: recall("code"),
+  dictations: recall("dictation"),
   isLive: false,
-  agreed: [],
-  notice: "",
+  agreed: {},
+  notices: [],
   attempt: 0,
 };
 
 export const setup = () => state.setups[state.demo];
 
-const LONGEST_HASH = 8000;
 /** @type {(isTyping: boolean) => void} */
 let onChange = () => {};
-
-/**
- * The only way in which the state changes.
- * @param {(setup: Setup) => unknown} change
- * @param {{isTyping?: boolean}} [how]
- */
-export function update(change, { isTyping = false } = {}) {
-  const before = state.demo;
-  state.notice = "";
-  change(setup());
-  leave(before);
-  const hash = new URLSearchParams({ task: state.demo, ...setup().fields }).toString();
-  const isWhole = hash.length <= LONGEST_HASH;
-  // The history's own state keeps a text that is too long for a link.
-  const entry = /** @type {const} */ ([setup().fields, "", `#${isWhole ? hash : `task=${state.demo}`}`]);
-  try {
-    if (before === state.demo) history.replaceState(...entry);
-    else history.pushState(...entry);
-  } catch {
-    // Safari refuses more than a hundred in a few seconds, and the next one catches up.
-  }
-  onChange(isTyping);
-}
 
 /** @param {typeof onChange} listener */
 export function watchState(listener) {
   onChange = listener;
-  addEventListener("popstate", readUrl);
   addEventListener("pagehide", () => state.isLive && update(() => (state.isLive = false)));
-  readUrl();
 }
 
-function readUrl() {
+/**
+ * @param {(setup: Setup) => unknown} change
+ * @param {{isTyping?: boolean}} [how] while the visitor types or drags, a run waits for a pause
+ */
+export function update(change, { isTyping = false } = {}) {
   const before = state.demo;
-  const { task, ...fields } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  state.demo = Object.hasOwn(DEMOS, task) ? task : Object.keys(DEMOS)[0];
-  setup().fields = history.state ?? fields;
-  state.notice = "";
-  leave(before);
-  onChange(false);
+  change(setup());
+  // Only the camera stays on from one demo to the next.
+  if (before !== state.demo && [before, state.demo].some((demo) => DEMOS[demo]?.group !== "Pictures")) {
+    state.isLive = false;
+  }
+  onChange(isTyping);
 }
 
-/** A camera that is on must not become a microphone that is on. @param {string} before */
-function leave(before) {
-  if (DEMOS[before]?.group !== DEMOS[state.demo].group) state.isLive = false;
+/** @param {string} text */
+export const notify = (text) => update(() => (state.notices = [text]));
+
+/** The model that gives way keeps what it was given, for when it is chosen again. @param {ModelSetup | string} next */
+export function chooseModel(next) {
+  const { model, others } = setup();
+  others.set(model.name, model);
+  setup().model = typeof next === "string" ? (others.get(next) ?? newModel(next)) : next;
 }
+
+/** @type {(...thing: Parameters<typeof store>) => Promise<void>} Stores a thing for the next visit, or says why not. */
+export const keep = (...thing) =>
+  store(...thing).catch(() => notify("This browser cannot store your work, so it will be gone after a reload."));
