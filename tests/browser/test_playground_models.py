@@ -124,7 +124,11 @@ def test_a_checkpoint_finds_its_demo_and_is_built(visitor, publishers, tmp_path)
     def yes(odds):
         return pytest.approx(100 / (1 + math.exp(-odds)), abs=0.06)
 
-    visitor.open("model=CustomModel").drop(folder_of(tmp_path / "dropped", checkpoints.files(odds=1)))
+    dropped, linked = folder_of(tmp_path / "dropped", checkpoints.files(odds=1)), folder_of(tmp_path / "linked", {})
+    (linked / "config.json").symlink_to(dropped / "config.json")
+    visitor.open("model=CustomModel").drop(linked)
+    assert "A browser skips links" in visitor.notice()
+    visitor.drop(dropped)
     visitor.wait_for_text("nav [aria-current=true]", "Text classification")
     visitor.type("text", "good film")
     assert visitor.scores()[0] == ("yes", yes(1))

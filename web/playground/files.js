@@ -8,6 +8,7 @@ import { giveFiles, listed } from "./own-model.js";
 import { mediaOf, notify, state, update } from "./state.js";
 
 const MOST_NAMED = 4;
+const NO_FILE = "That holds no file. A browser skips links, such as those in Hugging Face's cache: give a copy.";
 
 export function watchFiles() {
   for (const input of document.querySelectorAll("input")) {
@@ -90,7 +91,7 @@ async function takeFiles(given) {
   // The library will say what is wrong with a config.json that is no JSON.
   const config = await new Response(configIn(model)).json().catch(() => undefined);
   update(() => {
-    state.notices = visible.length ? [] : ["There is no file in that."];
+    state.notices = visible.length ? [] : [NO_FILE];
     turnTo(hasNetwork && !rivals.length ? config : undefined);
     if (rivals.length) decline(rivals, "They are several models. Give one at a time, or the folder of one.");
     else if (model.length) giveModel(model);
