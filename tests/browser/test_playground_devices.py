@@ -90,6 +90,7 @@ def test_a_classifier_keeps_its_examples(visitor, site, tmp_path):
     clicks.perform()
     taught = ["person", "animal", "plant", "plant", *["me"] * 10]
     assert examples(14) == taught
+    assert not visitor.find("#toast").is_displayed()
     assert visitor.run(scripts.lastExampleShape) == pytest.approx(640 / 512, abs=0.01)
 
     visitor.reload().upload(tmp_path / "lime.png")

@@ -34,7 +34,7 @@ export function watchTeaching() {
         failures.push(`${/** @type {Error} */ (error).message} It was not added.`);
       }
     }
-    if (failures.length) notify(failures.join(" "));
+    update(() => (state.notices = failures));
   };
 }
 
