@@ -2,7 +2,7 @@
 
 import { make } from "./dom.js";
 
-/** About as many pixels as the card shows side by side. */
+/** About as many pixels as the card shows side by side, on a laptop. */
 const CARD_WIDTH = 700;
 
 const layers = make("div", { className: "layers" });
@@ -41,7 +41,7 @@ export function compared(before, after) {
   caption.textContent = `Drag the line. Left: the input, stretched. Right: enlarged to ${width}×${height}.`;
   if (width !== shownWidth) {
     // Shrunk to fit the card, the two halves would look alike. So it opens with each new pixel in view.
-    const pixelForPixel = Math.max(1, width / CARD_WIDTH);
+    const pixelForPixel = Math.max(1, width / Math.min(CARD_WIDTH, innerWidth));
     Object.assign(zoom, { max: 6 * pixelForPixel, value: pixelForPixel });
     shownWidth = width;
     requestAnimationFrame(() => applyZoom());
