@@ -112,6 +112,8 @@ def test_dictation_loses_no_word(visitor, publishers, speech, tmp_path):
     dictate(0, 2.8)
     visitor.press("Stop recording")
     assert "Loaded" not in visitor.find("#status").text
+    visitor.press("Sample")
+    visitor.press("Finish it")
     may_load.set()
     visitor.wait_for_text("#status", "finished")
     first = visitor.value("#words")

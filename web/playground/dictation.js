@@ -1,6 +1,7 @@
 /** All that the visitor has dictated. It stays, whatever is run next, until it is cleared. */
 
 import { byId, copy, download, show } from "./dom.js";
+import { unwrittenMedia } from "./recording.js";
 import { keep, state, update } from "./state.js";
 
 const words = () => Object.values(state.dictations).join("\n\n");
@@ -8,6 +9,10 @@ const words = () => Object.values(state.dictations).join("\n\n");
 export function watchDictation() {
   byId("copy-dictation").onclick = (/** @type {any} */ { target }) => copy(target, words());
   byId("save-dictation").onclick = () => download(words(), "dictation.txt");
+  byId("finish-dictation").onclick = () => {
+    const media = unwrittenMedia();
+    if (media) update(() => (state.chosen.Sound = [media]));
+  };
   byId("clear-dictation").onclick = () => {
     if (!confirm("Delete all that you have dictated?")) return;
     for (const id of Object.keys(state.dictations)) keep("dictation", id, undefined);
@@ -23,7 +28,9 @@ export function writeDown(id, text) {
 }
 
 /** @param {import("./choice.js").Choice} choice */
-export function showDictation({ demo }) {
-  byId("dictation").hidden = demo.task !== "SPEECH_RECOGNITION" || !words();
+export function showDictation({ demo, media }) {
+  const isInterrupted = ![undefined, media].includes(unwrittenMedia());
+  byId("finish-dictation").hidden = !isInterrupted;
+  byId("dictation").hidden = demo.task !== "SPEECH_RECOGNITION" || !(words() || isInterrupted);
   show(byId("words"), words());
 }

@@ -59,6 +59,8 @@ export class Recording {
 /** @type {Recording | undefined} A dictation whose last words are not written down yet. */
 let unwritten;
 
+export const unwrittenMedia = () => unwritten && state.uploads.find(({ recording }) => recording === unwritten);
+
 /** @param {Recording} recording */
 export function markWritten(recording) {
   if (unwritten === recording) unwritten = undefined;
