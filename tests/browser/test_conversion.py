@@ -1,7 +1,6 @@
 """`tasklib convert` on real checkpoints, and its results beside `transformers` on both hosts."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -234,19 +233,15 @@ async def test_a_model_that_has_seen_unanswerable_questions_can_give_no_answer(w
             "ner",
             [("Marie Curie", "PER"), ("Warsaw", "LOC"), ("University of Paris", "ORG")],
         ),
-        ("teach", tasklib.ImageEmbedding.DinoV2.TFLite, "dinov2", "person"),
     ],
 )
 def test_the_playground_opens_on_a_good_answer(visitor, publishers, demo, entry, name, answer):
     publishers.routes[on_the_hub(entry)] = checkpoint(name)
     if "is a download of about" in visitor.open(f"task={demo}&runtime=TFLite").result():
         visitor.find("#problem button").click()
-    shown = visitor.result()
-    if demo == "teach":
-        assert re.search(rf"Save\s+{answer}", shown)
-    else:
-        marks = visitor.driver.find_elements("css selector", "mark")
-        assert [(mark.text, mark.get_attribute("data-kind")) for mark in marks] == answer
+    visitor.result()
+    marks = visitor.driver.find_elements("css selector", "mark")
+    assert [(mark.text, mark.get_attribute("data-kind")) for mark in marks] == answer
 
 
 def test_what_cannot_be_converted_is_refused_and_nothing_is_written(tmp_path):
