@@ -18,15 +18,22 @@ const onnxType = (datatype) => (datatype === "BYTES" ? "string" : datatype.repla
 export async function start(scripts, binary, backend, threads) {
   const [compiled, ort, glue] = await Promise.all([compile(binary), ...scripts.map(importPackage)]);
   glue.given.url = await workerAddress(glue.given.url); // Its threads start from there.
-  const wasm = await instantiate(glue.default, compiled, { numThreads: threads });
-  // The library would import the glue and start it.
-  ort.given.import = async () => ({ default: async () => wasm });
+  // The library would import the glue. It still chooses the settings, since it knows where threads do not work.
+  /** @type {Promise<unknown> | undefined} */
+  let instantiating;
+  const createModule = (/** @type {object} */ settings) => {
+    instantiating = instantiate(glue.default, compiled, settings);
+    return instantiating;
+  };
+  ort.given.import = async () => ({ default: createModule });
   ort.env.wasm.wasmPaths = { mjs: glue.given.url };
   ort.env.wasm.numThreads = threads;
   ort.env.logLevel = "error";
   // Only a first session completes its start, which should not have to wait for the model's download.
   const smallest = Uint8Array.from(atob(SMALLEST_MODEL), (byte) => byte.charCodeAt(0));
-  await inTurn(async () => (await ort.InferenceSession.create(smallest, { executionProviders: [backend] })).release());
+  const first = inTurn(() => ort.InferenceSession.create(smallest, { executionProviders: [backend] }));
+  await first.finally(() => instantiating); // That one's own error is plainer than the library's.
+  await inTurn(async () => (await first).release());
 
   /** @type {(tensor: any, datatype: string) => Output} */
   const toOutput = (tensor, datatype) => ({
