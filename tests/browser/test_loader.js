@@ -51,7 +51,7 @@ export async function loadInOldBrowser() {
 }
 
 export async function loadThreeDetectors() {
-  await Promise.all([1, 2, 3].map(() => tasklib.ObjectDetection.BlazeFace.TFLite.load()));
+  await Promise.all([1, 2, 3].map(async () => (await tasklib.ObjectDetection.BlazeFace.TFLite.load()).cached));
 }
 
 export async function loadSegmenter() {

@@ -29,10 +29,13 @@ def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, sit
     site.headers["Cache-Control"] = "no-cache"  # A script's offline copy is then taken from the browser's own.
     page.run(scripts.loadThreeDetectors)
     build = "litert_wasm_compat_internal" if is_webkit else "litert_wasm_internal"  # WebKit has no relaxed SIMD.
-    files = [adapted(f"{LITERT}/dist/index.js"), adapted(f"{LITERT}/wasm/{build}.js"), f"{LITERT}/wasm/{build}.wasm"]
-    assert packages(site) == Counter([FACE_MODEL, *files])
+    imported = [adapted(f"{LITERT}/dist/index.js"), adapted(f"{LITERT}/wasm/{build}.js")]
+    copied = imported if is_webkit else []  # Its test session is private, and keeps no file that it has imported.
+    expected = Counter([FACE_MODEL, f"{LITERT}/wasm/{build}.wasm", *imported, *copied])
+    assert packages(site) == expected
     page.run(scripts.loadSegmenter)
-    assert set(packages(site).values()) == {1}
+    [added] = (packages(site) - expected).elements()
+    assert added.endswith("/selfie_segmentation.tflite")
     assert not publishers.requests
     assert not any("micropip" in path for path in site.requests)
 
