@@ -35,7 +35,7 @@ class FaceLandmarks:
 
     class FaceMesh:
         TFLite = Entry[LandmarkResult](
-            "MediaPipe Face Mesh: 468 points on each face near the camera",
+            "MediaPipe Face Mesh: 468 points on each face",
             [
                 Variant(
                     [_face_assets((2495952, 3737848))],

@@ -311,7 +311,7 @@ class ImageSegmentation:
 
     class Selfie:
         TFLite = Entry[SegmentationResult](
-            "MediaPipe Selfie Segmentation: a person against the background",
+            "Selfie Segmentation: a person and the background",
             single_variant(NpmFile("@mediapipe/selfie_segmentation", "0.1.1675465747", "selfie_segmentation.tflite")),
             Recipe(
                 labels=("background", "person"),
@@ -331,7 +331,7 @@ class SuperResolution:
 
     class Esrgan:
         TFJS = Entry[SuperResolutionResult](
-            "A slim ESRGAN from UpscalerJS: 2, 3, 4 or 8 times the size",
+            "A slim ESRGAN from UpscalerJS",
             [
                 Variant([NpmFile("@upscalerjs/esrgan-slim", "1.0.0", f"models/x{scale}/model.json")], {"scale": scale})
                 for scale in (2, 3, 4, 8)
@@ -353,9 +353,7 @@ class InstanceSegmentation:
     """What is where in this picture, and which pixels belong to each object?"""
 
     class BlazePose:
-        TFLite = Entry[InstanceSegmentationResult](
-            "BlazePose: only people who stand apart and face the camera", BLAZEPOSE, megabytes=9.4
-        )
+        TFLite = Entry[InstanceSegmentationResult]("BlazePose: only people", BLAZEPOSE, megabytes=9.4)
 
     class CustomModel:
         TFLite = TFJS = ONNX = Remote = Entry[InstanceSegmentationResult](OWN_MODEL)
@@ -367,7 +365,7 @@ class ImageEmbedding:
 
     class DinoV2:
         ONNX = Entry[EmbeddingResult](
-            "DINOv2 small in int8: 384 numbers",
+            "DINOv2 small: 384 numbers",
             single_variant(
                 export(
                     "Xenova/dinov2-small",
@@ -390,7 +388,7 @@ class ImageEmbedding:
 
     class MobileNetV3:
         TFLite = Entry[EmbeddingResult](
-            "MediaPipe's MobileNet V3 small: 1,024 numbers, fast enough for a webcam",
+            "MobileNet V3 small: 1,024 numbers",
             [
                 mediapipe_variant(
                     "image_embedder/mobilenet_v3_small/float32/1/mobilenet_v3_small.tflite",

@@ -50,7 +50,7 @@ class SpeechRecognition:
 
     class Whisper:
         ONNX = Entry[SpeechResult](
-            "Whisper tiny in int8, for English",
+            "Whisper tiny, in English",
             [Variant([_WHISPER_ENCODER], parts={"decoder": _WHISPER_DECODER})],
             megabytes=43,
         )

@@ -127,7 +127,7 @@ class SentimentDetection:
 
     class Toxicity:
         TFJS = Entry[SentimentResult](
-            "Insults, threats and five other kinds of toxic comment, in English",
+            "Seven kinds of toxic comment, in English",
             [
                 Variant(
                     [
@@ -151,7 +151,7 @@ class NLClassification:
 
     class ZeroShot:
         ONNX = Entry[ClassificationResult](
-            "MiniLM: any `labels` that you name, in English, with no training",
+            "MiniLM: any `labels` that you name, in English",
             _MINILM,
             Recipe(text=TextRecipe(max_length=256, embeds=True)),
             megabytes=24,
@@ -258,7 +258,7 @@ class TextEmbedding:
 
     class MiniLM:
         ONNX = Entry[EmbeddingResult](
-            "all-MiniLM-L6-v2 in int8: 384 numbers, for English",
+            "all-MiniLM-L6-v2: 384 numbers, in English",
             _MINILM,
             Recipe(text=TextRecipe(max_length=256), embedding=EmbeddingRecipe(pooling="mean")),
             megabytes=24,
@@ -267,7 +267,7 @@ class TextEmbedding:
 
     class Multilingual:
         ONNX = Entry[EmbeddingResult](
-            "paraphrase-multilingual-MiniLM-L12-v2 in int8: 384 numbers, for 50 languages",
+            "paraphrase-multilingual-MiniLM-L12-v2: 384 numbers, in 50 languages",
             _MULTILINGUAL,
             megabytes=127,
         )

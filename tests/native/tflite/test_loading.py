@@ -186,6 +186,7 @@ async def test_a_closed_model_lets_go_of_its_file(data):
     tracemalloc.start()
     model = await tasklib.load("object-detection", path)
     model.close()
+    await asyncio.get_running_loop().shutdown_default_executor()  # A thread holds its last call for a moment.
     gc.collect()
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
