@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tasklib import Task
+from tasklib import InputError, Task
 from tasklib.api.drawing import SUFFIXES
 from tasklib.cli.file_kinds import is_video
 from tasklib.cli.flags import DRAW_FLAGS, add_flags, given_options
@@ -41,7 +41,7 @@ def register(commands: Any) -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.set_defaults(command=_run, usage_error=parser.error)
-    parser.add_argument("task", metavar="TASK", choices=[task.value for task in Task], help="%(choices)s")
+    parser.add_argument("task", metavar="TASK", type=_task, help=", ".join(Task))
     parser.add_argument(
         "inputs",
         metavar="INPUT",
@@ -64,6 +64,13 @@ def register(commands: Any) -> None:
     parser.add_argument("--force", action="store_true", help="also replace files that tasklib did not write")
     parser.add_argument("--runtime", metavar="NAME", help="TFLite, ONNX or Remote, where the model does not tell")
     add_flags(parser)
+
+
+def _task(name: str) -> str:
+    try:
+        return Task(name).value
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def with_late_inputs(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> argparse.Namespace:

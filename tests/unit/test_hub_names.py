@@ -3,6 +3,7 @@
 import pytest
 
 import tasklib
+from tasklib.cli import main
 from tasklib.core.hub_names import OUR_TASK_NAMES
 
 
@@ -14,3 +15,9 @@ async def test_such_a_name_gets_a_suggestion(name):
 
 def test_each_suggestion_is_a_task():
     assert set(OUR_TASK_NAMES.values()) - set(tasklib.Task) == set()
+
+
+def test_the_command_line_suggests_it_too(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["run", "text-classification", "fine"])
+    assert "Did you mean `nl-classification`?" in capsys.readouterr().err
