@@ -141,7 +141,7 @@ def test_the_index_is_pythons(page):
 
 def test_the_index_can_be_filtered(page):
     names = page.run(scripts.namesOfModels, task="nl-classification", runtime="TFLite")
-    assert names == ["NLClassification.CustomModel.TFLite"]
+    assert names == [f"NLClassification.{name}.TFLite" for name in ("ZeroShot", "MultilingualZeroShot", "CustomModel")]
 
 
 def test_hugging_faces_name_for_a_task_gets_a_suggestion(page):

@@ -26,7 +26,7 @@ TASK_OPTIONS = {
 def test_each_name_that_the_docs_show_is_there():
     text = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
     python = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
-    names = set(re.findall(r"\btasklib\.(\w+)", python))
+    names = set(re.findall(r"\btasklib\.(?:sync\.)?(\w+)", python))
     assert {"load", "draw", "Index"} <= names
     assert [name for name in names if not hasattr(tasklib, name)] == []
 
