@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support import goldens, stand_ins
-from tests.support.faults import answer, in_turn, stall
+from tests.support.faults import answer, hang_up, in_turn, slowly
 from tests.support.pages import FIND_FACE
 from tests.support.scripts import Scripts
 
@@ -71,7 +71,8 @@ def test_the_very_same_model_comes_back(page, site, tiny):
 
 def test_a_signal_ends_the_wait_for_a_reload(page, site):
     page.run(scripts.loadAndKill)
-    site.routes["/dist/python.mjs"] = stall
+    # A request that stalled for good would live on in the back/forward cache, and hold up the next test's.
+    site.routes["/dist/python.mjs"] = slowly(hang_up)
     message = page.run(scripts.predictWithSignal)
     assert message.startswith("TimeoutError")
 
