@@ -28,6 +28,7 @@ def name_of(entry, publishers):
     return None if export is tasklib.list_models(entry.task)[0] else model
 
 
+@pytest.mark.usefixtures("zero_shot", "speech")  # They download before the stand-in takes the hub's name.
 @pytest.mark.parametrize(
     "run", [pytest.param(run, id=run.entry.name, marks=[pytest.mark.heavy] * run.is_heavy) for run in RUNS]
 )

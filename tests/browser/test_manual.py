@@ -59,6 +59,7 @@ def check_output(printed, shown):
     assert list(map(float, ours[1::2])) == pytest.approx(list(map(float, theirs[1::2])), abs=0.05, rel=0.05), printed
 
 
+@pytest.mark.usefixtures("zero_shot", "speech")  # They download before the stand-in takes the hub's name.
 @pytest.mark.parametrize("doc", list(pages()))
 def test_examples_print_what_the_page_shows(request, clone, publishers, site, doc, capsys):
     if doc.name not in OF_NPM_ALONE:
