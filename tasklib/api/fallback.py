@@ -15,7 +15,11 @@ from tasklib.tasks.pipeline import Pipeline
 async def load_either(
     export: Plan, checkpoint: Plan | None, settings: Settings, earlier: Files | None
 ) -> tuple[Pipeline[Any], Load]:
-    """A refusal is noted in the cache. Offline, the export only fails to answer, which is no reason to fall back."""
+    """Load the export, or the checkpoint if the hub refuses the export or its runtime is not installed.
+
+    A refusal is noted in the cache, so that later loads go straight to the checkpoint. Without the note they would fail
+    offline, since a network fault is no reason to fall back.
+    """
 
     async def attempt(plan: Plan, *notes: str) -> tuple[Pipeline[Any], Load]:
         load = Load(settings, plan.options, earlier=earlier)

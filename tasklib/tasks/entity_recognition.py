@@ -75,21 +75,21 @@ class EntityRecogniser(Pipeline[EntityResult]):
     ) -> EntityResult:
         is_wanted = dict(zip(self.labels, permitted(self.labels, allowlist, denylist), strict=True))
         composed = ComposedText(check_text(text))
-        as_typed = tidied(composed.text)
-        read = self._truecaser.restored(as_typed) if self._truecaser else as_typed
+        tidy = tidied(composed.text)
+        recased = self._truecaser.restored(tidy) if self._truecaser else tidy
 
         # No name runs over the semicolon that stands for a line break.
         words = [
             word._replace(tag=Tag.named(OUTSIDE)) if composed.text[word.start].isspace() else word
-            for word in await self._words(read, on_progress)
+            for word in await self._words(recased, on_progress)
         ]
 
         entities = []
-        for name in names_in(read, words):
+        for name in names_in(recased, words):
             kind, score = name[0].tag.kind, sum(word.score for word in name) / len(name)
             start, end = name[0].start, name[-1].end
-            # Any unknown word with a capital looks like the name of something, so ours alone is no reason.
-            if kind == "MISC" and read[start:end] != as_typed[start:end] and self._is_guess(read[start:end]):
+            # A model tags most unknown words with a capital as MISC. If we only guessed that capital, it is no name.
+            if kind == "MISC" and recased[start:end] != tidy[start:end] and self._is_guess(recased[start:end]):
                 continue
             start, end = composed.original_span(start, end)
             if is_wanted[kind] and score >= score_threshold:

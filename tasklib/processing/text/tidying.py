@@ -13,17 +13,17 @@ _SHORTEST_WRAPPED_LINE = 45
 
 def tidied(text: str) -> str:
     text = _APOSTROPHE.sub("'", text.translate({0x2010: "-", 0x2011: "-"}))
-    text = _NOT_ASCII.sub(lambda run: "".join(" " if _is_picture(it) else it for it in run[0]), text)
+    text = _NOT_ASCII.sub(lambda run: "".join(" " if _is_emoji_or_symbol(it) else it for it in run[0]), text)
     return _LINE.sub(_punctuated, text)
 
 
-def _is_picture(character: str) -> bool:
+def _is_emoji_or_symbol(character: str) -> bool:
     """To WordPiece, a word with an emoji at its side is all unknown."""
     return unicodedata.category(character) in _SYMBOLS or character in _EMOJI_MARKS
 
 
 def _punctuated(match: re.Match[str]) -> str:
-    """A tokenizer drops line breaks and tabs, so the items of a list would run together. Wrapped prose should."""
+    """A tokenizer drops line breaks and tabs. A semicolon keeps a list's items apart, and wrapped prose gets none."""
     line, gap = match.groups()
     if len(line) >= _SHORTEST_WRAPPED_LINE and gap.count("\n") == 1:
         return line + " " * len(gap)
