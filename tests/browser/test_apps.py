@@ -125,6 +125,7 @@ def test_next_js(browser, site, data, example, mode, flags, base):
     if base:
         (folder / "next.config.js").write_text(f"export default {json.dumps({'basePath': base})};")
     if mode == "build":
+        (folder / ".next/cache").mkdir(parents=True)  # Where CI is set, Next.js warns any app that lacks this.
         build(folder, *flags)
     command = ["start", "--"] if mode == "build" else ["dev", "--", *flags]
     with server("npm", "run", *command, "--hostname", "127.0.0.1", "--port", free_port(), cwd=folder) as running:
