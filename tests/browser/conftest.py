@@ -38,9 +38,12 @@ def is_webkit(request):
 
 @pytest.fixture
 def page(browser, site, publishers):
-    """A fresh page with the script tag."""
+    """A fresh page with the script tag. The servers record requests from here on."""
     site.routes["/page.html"] = SCRIPT_TAG
     browser.open(f"{site.url}/page.html").run("await tasklib.clearCache()")
+    # The last test's page may have gone on fetching copies for its cache, until `clearCache` waited for those.
+    site.requests.clear()
+    publishers.requests.clear()
     return browser
 
 

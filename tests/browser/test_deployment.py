@@ -107,8 +107,8 @@ def test_dist_carries_its_hashes():
     assert json.loads((DIST / "hashes.json").read_text()) == {"format": 1, "sha256": found}
 
 
-def test_the_bytes_before_a_first_result(http_cache, page, site):
-    page.run(FIND_FACE)
+def test_the_bytes_before_a_first_result(page, http_cache, site):
+    page.open(f"{site.url}/page.html").run(FIND_FACE)
     fetched = [
         DIST / path.removeprefix("/dist/") for path in site.requests if re.match(r"/dist/.*(?<!tflite)(?<!png)$", path)
     ]

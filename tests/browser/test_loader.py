@@ -25,6 +25,7 @@ def packages(site):
 
 @pytest.mark.core
 def test_nothing_loads_before_it_is_needed_and_each_package_loads_once(page, site, publishers, is_webkit):
+    page.open(f"{site.url}/page.html").run("await tasklib.listCache()")
     assert site.requests == ["/page.html", "/dist/tasklib.js"]
     site.headers["Cache-Control"] = "no-cache"  # A script's offline copy is then taken from the browser's own.
     page.run(scripts.loadThreeDetectors)
