@@ -25,14 +25,16 @@ _CASES = {
     "detr": ("object-detection", "object-detection"),
 }
 _ROUNDS = 5
+_BUILDS = 10
+"""A build's peak depends on when the browser collects garbage, so one would not do."""
 
 
 def main() -> None:
-    with browser(routes={"/checkpoints/sst2/": checkpoint("sst2")}) as call:
-        elapsed = call("checkpoints", "build", name="sst2")
-        print(
-            f"Building DistilBERT, with its download over loopback: {elapsed:.0f}. Peak: {_renderers_peak():.0f} MB.\n"
-        )
+    times, peaks = zip(*(_build() for _ in range(_BUILDS)), strict=True)
+    print(
+        f"Building DistilBERT {_BUILDS} times, with its download over loopback: {min(times):.0f} to {max(times):.0f}."
+    )
+    print(f"Peak: {min(peaks):.0f} to {max(peaks):.0f} MB.\n")
     head("Model", "Export", "Where", "Threads", "tasklib", "The export", "Ratio")
     for name, (task, their_task) in _CASES.items():
         is_picture = task.startswith(("image", "object"))
@@ -48,6 +50,11 @@ def main() -> None:
         inputs = [(str(DATA / "images/burger.jpg"),)] if is_picture else _texts(name)
         ours, theirs = asyncio.run(_on_cpython(task, [checkpoint(name), export], inputs))
         row(name, dtype, "CPython", 1, ours, theirs, ours / theirs)
+
+
+def _build() -> tuple[float, float]:
+    with browser(routes={"/checkpoints/sst2/": checkpoint("sst2")}) as call:
+        return call("checkpoints", "build", name="sst2"), _renderers_peak()
 
 
 def _texts(name: str) -> list[Any]:

@@ -84,9 +84,8 @@ export async function receive(request, { signal, onBytes, onResponse, feed }) {
       stall.abort();
       return { ...answer, bytes: new Uint8Array() };
     }
+    // A fed chunk is left to the collector. Detaching it frees nothing in Chromium, and only puts the collection off.
     if (!feed) chunks.push(chunk);
-    // Left to the collector, a large file's chunks would pile up.
-    else if (chunk.length === chunk.buffer.byteLength) chunk.buffer.transfer(0);
     // The length of a compressed response is not the file's, and soon falls behind.
     if (loaded !== total) onBytes?.(loaded, loaded < total ? total : null);
   }
