@@ -92,7 +92,7 @@ export function get(key) {
     const metadata = metadataOf(response);
     // A blob is read on another thread, and a response's own body on this one.
     const bytes = new Uint8Array(await (await response.blob()).arrayBuffer());
-    const isWhole = metadata.checksum
+    const isWhole = metadata.checksum // The first release recorded a hash instead.
       ? checksum(bytes) === metadata.checksum
       : (await digest(bytes)) === metadata.sha256;
     return isWhole ? { ...metadata, bytes } : undefined;
@@ -117,13 +117,7 @@ export function put(key, stored) {
       const entry = typeof stored === "function" ? await stored() : stored;
       if (!entry) return;
       const { bytes, url, validator } = entry;
-      const metadata = {
-        url,
-        size: bytes.length,
-        sha256: /^[0-9a-f]{64}$/.test(key) ? key : await digest(bytes),
-        checksum: checksum(bytes),
-        validator,
-      };
+      const metadata = { url, size: bytes.length, checksum: checksum(bytes), validator };
       const headers = { tasklib: encodeURIComponent(JSON.stringify(metadata)) };
       await cache.put(address(key), new Response(bytes, { headers }));
     }),
