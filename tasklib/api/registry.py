@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import urlsplit
 
-from tasklib import catalog as _catalog  # noqa: F401 (importing it fills ENTRIES)
 from tasklib.api.fallback import load_either
 from tasklib.api.model import Model
 from tasklib.api.runner import Runner

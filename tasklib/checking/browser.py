@@ -19,7 +19,7 @@ from tasklib.catalog.entry import Entry, Variant
 from tasklib.checking.samples import sample_for
 from tasklib.core.errors import BackendError, ModelError, TasklibError
 from tasklib.host.interface import OnProgress
-from tasklib.results import camel_case
+from tasklib.results.marks import camel_case
 from tasklib.vendoring.folder import vendor
 from tasklib.vendoring.server import Handler
 

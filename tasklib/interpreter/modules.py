@@ -9,7 +9,7 @@ from tasklib.interpreter import tools
 from tasklib.interpreter.made import Files, made_once, names_and_contents, read_folder, write_folder
 from tasklib.interpreter.unused import without_unused
 
-_ONLY_ON_CPYTHON = re.compile(r"vendoring/|interpreter/|conversion/|checking/|cli/|.*native|__main__|sync/")
+_ONLY_ON_CPYTHON = re.compile(r"vendoring/|interpreter/|conversion/|checking/|cli/|.*native|__main__|sync/|public")
 
 
 def standard_library() -> Files:

@@ -1,9 +1,8 @@
 """What `predict` returns. One type per task, whatever the runtime."""
 
-from tasklib.results.base import Result, respell
+from tasklib.results.base import Result
 from tasklib.results.boxes import BoundingBox, PictureSize
 from tasklib.results.classes import Category, ClassificationResult, EmbeddingResult, Match, SearchResult
-from tasklib.results.marks import camel_case
 from tasklib.results.objects import (
     DetectedObject,
     DetectionResult,
@@ -46,6 +45,4 @@ __all__ = [
     "SpeechResult",
     "SpeechSegment",
     "SuperResolutionResult",
-    "camel_case",
-    "respell",
 ]

@@ -16,9 +16,8 @@ from tasklib.interpreter import packs, tools
 from tasklib.interpreter.folder import SCRIPTS, wasm_address
 from tasklib.loading import hub
 from tasklib.loading.sources import SUFFIXES, Source
-from tasklib.results import camel_case
 from tasklib.results.base import described_shapes
-from tasklib.results.marks import described_fields
+from tasklib.results.marks import camel_case, described_fields
 from tasklib.runtimes.engine import USUAL_THREADS
 from tasklib.runtimes.packages import BUILDS, Build, NpmFile, usual_build
 from tasklib.tasks import pipeline_class, result_type

@@ -11,7 +11,7 @@ from tasklib import Entry, Task
 from tasklib.core.settings import Settings
 from tasklib.interpreter.tools import esbuild
 from tasklib.options import LOAD_OPTIONS, Option, kinds
-from tasklib.results import camel_case
+from tasklib.results.marks import camel_case
 from tasklib.tasks import pipeline_class
 
 _CONTROLS = {

@@ -75,7 +75,7 @@ def _minify_further(script: Path) -> None:
 
 def _exported() -> list[str]:
     tasks = dict.fromkeys(entry.name.split(".")[0] for entry in tasklib.list_models())
-    errors = [name for name in tasklib.__all__ if name.endswith("Error")]
+    errors = [name for name in dir(tasklib) if name.endswith("Error")]
     return [*tasks, *errors, *_FUNCTIONS]
 
 

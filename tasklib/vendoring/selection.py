@@ -12,7 +12,7 @@ from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import InputError, listed, suggestion
 from tasklib.interpreter.tools import npm_file
 from tasklib.loading.script_data import ScriptData
-from tasklib.results import camel_case
+from tasklib.results.marks import camel_case
 from tasklib.runtimes.packages import BUILDS, TFJS_CONVERTER, TFJS_LAYERS, NpmFile, candidates
 
 

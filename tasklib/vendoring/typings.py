@@ -10,7 +10,7 @@ from tasklib import Entry, Runtime, Task
 from tasklib.interpreter.tools import WEB
 from tasklib.loading.engines import engine_option_names
 from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, PREDICT_OPTIONS, Option
-from tasklib.results import camel_case
+from tasklib.results.marks import camel_case
 from tasklib.runtimes.packages import BUILDS
 from tasklib.tasks import pipeline_class, result_type
 from tasklib.vendoring.result_typings import comment, interfaces

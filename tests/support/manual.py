@@ -6,7 +6,7 @@ from itertools import groupby
 
 import tasklib
 from tasklib.options import DRAW_OPTIONS, LOAD_OPTIONS, PREDICT_OPTIONS
-from tasklib.results import camel_case
+from tasklib.results.marks import camel_case
 from tasklib.tasks import pipeline_class
 from tests.support import matrix
 from tests.support.catalog import address_of

@@ -1,6 +1,6 @@
 """The pages that the browser tests open, and the scripts that several of them run."""
 
-from tasklib.results import camel_case
+from tasklib.results.marks import camel_case
 from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
 from tools.harness.downloads import DIST

@@ -36,7 +36,7 @@ from tasklib.host.browser.network import (
     stored,
 )
 from tasklib.host.interface import Shot, Sound
-from tasklib.results import camel_case
+from tasklib.results.marks import camel_case
 
 _LARGEST_CANVAS = 16_000_000
 """In pixels, as in pictures.js."""

@@ -4,7 +4,7 @@ from tasklib.core.enums import Runtime
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.onnx import quantizes_as_it_runs
 from tasklib.host.browser.javascript import to_array
-from tasklib.results import respell
+from tasklib.results.base import respell
 from tasklib.runtimes.browser import drivers
 from tasklib.runtimes.browser.engine import BrowserEngine
 from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes

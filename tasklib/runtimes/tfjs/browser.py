@@ -9,7 +9,7 @@ from tasklib.core.tensors import Signature, TensorSpec
 from tasklib.formats.keras3 import as_keras2
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.tfjs import is_layers
-from tasklib.results import respell
+from tasklib.results.base import respell
 from tasklib.runtimes.browser import drivers
 from tasklib.runtimes.browser.engine import BrowserEngine
 from tasklib.runtimes.engine import Engine, EngineOptions

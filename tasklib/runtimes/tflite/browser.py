@@ -14,7 +14,7 @@ from tasklib.formats.model_file import ModelFile
 from tasklib.formats.schemas.tflite import BUILT_MARK
 from tasklib.formats.tflite_editing import edited, guarded, measure_of, pruned
 from tasklib.formats.tflite_graph import Graph
-from tasklib.results import respell
+from tasklib.results.base import respell
 from tasklib.runtimes.browser import drivers
 from tasklib.runtimes.browser.engine import BrowserEngine
 from tasklib.runtimes.engine import Engine, EngineOptions, Held, require_datatypes

@@ -1,0 +1,47 @@
+"""The public names, each listed once. `tasklib` offers them as its own."""
+
+from tasklib.api.cache import clear_cache as clear_cache
+from tasklib.api.cache import list_cache as list_cache
+from tasklib.api.drawing import Drawing as Drawing
+from tasklib.api.drawing import draw as draw
+from tasklib.api.index import Index as Index
+from tasklib.api.model import Model as Model
+from tasklib.api.registry import list_models as list_models
+from tasklib.api.registry import load as load
+from tasklib.api.session import Outputs as Outputs
+from tasklib.api.session import Session as Session
+from tasklib.api.session import open_session as open_session
+from tasklib.api.stream import Frame as Frame
+from tasklib.api.tensors import load_tensor as load_tensor
+from tasklib.catalog.entry import Entry as Entry
+from tasklib.catalog.landmarks import FaceLandmarks as FaceLandmarks
+from tasklib.catalog.landmarks import HandLandmarks as HandLandmarks
+from tasklib.catalog.landmarks import PoseLandmarks as PoseLandmarks
+from tasklib.catalog.pictures import ImageClassification as ImageClassification
+from tasklib.catalog.pictures import ImageEmbedding as ImageEmbedding
+from tasklib.catalog.pictures import ImageSegmentation as ImageSegmentation
+from tasklib.catalog.pictures import InstanceSegmentation as InstanceSegmentation
+from tasklib.catalog.pictures import ObjectDetection as ObjectDetection
+from tasklib.catalog.pictures import SuperResolution as SuperResolution
+from tasklib.catalog.sounds import AudioClassification as AudioClassification
+from tasklib.catalog.sounds import SpeechRecognition as SpeechRecognition
+from tasklib.catalog.texts import EntityRecognition as EntityRecognition
+from tasklib.catalog.texts import NLClassification as NLClassification
+from tasklib.catalog.texts import QuestionAndAnswer as QuestionAndAnswer
+from tasklib.catalog.texts import SentimentDetection as SentimentDetection
+from tasklib.catalog.texts import TextEmbedding as TextEmbedding
+from tasklib.core.enums import Runtime as Runtime
+from tasklib.core.enums import Task as Task
+from tasklib.core.errors import BackendError as BackendError
+from tasklib.core.errors import DownloadError as DownloadError
+from tasklib.core.errors import InputError as InputError
+from tasklib.core.errors import ModelError as ModelError
+from tasklib.core.errors import TasklibError as TasklibError
+from tasklib.core.settings import configure as configure
+from tasklib.core.tensors import Quantization as Quantization
+from tasklib.core.tensors import Signature as Signature
+from tasklib.core.tensors import TensorSpec as TensorSpec
+from tasklib.host.interface import CachedFile as CachedFile
+from tasklib.host.interface import Progress as Progress
+from tasklib.results import *
+from tasklib.runtimes.packages import dependency_packages as dependency_packages
