@@ -1,12 +1,12 @@
 """What has been downloaded and kept: in Cache Storage in a browser, and in the user's cache folder on CPython."""
 
-from tasklib.host import host
+from tasklib.host import cache
 from tasklib.host.interface import CachedFile
 
 
 async def list_cache() -> list[CachedFile]:
     """Return the URL and the size of each cached file."""
-    return await host.list_cache()
+    return await cache.files()
 
 
 async def clear_cache(url: str | None = None) -> None:
@@ -15,4 +15,4 @@ async def clear_cache(url: str | None = None) -> None:
     Args:
         url: Remove only the file that came from this address.
     """
-    await host.clear_cache(url)
+    await cache.clear(url)

@@ -6,7 +6,7 @@ from tasklib.core.errors import BackendError, DownloadError
 from tasklib.core.settings import Settings
 from tasklib.downloads.failures import ABSENT
 from tasklib.downloads.load import Files, Load
-from tasklib.host import IN_BROWSER, host
+from tasklib.host import IN_BROWSER, cache
 from tasklib.host.interface import Stored
 from tasklib.loading.pipelines import Plan, load_pipeline
 from tasklib.tasks.pipeline import Pipeline
@@ -30,13 +30,13 @@ async def load_either(
         return await attempt(export)
     folder = export.mirrors[0].address(settings)
     note = f"{folder}#refused"
-    if earlier is None and await host.stored(note):
+    if earlier is None and await cache.read(note):
         try:
             return await attempt(checkpoint, note)
         except DownloadError as error:
             if error.status not in ABSENT:
                 raise
-            await host.evict([note])  # The mirror has changed.
+            await cache.evict([note])  # The mirror has changed.
 
     try:
         return await attempt(export)
@@ -52,5 +52,5 @@ async def load_either(
             error.args = (f"{error} Nor could it be built from its checkpoint. {second}",)
             raise error from None
     for key in notes:
-        await host.store(key, Stored(key, b"", ""))
+        await cache.write(key, Stored(key, b"", ""))
     return loaded

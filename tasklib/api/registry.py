@@ -15,7 +15,7 @@ from tasklib.core.locations import Reference, describe
 from tasklib.core.settings import Settings, current_settings
 from tasklib.downloads.failures import ABSENT
 from tasklib.downloads.load import Files
-from tasklib.host import IN_BROWSER, host
+from tasklib.host import IN_BROWSER, network
 from tasklib.loading.pipelines import Plan, check_load_options
 from tasklib.loading.sources import SUFFIXES, Source, holds_model
 from tasklib.options import EntryOptions
@@ -71,9 +71,9 @@ async def load_runner(
     earlier: Files | None = None,
 ) -> tuple[Runner[Any], Files]:
     """Also return the files that were read. Given as `earlier`, they load the very same model again."""
-    if folder := host.as_folder(options.get("model")):
+    if folder := network.as_folder(options.get("model")):
         options, earlier = {**options, "model": folder}, None  # Those files are still there to be read.
-    plan, checkpoint = _plans(task, host.as_folder(name) or name, dict(options), settings)
+    plan, checkpoint = _plans(task, network.as_folder(name) or name, dict(options), settings)
     try:
         pipeline, load = await load_either(plan, checkpoint, settings, earlier)
     except (DownloadError, ModelError) as error:

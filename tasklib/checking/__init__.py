@@ -18,7 +18,7 @@ from tasklib.core.settings import JSDELIVR, current_settings
 from tasklib.downloads.failures import ABSENT
 from tasklib.downloads.load import Load
 from tasklib.downloads.pins import pinned_hash
-from tasklib.host import host
+from tasklib.host import network
 from tasklib.host.interface import OnProgress
 from tasklib.loading.sources import Source, read_file, read_model
 from tasklib.vendoring.selection import variants_called
@@ -97,7 +97,7 @@ async def _host_of(address: str, load: Load) -> str:
     """Where jsDelivr cannot be reached, a download goes through the npm client, and that is then what is checked."""
     if address.startswith(JSDELIVR):
         try:
-            is_blocked = (await host.exchange(load.request(address), None)).status == 403
+            is_blocked = (await network.exchange(load.request(address), None)).status == 403
         except DownloadError:
             is_blocked = True
         if is_blocked:

@@ -18,7 +18,7 @@ from tasklib.downloads.failures import unreadable
 from tasklib.downloads.pins import pinned_hash
 from tasklib.downloads.policy import Download, Wanted, from_cache
 from tasklib.downloads.sharing import Shared
-from tasklib.host import IN_BROWSER, host
+from tasklib.host import IN_BROWSER, cache, network
 from tasklib.host.interface import OnProgress, Progress, Request, Stored, verify
 
 Files = dict[str, Content]
@@ -95,10 +95,10 @@ class Load:
         key = f"{_as_url(source)}#{kind}"
         if self._earlier and key in self._earlier:
             return self._earlier[key]
-        if host.resolve(key)[1]:  # A vendored folder has it, ready made.
+        if network.resolve(key)[1]:  # A vendored folder has it, ready made.
             return await self.read(key)
         is_cached = self._cached and not source.startswith("blob:")
-        copy = await host.stored(key) if is_cached else None
+        copy = await cache.read(key) if is_cached else None
         data, validator = await make(copy)
         if is_cached:
             is_new = copy is None or data is not copy.data
@@ -153,7 +153,7 @@ class Load:
     def _wanted(
         self, location: str, sha256: str | None, *, optional: bool = False, may_be_folder: bool = False
     ) -> Wanted:
-        url, known_hash = host.resolve(location)
+        url, known_hash = network.resolve(location)
         request = replace(self.request(url), sha256=sha256 or known_hash or pinned_hash(location), optional=optional)
         return Wanted(
             request, self._cached and url.startswith("http"), url.startswith(self.settings.hub), may_be_folder
@@ -180,13 +180,13 @@ class Load:
         for key, download in list(downloads.items()):
             entry, download.unstored = download.unstored, None  # Loads that share it store it once.
             if entry:
-                await host.store(key, entry)
+                await cache.write(key, entry)
 
 
 def locate(reference: Reference) -> str:
     """Return the URL or path that a caller means. In a browser, a relative name may be one beside the page."""
     if isinstance(reference, str):
-        return reference if is_url(reference) else host.locate(reference)
+        return reference if is_url(reference) else network.locate(reference)
     return os.fspath(reference)
 
 

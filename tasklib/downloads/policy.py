@@ -12,7 +12,7 @@ from tasklib.core.settings import JSDELIVR
 from tasklib.core.web_pages import is_web_page
 from tasklib.downloads.failures import ABSENT, FORBIDDEN, asked_wait, is_transient, refused
 from tasklib.downloads.pins import pinned_name
-from tasklib.host import host
+from tasklib.host import cache, network
 from tasklib.host.interface import NO_ANSWER, NOT_MODIFIED, OnBytes, Request, Response, Stored, verify
 
 RETRY_PAUSES = (0.25, 0.75)
@@ -49,10 +49,10 @@ class Download:
 async def obtain(wanted: Wanted, on_bytes: OnBytes) -> Download:
     """Get a file. A cached copy gives way only to a new file, and never to an error, a web page or an absence."""
     request = wanted.request
-    entry = await host.stored(wanted.key) if wanted.cached else None
+    entry = await cache.read(wanted.key) if wanted.cached else None
     copy = entry if entry and len(entry.data) and not is_web_page(entry.data) else None
     if wanted.cached and request.optional and request.sha256 and not copy:
-        entry = await host.stored(request.url)  # An absence has no hash to be kept under.
+        entry = await cache.read(request.url)  # An absence has no hash to be kept under.
         entry = None if entry and len(entry.data) else entry
     was_absent = request.optional and entry is not None and copy is None
     is_surely_absent = was_absent and entry is not None and entry.validator == _SURELY_ABSENT
@@ -88,7 +88,7 @@ async def obtain(wanted: Wanted, on_bytes: OnBytes) -> Download:
 
 async def from_cache(wanted: Wanted) -> Download:
     """Get a file, or its recorded absence, with no request."""
-    entry = await host.stored(wanted.key) if wanted.cached else None
+    entry = await cache.read(wanted.key) if wanted.cached else None
     if entry is None or not (len(entry.data) or wanted.request.optional):
         raise DownloadError(f"{wanted.request.url} is not in the cache.")
     return Download(entry.data if len(entry.data) else None)
@@ -120,7 +120,7 @@ async def with_retries(
 async def exchange(request: Request, body: bytes | None = None) -> Response:
     """Call an inference server. Any status is an answer, except a 429 that waiting does not cure."""
     response = await with_retries(
-        lambda: host.exchange(request, body), request, is_worth_it=lambda status: status == 429
+        lambda: network.exchange(request, body), request, is_worth_it=lambda status: status == 429
     )
     if response.status == 429:
         raise refused(request.url, response)
@@ -130,7 +130,7 @@ async def exchange(request: Request, body: bytes | None = None) -> Response:
 async def _fetch(request: Request, on_bytes: OnBytes) -> Response:
     """Fetch a file. Where jsDelivr is blocked, as on many build machines, a pinned one comes from the npm client."""
     try:
-        response = await host.fetch(request, on_bytes)
+        response = await network.fetch(request, on_bytes)
     except DownloadError as error:
         if error.status == NO_ANSWER and (from_npm := await _from_npm(request)):
             return from_npm
@@ -140,7 +140,7 @@ async def _fetch(request: Request, on_bytes: OnBytes) -> Response:
 
 async def _from_npm(request: Request) -> Response | None:
     name = pinned_name(request.url) if request.url.startswith(JSDELIVR) else None
-    data = await host.from_npm(name) if name else None
+    data = await network.from_npm(name) if name else None
     return Response(200, {}, verify(request.url, data, request.sha256)) if data else None
 
 
@@ -160,7 +160,7 @@ async def _absence(wanted: Wanted, response: Response, was_absent: bool) -> Down
 async def _answers_so_for_missing_files(request: Request, status: int) -> bool:
     """S3 answers 403 for a file that it lacks, and nginx without CORS headers. Other hosts mean what they say."""
     probe = replace(request, url=beside(request.url, "tasklib-no-such-file"), sha256=None)
-    return (await with_retries(lambda: host.fetch(probe, lambda *_: None), probe)).status == status
+    return (await with_retries(lambda: network.fetch(probe, lambda *_: None), probe)).status == status
 
 
 def _no_longer_there(wanted: Wanted, response: Response) -> DownloadError:

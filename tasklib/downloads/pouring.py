@@ -13,7 +13,7 @@ from tasklib.core.locations import is_url
 from tasklib.downloads.failures import refused, unreadable
 from tasklib.downloads.load import Load
 from tasklib.downloads.policy import AT_A_COMMIT, RETRY_PAUSES, with_retries
-from tasklib.host import host
+from tasklib.host import network
 from tasklib.host.interface import OnBytes, Response
 
 _CHUNK_BYTES = 2 << 20
@@ -79,9 +79,9 @@ async def pour(
             load.report(location, loaded, total)
 
     if is_url(location):
-        request = replace(load.request(host.resolve(location)[0]), optional=is_probe)
+        request = replace(load.request(network.resolve(location)[0]), optional=is_probe)
         pauses = RETRY_PAUSES if retries else ()
-        response = await with_retries(lambda: host.fetch(request, report, new_attempt()), request, pauses)
+        response = await with_retries(lambda: network.fetch(request, report, new_attempt()), request, pauses)
         if not 200 <= response.status < 300:
             raise refused(location, response, is_on_hub=location.startswith(load.settings.hub))
     else:

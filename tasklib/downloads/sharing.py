@@ -5,7 +5,7 @@ from weakref import WeakSet
 
 from tasklib.core.content import Content
 from tasklib.downloads.policy import Download, Wanted, obtain
-from tasklib.host import host
+from tasklib.host import cache
 from tasklib.host.interface import OnBytes
 
 
@@ -21,7 +21,7 @@ class Claim:
         self.is_released = True
 
     async def is_cached(self) -> bool:
-        return not self.needs_server and await host.has_stored(self.keys)
+        return not self.needs_server and await cache.has(self.keys)
 
 
 class _Transfer:

@@ -97,12 +97,15 @@ class Sound(NamedTuple):
     """What its file states, if anything. A microphone's is infinite."""
 
 
-class Host(Protocol):
+class Network(Protocol):
     def locate(self, reference: str) -> str:
         """Say which URL or path a reference without a scheme stands for."""
 
     def resolve(self, url: str) -> tuple[str, str | None]:
         """Say where a file really is, since a vendored folder may have a copy, and its hash if that folder knows it."""
+
+    def as_folder(self, files: object) -> str | None:
+        """Return the address of a folder that holds a browser's list of `File`s, or None for anything else."""
 
     async def fetch(self, request: Request, on_bytes: OnBytes, feed: Feed | None = None) -> Response:
         """Ask for a file once. Any status is an answer. No answer, or a wrong hash, raises `DownloadError`.
@@ -110,41 +113,42 @@ class Host(Protocol):
         With `feed`, the body goes there as it comes, and the response has none.
         """
 
-    def as_folder(self, files: object) -> str | None:
-        """Return the address of a folder that holds a browser's list of `File`s, or None for anything else."""
-
-    def keep(self, data: bytes) -> Content:
-        """Put bytes where files are kept, which in a browser is outside Python's memory."""
-
-    def join(self, pieces: Sequence[Content]) -> Content:
-        """Make one file of bytes and of what `keep` returned. The pieces are of no use afterwards."""
-
-    async def install(self, pack: str) -> None:
-        """Make sure of some modules that the script tag fetches only once they are needed."""
-
     async def exchange(self, request: Request, body: bytes | None) -> Response:
         """GET, or POST a body, once and on a connection that stays open. `timeout` is for the whole exchange."""
 
     async def from_npm(self, name: str) -> bytes | None:
         """Get a package's file with the npm client, if this host has one that can."""
 
-    async def stored(self, key: str) -> Stored | None:
-        """Read an entry of the cache, unless it is absent or damaged."""
+    async def install(self, pack: str) -> None:
+        """Make sure of some modules that the script tag fetches only once they are needed."""
 
-    async def store(self, key: str, entry: Stored) -> None:
+
+class Cache(Protocol):
+    async def read(self, key: str) -> Stored | None:
+        """Return an entry, unless it is absent or damaged."""
+
+    async def write(self, key: str, entry: Stored) -> None:
         """Write an entry whole or not at all, and ignore a failure. A browser goes on writing after this returns."""
 
-    async def has_stored(self, keys: Collection[str]) -> bool:
+    async def has(self, keys: Collection[str]) -> bool:
         """Wait for the writes under way, and say if these entries and the files that start Python are all there."""
 
-    async def cache_usage(self) -> list[Usage]: ...
+    async def usage(self) -> list[Usage]: ...
 
     async def evict(self, keys: Collection[str]) -> None: ...
 
-    async def list_cache(self) -> list[CachedFile]: ...
+    async def files(self) -> list[CachedFile]: ...
 
-    async def clear_cache(self, url: str | None) -> None:
+    async def clear(self, url: str | None) -> None:
         """Remove one file, or all."""
+
+
+class Host(Protocol):
+    def keep(self, data: bytes) -> Content:
+        """Put bytes where files are kept, which in a browser is outside Python's memory."""
+
+    def join(self, pieces: Sequence[Content]) -> Content:
+        """Make one file of bytes and of what `keep` returned. The pieces are of no use afterwards."""
 
     async def let_events_in(self) -> None:
         """Return once the host has handled the events that are waiting."""

@@ -20,7 +20,7 @@ from tasklib.formats import custom_vision, onnx, teachable_machine, tfjs, ultral
 from tasklib.formats.labels import parse_labels
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.recognition import read_model_file
-from tasklib.host import host
+from tasklib.host import network
 from tasklib.loading import hub
 
 T = TypeVar("T")
@@ -127,7 +127,7 @@ async def read_file(source: Source, load: Load) -> Content:
 async def _read_folder(source: Source, load: Load, wanted: Runtime | None) -> ModelFile | None:
     folder = source.address(load.settings)
 
-    async def network() -> ModelFile | None:
+    async def read_export() -> ModelFile | None:
         if source.is_checkpoint:
             return None
         read = load.read if source.file else load.read_if_there
@@ -137,9 +137,9 @@ async def _read_folder(source: Source, load: Load, wanted: Runtime | None) -> Mo
         return None
 
     if not source.is_described:
-        return await network()
+        return await read_export()
     model: ModelFile | None
-    model, described = await together(network(), hub.read_recipe(folder, load, source.task))
+    model, described = await together(read_export(), hub.read_recipe(folder, load, source.task))
     if not model and source.part == MAIN_PART and wanted in (None, Runtime.TFLITE):
         model = await _build(source, folder, described, load)
     return replace(model, recipe=model.recipe | described) if model else None
@@ -149,7 +149,7 @@ async def _build(source: Source, folder: str, described: Recipe, load: Load) -> 
     """Build the model from the folder's checkpoint, if it has one."""
     if not source.file and await load.read_if_there(within(folder, "config.json")) is None:
         return None
-    await host.install("checkpoint")
+    await network.install("checkpoint")
     from tasklib.loading.checkpoints import Checkpoint, read_checkpoint
 
     checkpoint = Checkpoint(folder, described, source.task, source.file, source.sha256, source.needs_tokenizer)

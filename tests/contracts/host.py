@@ -8,7 +8,7 @@ import numpy as np
 from tasklib import DownloadError, InputError
 from tasklib.core.settings import current_settings
 from tasklib.downloads.load import Load
-from tasklib.host import host
+from tasklib.host import network
 from tasklib.host.interface import Request
 from tasklib.inputs.pictures import opened_picture
 
@@ -48,11 +48,11 @@ async def check_downloads(site):
 
 
 async def check_requests(site):
-    found = await host.exchange(Request(f"{site}/dist/samples/CREDITS.txt", 10), None)
+    found = await network.exchange(Request(f"{site}/dist/samples/CREDITS.txt", 10), None)
     assert found.status == 200
     assert found.headers["content-type"] == "text/plain"
     assert b"NASA" in found.body
-    assert (await host.exchange(Request(f"{site}/absent", 10), None)).status == 404
+    assert (await network.exchange(Request(f"{site}/absent", 10), None)).status == 404
 
 
 async def check_paths(site):

@@ -12,7 +12,7 @@ import pytest
 
 import tasklib
 from tasklib.core.tensors import DTYPES, format_tensor
-from tasklib.host import host
+from tasklib.host import network
 from tests.contracts import conformance as conformance_contract
 from tests.contracts import session as session_contract
 from tests.contracts.session import A, B
@@ -77,7 +77,7 @@ async def test_onnxruntime_is_asked_only_for_the_outputs_in_use(tiny, monkeypatc
 @pytest.mark.parametrize("encoding", ["binary", "json"])
 async def test_a_server_is_asked_only_for_the_outputs_in_use(kserve, monkeypatch, encoding):
     asked = []
-    exchange = host.exchange
+    exchange = network.exchange
 
     async def recording(request, body):
         head, _ = json.JSONDecoder().raw_decode(body.decode("latin-1"))
@@ -85,7 +85,7 @@ async def test_a_server_is_asked_only_for_the_outputs_in_use(kserve, monkeypatch
         return await exchange(request, body)
 
     session = await tasklib.open_session(f"{kserve}/arithmetic", encoding=encoding)
-    monkeypatch.setattr(host, "exchange", recording)
+    monkeypatch.setattr(network, "exchange", recording)
     await session._engine.run([A, B], wanted=[1])
     assert asked == ["difference"]
 

@@ -11,7 +11,7 @@ from tools.harness.downloads import ROOT
 
 async def test_a_pil_image_is_read_by_pillow_and_flattened_onto_white(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyodide.ffi", Mock(JsProxy=type("JsProxy", (), {})))
-    for name in ("js", "tasklib.host.browser", "tasklib.host.browser.javascript", "tasklib.host.browser.network"):
+    for name in ("js", "tasklib.host.browser", "tasklib.host.browser.javascript"):
         monkeypatch.setitem(sys.modules, name, Mock())
     open_picture = runpy.run_path(ROOT / "tasklib/host/browser/__init__.py")["open_picture"]
     picture = await open_picture(Image.new("RGBA", (3, 2), (0, 0, 255, 51)))

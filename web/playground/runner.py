@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from pyodide.code import CodeRunner
 
 import tasklib
-from tasklib.host import host
+from tasklib.host import network
 
 FILENAME = "your code"
 
@@ -18,7 +18,7 @@ FILENAME = "your code"
 def use_site(home: str, site: dict[str, Any]) -> None:
     """Take the runtimes and the vendored models from this site, as its script tag does."""
     moved: dict[str, str] = site["moved"]
-    elsewhere = host.resolve
+    elsewhere = network.resolve
 
     def resolve(url: str) -> tuple[str, str | None]:
         starts = [start for start in moved if url == start or (start.endswith("/") and url.startswith(start))]
@@ -28,7 +28,7 @@ def use_site(home: str, site: dict[str, Any]) -> None:
         path = moved[start] + url.removeprefix(start)
         return home + path, site["hashes"].get(path)
 
-    host.resolve = resolve
+    network.resolve = resolve
     tasklib.configure(cdn=urljoin(home, site["packages"]))
 
 

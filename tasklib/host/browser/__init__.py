@@ -19,52 +19,11 @@ from tasklib.core.errors import BackendError, InputError
 from tasklib.core.geometry import Affine, Moment, Picture, Region, Size, Smoothing
 from tasklib.core.tensors import Array
 from tasklib.host.browser.javascript import called_back, import_glue, lazy_bytes, to_array, to_js, translating
-from tasklib.host.browser.network import (
-    as_folder,
-    cache_usage,
-    clear_cache,
-    evict,
-    exchange,
-    fetch,
-    from_npm,
-    has_stored,
-    install,
-    list_cache,
-    locate,
-    resolve,
-    store,
-    stored,
-)
 from tasklib.host.interface import Shot, Sound
 from tasklib.results.marks import camel_case
 
 _LARGEST_CANVAS = 16_000_000
 """In pixels, as in pictures.js."""
-
-__all__ = [
-    "as_folder",
-    "cache_usage",
-    "clear_cache",
-    "draw",
-    "evict",
-    "exchange",
-    "fetch",
-    "frames",
-    "from_npm",
-    "has_stored",
-    "install",
-    "join",
-    "jpeg",
-    "keep",
-    "let_events_in",
-    "list_cache",
-    "locate",
-    "open_picture",
-    "open_sound",
-    "resolve",
-    "store",
-    "stored",
-]
 
 
 def keep(data: bytes) -> Content:

@@ -1,7 +1,6 @@
-"""Requests and the cache in a browser. A file's bytes stay in JavaScript."""
+"""Requests in a browser. A file's bytes stay in JavaScript."""
 
 import asyncio
-from collections.abc import Collection
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,10 @@ from pyodide.ffi import JsProxy, create_proxy
 
 from tasklib.core.errors import DownloadError, InputError
 from tasklib.core.locations import GIVEN_FILES
-from tasklib.host.browser.javascript import bundled_glue, import_glue, lazy_bytes, to_array, to_js, translating
-from tasklib.host.interface import CachedFile, Feed, OnBytes, Request, Response, Stored, Usage
+from tasklib.host.browser.javascript import bundled_glue, import_glue, lazy_bytes, to_js, translating
+from tasklib.host.interface import Feed, OnBytes, Request, Response
 
-_NETWORK, _CACHE = "host/browser/network.js", "host/browser/cache.js"
+_NETWORK = "host/browser/network.js"
 
 
 def locate(reference: str) -> str:
@@ -89,33 +88,3 @@ async def install(pack: str) -> None:
 
 async def from_npm(name: str) -> bytes | None:
     return None
-
-
-async def stored(key: str) -> Stored | None:
-    entry = await (await import_glue(_NETWORK)).stored(key)
-    return None if entry is None else Stored(entry.url, lazy_bytes(entry.bytes), entry.validator)
-
-
-async def store(key: str, entry: Stored) -> None:
-    record = {"url": entry.url, "bytes": to_array(entry.data), "validator": entry.validator}
-    (await import_glue(_CACHE)).put(key, to_js(record))
-
-
-async def has_stored(keys: Collection[str]) -> bool:
-    return bool(await (await import_glue(_CACHE)).has(to_js(list(keys))))
-
-
-async def cache_usage() -> list[Usage]:
-    return [Usage(it.key, it.size, it.lastUse, it.startsPython) for it in await (await import_glue(_CACHE)).usage()]
-
-
-async def evict(keys: Collection[str]) -> None:
-    await (await import_glue(_CACHE)).evict(to_js(list(keys)))
-
-
-async def list_cache() -> list[CachedFile]:
-    return [CachedFile(file.url, file.size) for file in await (await import_glue(_CACHE)).listCache()]
-
-
-async def clear_cache(url: str | None) -> None:
-    await (await import_glue(_CACHE)).clearCache(url)

@@ -13,41 +13,6 @@ from tasklib.core.errors import InputError
 from tasklib.core.geometry import Picture
 from tasklib.core.tensors import Array
 from tasklib.host.interface import SOUND_FORMS, Shot, Sound
-from tasklib.host.native.cache import cache_usage, clear_cache, evict, has_stored, list_cache, store, stored
-from tasklib.host.native.network import exchange, fetch, from_npm, resolve
-
-__all__ = [
-    "as_folder",
-    "cache_usage",
-    "clear_cache",
-    "draw",
-    "evict",
-    "exchange",
-    "fetch",
-    "frames",
-    "from_npm",
-    "has_stored",
-    "install",
-    "join",
-    "jpeg",
-    "keep",
-    "let_events_in",
-    "list_cache",
-    "locate",
-    "open_picture",
-    "open_sound",
-    "resolve",
-    "store",
-    "stored",
-]
-
-
-def locate(reference: str) -> str:
-    return reference
-
-
-def as_folder(files: object) -> str | None:
-    return None
 
 
 def keep(data: bytes) -> Content:
@@ -56,10 +21,6 @@ def keep(data: bytes) -> Content:
 
 def join(pieces: Sequence[Content]) -> Content:
     return b"".join(map(bytes, pieces))
-
-
-async def install(pack: str) -> None:
-    """Every module is here."""
 
 
 async def open_picture(source: object) -> Picture:

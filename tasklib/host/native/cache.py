@@ -45,11 +45,11 @@ def outputs_record() -> Path:
     return root() / "tasklib-outputs-v1"
 
 
-async def stored(key: str) -> Stored | None:
+async def read(key: str) -> Stored | None:
     return await asyncio.to_thread(_read, key)
 
 
-async def store(key: str, entry: Stored) -> None:
+async def write(key: str, entry: Stored) -> None:
     await asyncio.to_thread(_write, key, entry)
 
 
@@ -74,12 +74,12 @@ def _write(key: str, entry: Stored) -> None:
             file.writelines([json.dumps(head).encode(), b"\n", data])
 
 
-async def has_stored(keys: Collection[str]) -> bool:
-    return set(keys) <= {usage.key for _, usage in _entries()}
+async def has(keys: Collection[str]) -> bool:
+    return set(keys) <= {it.key for _, it in _entries()}
 
 
-async def cache_usage() -> list[Usage]:
-    return [usage for _, usage in _entries()]
+async def usage() -> list[Usage]:
+    return [it for _, it in _entries()]
 
 
 async def evict(keys: Collection[str]) -> None:
@@ -89,23 +89,23 @@ async def evict(keys: Collection[str]) -> None:
             _path(key).unlink()
 
 
-async def list_cache() -> list[CachedFile]:
+async def files() -> list[CachedFile]:
     """List the cached files by URL, leaving out the entries that only record an absence."""
-    return sorted((CachedFile(url, usage.size) for url, usage in _entries() if usage.size), key=lambda file: file.url)
+    return sorted((CachedFile(url, it.size) for url, it in _entries() if it.size), key=lambda file: file.url)
 
 
-async def clear_cache(url: str | None) -> None:
+async def clear(url: str | None) -> None:
     """Remove one file, or all.
 
     TASKLIB_CACHE may name a folder that holds other things too, so only what is recognisably ours is removed.
     """
-    files = [_path(usage.key) for its_url, usage in _entries() if url in (None, its_url)]
+    paths = [_path(it.key) for its_url, it in _entries() if url in (None, its_url)]
     if url is None:
-        files += [path for path in (root() / _LAYOUT).glob("*") if _DRAFT.fullmatch(path.name)]
-        files.append(outputs_record())
+        paths += [path for path in (root() / _LAYOUT).glob("*") if _DRAFT.fullmatch(path.name)]
+        paths.append(outputs_record())
         for folder in {mark.parent for pattern in _TOOL_MARKS for mark in tools().glob(pattern)}:
             shutil.rmtree(folder, ignore_errors=True)
-    for path in files:
+    for path in paths:
         with suppress(OSError):
             path.unlink()
 

@@ -13,8 +13,20 @@ from tasklib.host.native import cache, npm, threads
 T = TypeVar("T")
 
 
+def locate(reference: str) -> str:
+    return reference
+
+
 def resolve(url: str) -> tuple[str, str | None]:
     return url, None
+
+
+def as_folder(files: object) -> str | None:
+    return None
+
+
+async def install(pack: str) -> None:
+    """Every module is here."""
 
 
 async def fetch(request: Request, on_bytes: OnBytes, feed: Feed | None = None) -> Response:
