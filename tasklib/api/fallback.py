@@ -6,6 +6,7 @@ from tasklib.core.errors import BackendError, DownloadError
 from tasklib.core.settings import Settings
 from tasklib.downloads.failures import ABSENT
 from tasklib.downloads.load import Files, Load
+from tasklib.downloads.sharing import Shared
 from tasklib.host import IN_BROWSER, cache
 from tasklib.host.interface import Stored
 from tasklib.loading.pipelines import Plan, load_pipeline
@@ -13,7 +14,7 @@ from tasklib.tasks.pipeline import Pipeline
 
 
 async def load_either(
-    export: Plan, checkpoint: Plan | None, settings: Settings, earlier: Files | None
+    export: Plan, checkpoint: Plan | None, settings: Settings, shared: Shared, earlier: Files | None
 ) -> tuple[Pipeline[Any], Load]:
     """Load the export, or the checkpoint if the hub refuses the export or its runtime is not installed.
 
@@ -22,7 +23,7 @@ async def load_either(
     """
 
     async def attempt(plan: Plan, *notes: str) -> tuple[Pipeline[Any], Load]:
-        load = Load(settings, plan.options, earlier=earlier)
+        load = Load(settings, plan.options, shared, earlier=earlier)
         load.claim.keys.update(notes)
         return await load_pipeline(plan, load), load
 

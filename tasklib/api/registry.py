@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import urlsplit
 
+from tasklib.api.cache import SHARED
 from tasklib.api.fallback import load_either
 from tasklib.api.model import Model
 from tasklib.api.runner import Runner
@@ -15,6 +16,7 @@ from tasklib.core.locations import Reference, describe
 from tasklib.core.settings import Settings, current_settings
 from tasklib.downloads.failures import ABSENT
 from tasklib.downloads.load import Files
+from tasklib.downloads.sharing import Shared
 from tasklib.host import IN_BROWSER, network
 from tasklib.loading.pipelines import Plan, check_load_options
 from tasklib.loading.sources import SUFFIXES, Source, holds_model
@@ -59,7 +61,7 @@ async def load(
         ModelError: The model is damaged, is made for another task, or needs an option that the error names.
         BackendError: The runtime or the backend is not available here.
     """
-    runner, _ = await load_runner(task, name, {**options, "runtime": runtime}, current_settings())
+    runner, _ = await load_runner(task, name, {**options, "runtime": runtime}, current_settings(), SHARED)
     return Model(runner)
 
 
@@ -68,6 +70,7 @@ async def load_runner(
     name: object,
     options: Mapping[str, Any],
     settings: Settings,
+    shared: Shared,
     earlier: Files | None = None,
 ) -> tuple[Runner[Any], Files]:
     """Also return the files that were read. Given as `earlier`, they load the very same model again."""
@@ -75,7 +78,7 @@ async def load_runner(
         options, earlier = {**options, "model": folder}, None  # Those files are still there to be read.
     plan, checkpoint = _plans(task, network.as_folder(name) or name, dict(options), settings)
     try:
-        pipeline, load = await load_either(plan, checkpoint, settings, earlier)
+        pipeline, load = await load_either(plan, checkpoint, settings, shared, earlier)
     except (DownloadError, ModelError) as error:
         if hint := _hint(error, plan, settings):
             error.args = (f"{error} {hint}",)

@@ -5,13 +5,14 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
+from tasklib.api.cache import SHARED
 from tasklib.core.enums import Runtime
 from tasklib.core.errors import InputError, blaming, listed
 from tasklib.core.locations import Reference
 from tasklib.core.settings import Settings, current_settings
 from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec, datatype_of, format_shape, format_tensor
 from tasklib.downloads.load import Files, Load
-from tasklib.downloads.sharing import Claim
+from tasklib.downloads.sharing import Claim, Shared
 from tasklib.loading.engines import engine_option_names, open_engine
 from tasklib.options import LOAD_OPTIONS, SessionOptions, check_options
 from tasklib.runtimes.engine import Engine, Reader
@@ -33,17 +34,17 @@ async def open_session(
         ModelError: The model is damaged, or has a type that the runtime lacks.
         BackendError: The runtime or the backend is not available here.
     """
-    session, _ = await load_session({**options, "model": model, "runtime": runtime}, current_settings())
+    session, _ = await load_session({**options, "model": model, "runtime": runtime}, current_settings(), SHARED)
     return session
 
 
 async def load_session(
-    given: dict[str, Any], settings: Settings, earlier: Files | None = None
+    given: dict[str, Any], settings: Settings, shared: Shared, earlier: Files | None = None
 ) -> tuple["Session", Files]:
     """Also return the files that were read. Given as `earlier`, they open the very same model again."""
     runtime = Runtime(name) if (name := given.pop("runtime", None)) else None
     options = check_options(given, engine_option_names(runtime), "open_session", LOAD_OPTIONS)
-    async with Load(settings, options, earlier=earlier) as load:
+    async with Load(settings, options, shared, earlier=earlier) as load:
         engine, _ = await open_engine(runtime, [], options, load)
     return Session(engine, load.claim), load.files
 

@@ -27,6 +27,7 @@ from tasklib.core.geometry import Moment
 from tasklib.core.settings import JSDELIVR, Settings
 from tasklib.core.tensors import Array
 from tasklib.downloads.load import Files, Load
+from tasklib.downloads.sharing import Shared
 from tasklib.host.browser.javascript import lazy_bytes, to_js, use_bundled
 from tasklib.inputs.files import read_input
 from tasklib.runtimes import runtime_module, turns
@@ -39,7 +40,7 @@ class Bridge:
 
     def __init__(self, bundled: str, glue: JsProxy) -> None:
         use_bundled(glue)
-        self._bundled = bundled
+        self._bundled, self._shared = bundled, Shared()
         self._running: dict[int, asyncio.Task[None]] = {}
         self._runners: dict[int, Runner[Any]] = {}
         self._sessions: dict[int, Session] = {}
@@ -78,7 +79,7 @@ class Bridge:
             pipeline_class(task)
         runtime = Runtime(options["runtime"]) if options.get("runtime") else None
         if runtime and runtime is not Runtime.REMOTE:
-            async with Load(self._settings(request), options) as load:
+            async with Load(self._settings(request), options, self._shared) as load:
                 await runtime_module(runtime).prepare(EngineOptions(load, task, options.get("backend")))
 
     async def load(self, request: Any) -> object:
@@ -87,9 +88,9 @@ class Bridge:
             [task] = [entry for entry in registry.list_models() if entry.name == request.entry]
         elif name and not registry.built_in(Task(task), name):
             name = request.url
-        options, settings = _load_options(request), self._settings(request)
+        options, settings, earlier = _load_options(request), self._settings(request), _earlier_files(request)
         with turns.call():
-            runner, files = await registry.load_runner(task, name, options, settings, _earlier_files(request))
+            runner, files = await registry.load_runner(task, name, options, settings, self._shared, earlier)
         return self._register(runner, self._runners, files) | {
             "backend": runner.engine.backend,
             "signature": runner.engine.signature,
@@ -148,7 +149,8 @@ class Bridge:
         return None if needs_every_pixel else runner.pipeline.sampling((request.width, request.height))
 
     async def open(self, request: Any) -> object:
-        session, files = await load_session(_load_options(request), self._settings(request), _earlier_files(request))
+        options, earlier = _load_options(request), _earlier_files(request)
+        session, files = await load_session(options, self._settings(request), self._shared, earlier)
         return self._register(session, self._sessions, files) | {
             "backend": session.backend,
             "signature": session.signature,

@@ -115,7 +115,7 @@ def _in_a_word(error: TasklibError) -> str:
 
 async def _run_here(entry: Entry[Any], earlier: Load, photos: Path) -> dict[str, Any] | TasklibError:
     try:
-        runner, _ = await load_runner(entry, None, {}, earlier.settings, earlier.files)
+        runner, _ = await load_runner(entry, None, {}, earlier.settings, earlier.shared, earlier.files)
         async with Model(runner) as model:
             return await samples.answer_of(model, samples.sample_for(entry), photos)
     except TasklibError as error:

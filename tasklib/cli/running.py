@@ -11,6 +11,7 @@ from typing import Any
 
 import tasklib
 from tasklib.api import registry
+from tasklib.api.cache import SHARED
 from tasklib.api.runner import Runner
 from tasklib.cli import workers
 from tasklib.cli.entries import Style
@@ -115,4 +116,4 @@ def _left_to_do(arguments: argparse.Namespace, table: TableFile, jobs: Sequence[
 
 async def _load(arguments: argparse.Namespace) -> tuple[Runner[Any], Files]:
     options = given_options(arguments) | {"runtime": arguments.runtime, "on_progress": show_bar}
-    return await registry.load_runner(arguments.task, None, options, current_settings())
+    return await registry.load_runner(arguments.task, None, options, current_settings(), SHARED)

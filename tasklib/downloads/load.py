@@ -13,7 +13,6 @@ from tasklib.core.errors import DownloadError
 from tasklib.core.locations import Reference, describe, is_url, origin_of
 from tasklib.core.settings import Settings
 from tasklib.core.web_pages import is_web_page
-from tasklib.downloads.eviction import trim
 from tasklib.downloads.failures import unreadable
 from tasklib.downloads.pins import pinned_hash
 from tasklib.downloads.policy import Download, Wanted, from_cache
@@ -33,28 +32,28 @@ class Load:
     Args:
         settings: They hold for the whole load, whatever is configured meanwhile.
         options: The caller's, once checked. It reads `timeout`, `on_progress`, and `headers` with `model`.
+        shared: What it has in common with other loads. By default that is nothing.
         earlier: The `files` of an earlier load. It then reads those and no others, and so loads the very same model.
         cached: Whether to use the cache at all.
     """
-
-    _shared = Shared()
 
     def __init__(
         self,
         settings: Settings,
         options: Mapping[str, Any] | None = None,
+        shared: Shared | None = None,
         *,
         earlier: Files | None = None,
         cached: bool = True,
     ) -> None:
         options = options or {}
-        self.settings = settings
+        self.settings, self.shared = settings, shared or Shared()
         self.timeout: float = options.get("timeout", USUAL_TIMEOUT)
         self.files: Files = {}
         """The model's files that came from a URL."""
         self.refusals: dict[str, DownloadError] = {}
         """By URL, the answers that were taken for absence, but could mean that a file may not be read."""
-        self.claim = self._shared.claim()
+        self.claim = self.shared.claim()
         self._on_progress: OnProgress | None = options.get("on_progress")
         self._credentials = _credentials(settings, options)
         self._earlier, self._cached = earlier, cached
@@ -78,10 +77,10 @@ class Load:
     async def read_package(self, url: str) -> Content:
         """Read a runtime's file. It is fetched only once, and is none of the model's `files`."""
         wanted = self._wanted(url, None)
-        data = self._shared.packages.get(wanted.key) or await self._download(url, wanted)
+        data = self.shared.packages.get(wanted.key) or await self._download(url, wanted)
         assert data is not None
         if not is_web_page(data):
-            self._shared.packages[wanted.key] = data
+            self.shared.packages[wanted.key] = data
         self.claim.keys.add(wanted.key)
         return data
 
@@ -134,7 +133,7 @@ class Load:
             return
         await self._store(self._downloads)
         if self.settings.cache_limit is not None:
-            await trim(self.settings.cache_limit, self._shared.keys_in_use())
+            await self.shared.trim_cache(self.settings.cache_limit)
 
     async def _read(
         self, location: str, sha256: str | None, *, optional: bool = False, may_be_folder: bool = False
@@ -163,7 +162,7 @@ class Load:
         report = partial(self.report, location)
         download = self._downloads.get(wanted.key)
         if download is None or download.data is None:
-            download = await (from_cache(wanted) if self._is_offline else self._shared.obtain(wanted, report))
+            download = await (from_cache(wanted) if self._is_offline else self.shared.obtain(wanted, report))
         key = wanted.request.url if download.data is None else wanted.key
         self._downloads[key] = download
         if wanted.cached:

@@ -1,4 +1,4 @@
-"""What all loads of a process have in common: the transfers under way, and which cached files are in use."""
+"""What the loads of a program have in common: the transfers under way, and which cached files are in use."""
 
 import asyncio
 from weakref import WeakSet
@@ -45,9 +45,16 @@ class Shared:
         self._claims.add(claim := Claim())
         return claim
 
-    def keys_in_use(self) -> set[str]:
-        claims = [claim for claim in list(self._claims) if not claim.is_released]
-        return set(self.packages).union(*(claim.keys for claim in claims))
+    async def trim_cache(self, limit: int) -> None:
+        """Remove the least recently used files until the rest take `limit` bytes, or are all in use."""
+        in_use = set(self.packages).union(*(claim.keys for claim in list(self._claims) if not claim.is_released))
+        entries = sorted(await cache.usage(), key=lambda entry: entry.last_use)
+        excess, unwanted = sum(entry.size for entry in entries) - limit, []
+        for entry in entries:
+            if excess > 0 and entry.size and entry.key not in in_use and not entry.starts_python:
+                unwanted.append(entry.key)
+                excess -= entry.size
+        await cache.evict(unwanted)
 
     async def obtain(self, wanted: Wanted, on_bytes: OnBytes) -> Download:
         """All who want a file under the same rules share one transfer, until the last of them is cancelled."""

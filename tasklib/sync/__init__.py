@@ -232,7 +232,7 @@ def load(
 
 def load(task: Any, name: Any = None, **options: Any) -> Model[Any]:
     """Load a model for a task, or an entry such as `tasklib.ObjectDetection.BlazeFace.TFLite`."""
-    runner, files = wait(registry.load_runner(task, name, options, current_settings()))
+    runner, files = wait(registry.load_runner(task, name, options, current_settings(), cache.SHARED))
     return Model(model.Model(runner), origin_of(task, name, options, files))
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeGuard
 from urllib.parse import urlsplit
 
 from tasklib.api import registry
+from tasklib.api.cache import SHARED
 from tasklib.api.model import Model
 from tasklib.catalog.entry import Entry
 from tasklib.core.digests import digest_of
@@ -51,7 +52,7 @@ class Origin:
         task = next((entry for entry in registry.list_models(self.task) if entry.name == self.entry), self.task)
         settings = current_settings() if self.cdn == JSDELIVR else replace(current_settings(), cdn=self.cdn)
         try:
-            runner, files = await registry.load_runner(task, self.name, self.options, settings)
+            runner, files = await registry.load_runner(task, self.name, self.options, settings, SHARED)
         except DownloadError as error:
             error.args = (f"{error} {_NO_CREDENTIALS}",) if self.digest else error.args
             raise

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tasklib import DownloadError, InputError
+from tasklib.api.cache import SHARED
 from tasklib.core.settings import current_settings
 from tasklib.downloads.load import Load
 from tasklib.host import network
@@ -22,7 +23,7 @@ async def failure(work):
 
 
 async def read(source, sha256=None, *, cached=True, **options):
-    async with Load(current_settings(), options, cached=cached) as load:
+    async with Load(current_settings(), options, SHARED, cached=cached) as load:
         return bytes(await load.read(source, sha256))
 
 

@@ -84,7 +84,8 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
     threads = thread_count(options, js.navigator.hardwareConcurrency) if "threads" in build.needs else 1
     module = await import_glue(f"runtimes/{glue}")
     starting = await import_glue("runtimes/browser/starting.js")
-    restart = partial(start, runtime, glue, replace(options, backend=build.backend, load=Load(options.load.settings)))
+    later = Load(options.load.settings, shared=options.load.shared)
+    restart = partial(start, runtime, glue, replace(options, backend=build.backend, load=later))
     urls = [_url_of(file, options) for file in build.files]
     if started := await asyncio.shield(starting.startedEarly(to_js(urls), build.backend)):
         return Driver(runtime, build.backend, started, threads, restart)
