@@ -1,8 +1,10 @@
-"""Waiting for several things at once."""
+"""Waiting for work that runs beside other work."""
 
 import asyncio
 from collections.abc import Awaitable
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 async def together(*work: Awaitable[Any]) -> list[Any]:
@@ -17,3 +19,10 @@ async def together(*work: Awaitable[Any]) -> list[Any]:
     finally:
         for task in tasks:
             task.cancel()
+
+
+async def shielded(work: asyncio.Future[T]) -> T:
+    """Wait without passing a cancellation on. `asyncio.shield` would log a failure that nobody waits for any more."""
+    work.add_done_callback(lambda _: work.cancelled() or work.exception())
+    await asyncio.wait([work])
+    return work.result()

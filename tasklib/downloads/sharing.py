@@ -3,6 +3,7 @@
 import asyncio
 from weakref import WeakSet
 
+from tasklib.core.concurrency import shielded
 from tasklib.core.content import Content
 from tasklib.downloads.policy import Download, Wanted, obtain
 from tasklib.host import cache
@@ -64,7 +65,7 @@ class Shared:
         transfer = self._transfers[key]
         transfer.listeners.append(on_bytes)
         try:
-            return await asyncio.shield(transfer.task)
+            return await shielded(transfer.task)
         finally:
             transfer.listeners.remove(on_bytes)
             if not transfer.listeners:

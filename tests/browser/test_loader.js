@@ -14,6 +14,16 @@ export async function progressAndAbort() {
   return [aborted, reports];
 }
 
+export async function abortMidway({ model }) {
+  tasklib.configure({ context: "page" }); // The driver does not see a worker's console.
+  await tasklib.preload({ task: "image-classification", runtime: "TFLite" });
+  const controller = new AbortController();
+  const onProgress = ({ file }) => file.endsWith(model) && controller.abort();
+  const aborted = await failure(tasklib.load("image-classification", model, { signal: controller.signal, onProgress }));
+  await tasklib.load("object-detection", "BlazeFace"); // By now, the download has stopped.
+  return aborted;
+}
+
 export async function inspectResult() {
   const model = await tasklib.ImageSegmentation.Selfie.TFLite.load();
   const result = structuredClone(await model.predict("/dist/samples/astronaut.png"));

@@ -10,7 +10,7 @@ import pytest
 import tasklib
 from tasklib.vendoring.server import ISOLATION
 from tests.support import goldens
-from tests.support.faults import answer, slowly, stall
+from tests.support.faults import answer, slowly, stall, stall_midway
 from tests.support.pages import BLANK, FACE_MODEL, FIND_FACE, HELPERS, LITERT, SCRIPT_TAG, adapted
 from tests.support.programs import PROGRAMS
 from tests.support.scripts import Scripts
@@ -125,6 +125,13 @@ def test_progress_and_abort(page):
     ours = [(report["loaded"], report["total"]) for report in reports if report["file"].endswith(FACE_MODEL)]
     assert ours == sorted(set(ours))
     assert ours[-1] == (size, size)
+
+
+def test_an_aborted_download_leaves_the_console_clean(page, site):
+    site.routes["/stalled.tflite"] = stall_midway
+    page.driver.get_log("browser")
+    assert page.run(scripts.abortMidway, model="/stalled.tflite").startswith("AbortError")
+    assert [entry["message"] for entry in page.driver.get_log("browser") if entry["level"] != "INFO"] == []
 
 
 @pytest.mark.core

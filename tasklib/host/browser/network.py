@@ -1,6 +1,5 @@
 """Requests in a browser. A file's bytes stay in JavaScript."""
 
-import asyncio
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 import js
 from pyodide.ffi import JsProxy, create_proxy
 
+from tasklib.core.concurrency import shielded
 from tasklib.core.errors import DownloadError, InputError
 from tasklib.core.locations import GIVEN_FILES
 from tasklib.host.browser.javascript import bundled_glue, import_glue, lazy_bytes, to_js, translating
@@ -67,7 +67,7 @@ async def fetch(request: Request, on_bytes: OnBytes, feed: Feed | None = None) -
             client["feed"] = create_proxy(lambda chunk: feed(chunk.to_bytes()))
             stack.callback(client["feed"].destroy)
         stack.callback(controller.abort)
-        return _response(await asyncio.shield(network.fetchFile(to_js(vars(request)), to_js(client))))
+        return _response(await shielded(network.fetchFile(to_js(vars(request)), to_js(client))))
 
 
 async def exchange(request: Request, body: bytes | None) -> Response:

@@ -8,7 +8,7 @@ from typing import Any
 
 import js
 
-from tasklib.core.concurrency import together
+from tasklib.core.concurrency import shielded, together
 from tasklib.core.content import Content
 from tasklib.core.enums import Runtime
 from tasklib.core.errors import BackendError, ModelError, listed
@@ -87,13 +87,13 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
     later = Load(options.load.settings, shared=options.load.shared)
     restart = partial(start, runtime, glue, replace(options, backend=build.backend, load=later))
     urls = [_url_of(file, options) for file in build.files]
-    if started := await asyncio.shield(starting.startedEarly(to_js(urls), build.backend)):
+    if started := await shielded(starting.startedEarly(to_js(urls), build.backend)):
         return Driver(runtime, build.backend, started, threads, restart)
     # The scripts must run in order, but they can download together.
     packages = await together(*(fetch_package(file, options) for file in build.files))
     try:
         with translating(BackendError):
-            started = await asyncio.shield(starting.startOnce(module, to_js(packages), build.backend, threads))
+            started = await shielded(starting.startOnce(module, to_js(packages), build.backend, threads))
     except BackendError as error:
         raise await _unavailable_error(runtime, build.backend, str(error), options) from error
     return Driver(runtime, build.backend, started, threads, restart)
