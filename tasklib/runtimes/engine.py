@@ -5,7 +5,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeGuard, overload
+from typing import Any, Protocol, overload
 
 import numpy as np
 
@@ -62,11 +62,7 @@ class Held:
 
 
 class Engine(ABC):
-    """One model in one runtime. Calls may overlap; the engine takes them one at a time.
-
-    A subclass must define `_run` and `_release`. It overrides `_run_for` if it can skip outputs, `_run_holding` if its
-    tensors lie outside Python, and `_open_shortcut` if it can load a part of its model.
-    """
+    """One model in one runtime. Calls may overlap; the engine takes them one at a time."""
 
     def __init__(self, name: str, backend: str, signature: Signature) -> None:
         self.name = name
@@ -101,9 +97,6 @@ class Engine(ABC):
             ValueError: The indices are empty, repeated or out of range, or a `Held` has been released.
         """
         self.check_open()
-        if wanted is None and not kept and _are_arrays(inputs):
-            return list(await self._run(inputs))
-
         indices = range(len(self.signature.outputs))
         if wanted is None:
             wanted = [index for index in indices if index not in kept]
@@ -113,8 +106,7 @@ class Engine(ABC):
         if not kept and (shortcut := self._shortcuts.get(tuple(wanted))):
             outputs: Sequence[Array | Held] = await shortcut.run(inputs)
         else:
-            arrays, held = await self._run_holding(inputs, wanted, kept)
-            outputs = [*arrays, *held]
+            outputs = await self._run(inputs, wanted, kept)
         by_index = dict(zip(asked, outputs, strict=True))
         return [by_index.get(index) for index in indices]
 
@@ -148,23 +140,13 @@ class Engine(ABC):
                 shortcut.close()
 
     @abstractmethod
-    async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
-        """Return every output, in the signature's order."""
-
-    async def _run_for(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
-        """Return only the outputs at these indices, in the same order."""
-        outputs = await self._run(inputs)
-        return [outputs[index] for index in indices]
-
-    async def _run_holding(
+    async def _run(
         self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
-    ) -> tuple[Sequence[Array], Sequence[Held]]:
-        """Return the wanted outputs and the kept ones, each in the order of their indices."""
-        outputs = await self._run_for([_as_array(value) for value in inputs], [*wanted, *kept])
-        return outputs[: len(wanted)], [Held(array, array.shape) for array in outputs[len(wanted) :]]
+    ) -> Sequence[Array | Held]:
+        """Return the wanted outputs and then the kept ones, each in the order of their indices."""
 
     async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
-        return [output.view for output in await self._run(inputs)]
+        return [output.view for output in await self.run(inputs)]
 
     async def _open_shortcut(self, wanted: Sequence[int]) -> "Engine | None":
         """Return an engine that has only the outputs at these indices, in the same order."""
@@ -175,8 +157,18 @@ class Engine(ABC):
         """Free the model. `close` calls this once."""
 
 
-def _are_arrays(inputs: Sequence[Array | Held]) -> TypeGuard[Sequence[Array]]:
-    return not any(isinstance(value, Held) for value in inputs)
+class ArrayEngine(Engine):
+    """One whose runtime works on numpy, so that a kept output is only an array."""
+
+    async def _run(
+        self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
+    ) -> Sequence[Array | Held]:
+        outputs = await self._compute([_as_array(value) for value in inputs], [*wanted, *kept])
+        return [*outputs[: len(wanted)], *(Held(array, array.shape) for array in outputs[len(wanted) :])]
+
+    @abstractmethod
+    async def _compute(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
+        """Return the outputs at these indices, in the same order."""
 
 
 def _as_array(value: Array | Held) -> Array:

@@ -15,7 +15,7 @@ from tasklib.core.errors import BackendError, DownloadError, InputError, ModelEr
 from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec, as_bytes, as_text, strings
 from tasklib.downloads.policy import exchange
 from tasklib.formats.model_file import parsing
-from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes
+from tasklib.runtimes.engine import ArrayEngine, Engine, EngineOptions, require_datatypes
 
 _JSON_LENGTH = "Inference-Header-Content-Length"
 _BATCH_LIMIT = re.compile(rb"batch-size must be (?:<|\\u003[cC])= ([1-9][0-9]*)")
@@ -66,17 +66,14 @@ class _Server:
         return _Answer(response.status, response.headers, bytes(response.body))
 
 
-class _RemoteEngine(Engine):
+class _RemoteEngine(ArrayEngine):
     def __init__(self, server: _Server, signature: Signature, encoding: str | None) -> None:
         super().__init__(server.model_name, "remote", signature)
         self._server = server
         self._encoding = encoding
         self._largest_batch: int | None = None
 
-    async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
-        return await self._run_for(inputs, range(len(self.signature.outputs)))
-
-    async def _run_for(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
+    async def _compute(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
         if self._is_too_large(inputs):
             return await self._run_in_pieces(inputs, indices)
         names = [self.signature.outputs[index].name for index in indices]
@@ -106,7 +103,7 @@ class _RemoteEngine(Engine):
         pieces = []
         for start in range(0, len(inputs[0]), self._largest_batch):
             pieces.append(
-                await self._run_for([array[start : start + self._largest_batch] for array in inputs], indices)
+                await self._compute([array[start : start + self._largest_batch] for array in inputs], indices)
             )
         with _reading_answer():
             return [np.concatenate(outputs) for outputs in zip(*pieces, strict=True)]

@@ -8,12 +8,12 @@ from tasklib.core.recipe import Recipe
 from tasklib.core.tensors import DTYPES, Signature, TensorSpec
 from tasklib.downloads.load import USUAL_TIMEOUT
 from tasklib.downloads.sharing import Claim
-from tasklib.runtimes.engine import Engine
+from tasklib.runtimes.engine import ArrayEngine
 from tasklib.tasks import pipeline_class
 from tasklib.tasks.pipeline import Part
 
 
-class FakeEngine(Engine):
+class FakeEngine(ArrayEngine):
     """`function` takes an array for each input, and returns a list with one for each output."""
 
     def __init__(self, signature, function):
@@ -21,10 +21,11 @@ class FakeEngine(Engine):
         self._function = function
         self.calls = []
 
-    async def _run(self, inputs):
+    async def _compute(self, inputs, indices):
         self.calls.append(inputs)
         outputs = zip(self._function(*inputs), self.signature.outputs, strict=True)
-        return [np.asarray(output, DTYPES[spec.datatype]) for output, spec in outputs]
+        arrays = [np.asarray(output, DTYPES[spec.datatype]) for output, spec in outputs]
+        return [arrays[index] for index in indices]
 
     def _release(self):
         pass

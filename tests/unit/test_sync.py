@@ -79,9 +79,9 @@ def test_ctrl_c_cancels_the_work(is_in_a_loop):
     cancelled = []
 
     class Stalling(FakeEngine):
-        async def _run(self, inputs):
+        async def _compute(self, inputs, indices):
             if inputs[0].any():
-                return await super()._run(inputs)
+                return await super()._compute(inputs, indices)
             threading.Timer(0.05, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT)).start()
             try:
                 return await asyncio.sleep(30)

@@ -75,9 +75,9 @@ async def test_a_text_is_read_to_its_end_and_its_windows_are_averaged():
 
 async def test_an_output_that_the_task_does_not_read_is_not_asked_for():
     class Choosy(FakeEngine):
-        async def _run_for(self, inputs, indices):
+        async def _compute(self, inputs, indices):
             self.asked = list(indices)
-            return await super()._run_for(inputs, indices)
+            return await super()._compute(inputs, indices)
 
     engine = Choosy(signature({"x": (1, 1, 1, 3)}, {"y": (1, 3), "features": (1, 3)}), lambda x: [x[0, 0]] * 2)
     model = await model_on(engine, "image-classification", labels=COLOURS, activation="none", **FRACTIONS)

@@ -3,7 +3,7 @@
 import json
 import weakref
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,25 +20,19 @@ class BrowserEngine(Engine):
     def __init__(self, name: str, backend: str, model: OpenModel, signature: Signature) -> None:
         super().__init__(name, backend, signature)
         self._model = model
-        every_output = range(len(signature.outputs))
-        self._want_all = _selection(wanted=every_output, kept=())
-        self._keep_all = _selection(wanted=(), kept=every_output)
 
-    async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
-        with translating(ModelError, "it failed to run: "):
-            return _take_wanted(await self._run_in_js(inputs, self._want_all))
-
-    async def _run_holding(
+    async def _run(
         self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
-    ) -> tuple[Sequence[Array], Sequence[Held]]:
+    ) -> Sequence[Array | Held]:
         with translating(ModelError, "it failed to run: "):
-            outputs = await self._run_in_js(inputs, _selection(wanted, kept))
+            outputs = await self._run_in_js(inputs, _selection(tuple(wanted), tuple(kept)))
             held = [Held(output, tuple(output.shape), output.releaseInTurn) for output in outputs.kept] if kept else []
-            return _take_wanted(outputs), held
+            return [*_take_wanted(outputs), *held]
 
     async def _run_lazily(self, inputs: Sequence[Array]) -> Sequence[Reader]:
         # Reading from a GPU is asynchronous. Python can put that off only where JSPI lets it wait later.
-        selection = self._keep_all if can_run_sync() else self._want_all
+        every = tuple(range(len(self.signature.outputs)))
+        selection = _selection((), every) if can_run_sync() else _selection(every, ())
         with translating(ModelError, "it failed to run: "):
             return [_UnreadOutput(output) for output in (await self._run_in_js(inputs, selection)).all]
 
@@ -72,7 +66,8 @@ class _UnreadOutput:
                 self._output.release()
 
 
-def _selection(wanted: Sequence[int], kept: Sequence[int]) -> str:
+@cache
+def _selection(wanted: tuple[int, ...], kept: tuple[int, ...]) -> str:
     """Say which outputs to give, as JSON, since a string crosses to JavaScript faster than a list."""
     return json.dumps({"wanted": [int(index) for index in wanted], "kept": [int(index) for index in kept]})
 

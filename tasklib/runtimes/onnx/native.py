@@ -13,7 +13,7 @@ from tasklib.core.enums import Runtime
 from tasklib.core.errors import BackendError, ModelError
 from tasklib.core.tensors import Array, as_text
 from tasklib.formats.model_file import ModelFile
-from tasklib.runtimes.engine import Engine, EngineOptions, require_datatypes, thread_count
+from tasklib.runtimes.engine import ArrayEngine, Engine, EngineOptions, require_datatypes, thread_count
 from tasklib.runtimes.native import import_engine
 from tasklib.runtimes.onnx.native_backends import BACKENDS, check_installed, open_session, unavailable
 
@@ -33,7 +33,7 @@ async def open_engine(model: ModelFile, options: EngineOptions) -> Engine:
     return await asyncio.to_thread(_OnnxEngine, library, model, options.backend or "cpu", thread_count(options))
 
 
-class _OnnxEngine(Engine):
+class _OnnxEngine(ArrayEngine):
     """A model in an onnxruntime session. Its errors share no base class but Exception, so that is what is caught."""
 
     def __init__(self, library: Any, model: ModelFile, backend: str, threads: int) -> None:
@@ -48,10 +48,7 @@ class _OnnxEngine(Engine):
             self._release()
             raise
 
-    async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
-        return await self._run_for(inputs, range(len(self.signature.outputs)))
-
-    async def _run_for(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
+    async def _compute(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
         names = [self.signature.outputs[index].name for index in indices]
         feeds = {spec.name: as_text(array) for spec, array in zip(self.signature.inputs, inputs, strict=True)}
         try:

@@ -98,28 +98,16 @@ class _ResizingEngine(Engine):
         self._compiled_inputs: list[Shape] | None = None
         self._compiled_outputs: list[Shape] | None = None
 
-    async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
-        arrays, _ = await self._run_holding(inputs, wanted=range(len(self.signature.outputs)), kept=())
-        return arrays
-
-    async def _run_holding(
+    async def _run(
         self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
-    ) -> tuple[Sequence[Array], Sequence[Held]]:
+    ) -> Sequence[Array | Held]:
         async with self._turn:
-            outputs = await self._run_resizing(inputs, wanted, kept) or await self._run_as_compiled(
-                inputs, wanted, kept
-            )
-            if outputs is None:
-                outputs = await self._compile_and_run(inputs, wanted, kept)
-        return [outputs[index] for index in wanted], [outputs[index] for index in kept]
-
-    async def _run_resizing(
-        self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]
-    ) -> list[Any] | None:
-        """Return None if it failed, as it does where the file is wrong about an output's shape."""
-        with suppress(ModelError):
-            return await self._resizing.run(inputs, wanted, kept) if self._resizing else None
-        return None
+            outputs: list[Any] | None = None
+            with suppress(ModelError):  # It fails where the file is wrong about an output's shape.
+                outputs = await self._resizing.run(inputs, wanted, kept) if self._resizing else None
+            outputs = outputs or await self._run_as_compiled(inputs, wanted, kept)
+            outputs = outputs or await self._compile_and_run(inputs, wanted, kept)
+        return [outputs[index] for index in (*wanted, *kept)]
 
     async def _run_as_compiled(
         self, inputs: Sequence[Array | Held], wanted: Sequence[int], kept: Sequence[int]

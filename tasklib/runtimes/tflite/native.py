@@ -13,7 +13,7 @@ from tasklib.core.tensors import Array, as_bytes, strings
 from tasklib.formats.model_file import ModelFile
 from tasklib.formats.tflite_editing import pruned
 from tasklib.formats.tflite_graph import Graph
-from tasklib.runtimes.engine import Engine, EngineOptions, Reader, require_datatypes, thread_count
+from tasklib.runtimes.engine import ArrayEngine, Engine, EngineOptions, Reader, require_datatypes, thread_count
 from tasklib.runtimes.native import import_engine
 
 _BRIEF_SECONDS = 0.005
@@ -50,7 +50,7 @@ class _UnreadOutput:
         return self._array
 
 
-class _TfliteEngine(Engine):
+class _TfliteEngine(ArrayEngine):
     def __init__(self, library: Any, model: ModelFile, threads: int) -> None:
         super().__init__(model.name, "cpu", model.signature)
         self._library = library
@@ -67,10 +67,7 @@ class _TfliteEngine(Engine):
         except (ValueError, RuntimeError) as error:
             raise ModelError(f"TFLite cannot load it: {' '.join(str(error).split())}") from error
 
-    async def _run(self, inputs: Sequence[Array]) -> Sequence[Array]:
-        return [read() for read in await self._run_lazily(inputs)]
-
-    async def _run_for(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
+    async def _compute(self, inputs: Sequence[Array], indices: Sequence[int]) -> Sequence[Array]:
         readers = await self._run_lazily(inputs)
         return [readers[index]() for index in indices]
 
