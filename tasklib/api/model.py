@@ -1,20 +1,21 @@
 """A loaded model: what `load` returns."""
 
 import os
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from io import IOBase
-from typing import Any, Generic, Literal, Self, Unpack, overload
+from typing import Any, Generic, Literal, Unpack, overload
 
 import numpy as np
 
 from tasklib.api.batches import Call, at_place
+from tasklib.api.loaded import Loaded
 from tasklib.api.runner import OnError, Runner, returns_errors
 from tasklib.api.stream import Frame, open_stream
 from tasklib.core.errors import InputError
 from tasklib.core.geometry import Moment
-from tasklib.core.tensors import Signature, format_shape
+from tasklib.core.tensors import format_shape
 from tasklib.host import host
 from tasklib.host.interface import Shot
 from tasklib.inputs.files import as_media
@@ -25,31 +26,17 @@ from tasklib.tasks.pipeline import R_co
 Streamed = Iterable[Any] | AsyncIterable[Any] | os.PathLike[str]
 
 
-class Model(Generic[R_co]):
+class Model(Loaded, Generic[R_co]):
     """A task on a model, ready to predict. Close it, or use `async with`, to free its memory."""
 
     def __init__(self, runner: Runner[R_co]) -> None:
+        super().__init__(runner.engine, runner.claim)
         self._runner = runner
-
-    @property
-    def backend(self) -> str:
-        """The name of what the network runs on."""
-        return self._runner.engine.backend
-
-    @property
-    def signature(self) -> Signature:
-        """The inputs and outputs of the model's main network."""
-        return self._runner.engine.signature
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The names of the classes, by index."""
         return self._runner.pipeline.labels
-
-    @property
-    def cached(self) -> Coroutine[Any, Any, bool]:
-        """Await it: true once all that the model needs is stored for use offline, and false if it cannot be."""
-        return self._runner.claim.is_cached()
 
     async def predict(self, *inputs: Any, **options: Unpack[PredictOptions]) -> R_co:
         """Run the task once.
@@ -127,14 +114,8 @@ class Model(Generic[R_co]):
         """Free the model. Closing it again does nothing."""
         self._runner.close()
 
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        self.close()
-
     def __repr__(self) -> str:
-        return f"<tasklib.Model {self._runner.engine.name} on {self.backend}>"
+        return f"<tasklib.Model {self._engine.name} on {self.backend}>"
 
     async def _follow(
         self, inputs: Streamed, options: Mapping[str, Any], on_error: OnError, *, copies: bool

@@ -1,21 +1,22 @@
 """Any model without a task: numpy in, numpy out."""
 
-from collections.abc import Coroutine, Iterator, Mapping, Sequence
-from typing import Any, Self, Unpack
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 
 from tasklib.api.cache import SHARED
+from tasklib.api.loaded import Loaded
 from tasklib.core.enums import Runtime
 from tasklib.core.errors import InputError, blaming, listed
 from tasklib.core.locations import Reference
 from tasklib.core.settings import Settings, current_settings
-from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec, datatype_of, format_shape, format_tensor
+from tasklib.core.tensors import DTYPES, Array, TensorSpec, datatype_of, format_shape, format_tensor
 from tasklib.downloads.load import Files, Load
-from tasklib.downloads.sharing import Claim, Shared
+from tasklib.downloads.sharing import Shared
 from tasklib.loading.engines import engine_option_names, open_engine
 from tasklib.options import LOAD_OPTIONS, SessionOptions, check_options
-from tasklib.runtimes.engine import Engine, Reader
+from tasklib.runtimes.engine import Reader
 
 
 async def open_session(
@@ -75,26 +76,8 @@ class Outputs(Mapping[str, Array]):
         return "\n".join(f"{name}: {format_tensor(array)}" for name, array in self.items())
 
 
-class Session:
+class Session(Loaded):
     """A model, ready to run on tensors. Close it, or use `async with`, to free its memory."""
-
-    def __init__(self, engine: Engine, claim: Claim) -> None:
-        self._engine, self._claim = engine, claim
-
-    @property
-    def backend(self) -> str:
-        """What the model runs on."""
-        return self._engine.backend
-
-    @property
-    def signature(self) -> Signature:
-        """The model's inputs and outputs."""
-        return self._engine.signature
-
-    @property
-    def cached(self) -> Coroutine[Any, Any, bool]:
-        """Await it: true once all that the model needs is stored for use offline, and false if it cannot be."""
-        return self._claim.is_cached()
 
     async def run(self, inputs: Mapping[str, Any]) -> Outputs:
         """Run the model once.
@@ -120,12 +103,6 @@ class Session:
         """Free the model. Outputs that it has given stay readable."""
         self._claim.release()
         self._engine.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"<tasklib.Session {self._engine.name} on {self.backend}: {self.signature}>"

@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, Self, Unpack, cast, overload
 
 from tasklib.api import cache, drawing, index, model, registry, session, tensors
 from tasklib.api.drawing import Drawing
+from tasklib.api.loaded import Loaded
 from tasklib.api.model import Streamed
 from tasklib.api.registry import list_models
 from tasklib.api.runner import OnError
@@ -43,22 +44,8 @@ __all__ = [
 ]
 
 
-class Model(Generic[R_co]):
-    """A `tasklib.Model`. Several threads may use one. Close it, or use `with`, to free its memory.
-
-    It pickles as the way to load it, without credentials. Its copies in a process share one model, which is loaded at
-    the first use of any. Closing a copy does nothing.
-    """
-
-    def __init__(self, own: model.Model[R_co] | None, origin: Origin | None = None) -> None:
-        self._own, self._origin = own, origin
-
-    @property
-    def _inner(self) -> model.Model[R_co]:
-        return self._own or cast("Origin", self._origin).model()
-
-    def __reduce__(self) -> tuple[type[Self], tuple[None, Origin | None]]:
-        return type(self), (None, self._origin)
+class _Loaded:
+    _inner: Loaded
 
     @property
     def backend(self) -> str:
@@ -71,6 +58,33 @@ class Model(Generic[R_co]):
     @property
     def cached(self) -> bool:
         return wait(self._inner.cached)
+
+    def close(self) -> None:
+        self._inner.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Model(_Loaded, Generic[R_co]):
+    """A `tasklib.Model`. Several threads may use one. Close it, or use `with`, to free its memory.
+
+    It pickles as the way to load it, without credentials. Its copies in a process share one model, which is loaded at
+    the first use of any. Closing a copy does nothing.
+    """
+
+    def __init__(self, own: model.Model[R_co] | None, origin: Origin | None = None) -> None:
+        self._own, self._origin = own, origin
+
+    @property
+    def _inner(self) -> model.Model[R_co]:  # type: ignore[override]
+        return self._own or cast("Origin", self._origin).model()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[None, Origin | None]]:
+        return type(self), (None, self._origin)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -118,46 +132,21 @@ class Model(Generic[R_co]):
         if self._own:
             self._own.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def __repr__(self) -> str:
         """Schedulers log it, which must not load a copy."""
         return repr(self._own).replace("tasklib.", "tasklib.sync.", 1) if self._own else "<tasklib.sync.Model, a copy>"
 
 
-class Session:
+class Session(_Loaded):
     """A `tasklib.Session`. Close it, or use `with`, to free its memory."""
+
+    _inner: session.Session
 
     def __init__(self, inner: session.Session) -> None:
         self._inner = inner
 
-    @property
-    def backend(self) -> str:
-        return self._inner.backend
-
-    @property
-    def signature(self) -> Signature:
-        return self._inner.signature
-
-    @property
-    def cached(self) -> bool:
-        return wait(self._inner.cached)
-
     def run(self, inputs: Mapping[str, Any]) -> Outputs:
         return wait(self._inner.run(inputs))
-
-    def close(self) -> None:
-        self._inner.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return repr(self._inner).replace("tasklib.", "tasklib.sync.", 1)

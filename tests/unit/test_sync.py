@@ -39,7 +39,7 @@ def level(result):
 @pytest.mark.parametrize("name", sync.__all__)
 def test_it_takes_all_that_its_namesake_takes(name):
     ours, theirs = getattr(sync, name), getattr(tasklib, name)
-    for member in vars(theirs) if inspect.isclass(theirs) else ():
+    for member in dir(theirs) if inspect.isclass(theirs) else ():
         if not member.startswith("_") and callable(getattr(theirs, member)):
             assert (
                 inspect.signature(getattr(ours, member)).parameters.keys()
