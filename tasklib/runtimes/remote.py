@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -15,6 +15,7 @@ from tasklib.core.errors import BackendError, DownloadError, InputError, ModelEr
 from tasklib.core.tensors import DTYPES, Array, Signature, TensorSpec, as_bytes, as_text, strings
 from tasklib.downloads.policy import exchange
 from tasklib.formats.model_file import parsing
+from tasklib.host.interface import Response
 from tasklib.runtimes.engine import ArrayEngine, Engine, EngineOptions, require_datatypes
 
 _JSON_LENGTH = "Inference-Header-Content-Length"
@@ -22,12 +23,6 @@ _BATCH_LIMIT = re.compile(rb"batch-size must be (?:<|\\u003[cC])= ([1-9][0-9]*)"
 """Triton's metadata shows a batch as of any size. Only this refusal tells the model's max_batch_size."""
 _STRING_LENGTH = struct.Struct("<I")
 """In a binary tensor of strings, each string follows its length."""
-
-
-class _Answer(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
 
 
 async def connect(url: str, options: EngineOptions) -> Engine:
@@ -39,7 +34,7 @@ async def connect(url: str, options: EngineOptions) -> Engine:
     response = await server.ask("", None, {})
     _check_status(response, url)
     with _reading_answer():
-        metadata = json.loads(response.body)
+        metadata = json.loads(bytes(response.body))
         inputs = tuple(_spec(tensor) for tensor in metadata["inputs"])
         outputs = tuple(_spec(tensor) for tensor in metadata["outputs"])
     signature = Signature(inputs, outputs)
@@ -60,10 +55,9 @@ class _Server:
     def url(self, action: str) -> str:
         return self._address._replace(path=self._address.path.rstrip("/") + action).geturl()
 
-    async def ask(self, action: str, body: bytes | None, headers: Mapping[str, str]) -> _Answer:
+    async def ask(self, action: str, body: bytes | None, headers: Mapping[str, str]) -> Response:
         fields = dict(self._request.headers) | {name.lower(): value for name, value in headers.items()}
-        response = await exchange(replace(self._request, url=self.url(action), headers=tuple(fields.items())), body)
-        return _Answer(response.status, response.headers, bytes(response.body))
+        return await exchange(replace(self._request, url=self.url(action), headers=tuple(fields.items())), body)
 
 
 class _RemoteEngine(ArrayEngine):
@@ -86,7 +80,7 @@ class _RemoteEngine(ArrayEngine):
             if response.status == 200:
                 self._encoding = encoding
                 break
-            if limit := _BATCH_LIMIT.search(response.body):
+            if limit := _BATCH_LIMIT.search(bytes(response.body)):
                 self._largest_batch = int(limit[1])
                 if self._is_too_large(inputs):
                     return await self._run_in_pieces(inputs, indices)
@@ -159,27 +153,23 @@ def _raw_bytes(array: Array) -> bytes:
     return b"".join(_STRING_LENGTH.pack(len(item)) + item for item in as_bytes(array).flat)
 
 
-def _parse_outputs(response: _Answer) -> Iterator[tuple[str, Array]]:
+def _parse_outputs(response: Response) -> Iterator[tuple[str, Array]]:
     """Yield each output with its name. The body is JSON, followed by the bytes of any binary tensors in order."""
-    offset = _json_length(response)
-    for tensor in json.loads(response.body[:offset])["outputs"]:
+    body = bytes(response.body)
+    # A page sees the header only if the server exposes it. In Latin-1, the JSON's end is counted in bytes.
+    offset = (
+        int(response.headers.get(_JSON_LENGTH.lower(), 0)) or json.JSONDecoder().raw_decode(body.decode("latin-1"))[1]
+    )
+    for tensor in json.loads(body[:offset])["outputs"]:
         dtype = DTYPES[tensor["datatype"]]
         size = (tensor.get("parameters") or {}).get("binary_data_size")
         if size is None:
             values = np.array(tensor["data"], dtype)
         else:
-            blob = bytearray(response.body[offset : offset + size])  # An array made from `bytes` would be read-only.
+            blob = bytearray(body[offset : offset + size])  # An array made from `bytes` would be read-only.
             offset += size
             values = strings(_split_strings(blob), tensor["shape"]) if dtype.hasobject else np.frombuffer(blob, dtype)
         yield tensor["name"], values.reshape(tensor["shape"])
-
-
-def _json_length(response: _Answer) -> int:
-    if length := int(response.headers.get(_JSON_LENGTH.lower(), 0)):
-        return length
-    # A page sees the header only if the server exposes it. In Latin-1, the JSON's end is counted in bytes.
-    _, end = json.JSONDecoder().raw_decode(response.body.decode("latin-1"))
-    return end
 
 
 def _split_strings(blob: bytearray) -> Iterator[bytes]:
@@ -191,10 +181,10 @@ def _split_strings(blob: bytearray) -> Iterator[bytes]:
         offset += length
 
 
-def _check_status(response: _Answer, url: str) -> None:
+def _check_status(response: Response, url: str) -> None:
     if response.status == 200:
         return
-    excerpt = " ".join(response.body[:300].decode(errors="replace").split())
+    excerpt = " ".join(bytes(response.body[:300]).decode(errors="replace").split())
     said = f"HTTP {response.status} ({excerpt})"
     if response.status in (401, 403):
         raise DownloadError(f"{url} refused the call: {said}. Pass credentials in `headers`.")
