@@ -1,11 +1,13 @@
-"""Keeps what is slow to make, until what it was made from changes."""
+"""Sets of files: in folders, in zips, and kept until what they were made from changes."""
 
 import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_STORED, ZipFile, ZipInfo
 
 from tasklib.host.native import cache
 
@@ -51,3 +53,18 @@ def write_folder(folder: Path, files: Files) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def unzipped(path: Path) -> dict[str, bytes]:
+    with ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
+
+
+def zipped(files: Files, compression: int = ZIP_STORED) -> bytes:
+    """The same files give the same bytes."""
+    with ZipFile(content := BytesIO(), "w") as archive:
+        for name, data in files.items():
+            entry = ZipInfo(name)
+            entry.external_attr = 0o644 << 16  # The upper half is its Unix mode.
+            archive.writestr(entry, data, compression)
+    return content.getvalue()

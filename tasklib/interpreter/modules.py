@@ -2,24 +2,23 @@
 
 import re
 from pathlib import Path
-from zipfile import ZipFile
 
 from tasklib.host.native import npm
 from tasklib.interpreter import tools
-from tasklib.interpreter.made import Files, made_once, names_and_contents, read_folder, write_folder
+from tasklib.interpreter.made import Files, made_once, names_and_contents, read_folder, unzipped, write_folder
 from tasklib.interpreter.unused import without_unused
 
 _ONLY_ON_CPYTHON = re.compile(r"vendoring/|interpreter/|conversion/|checking/|cli/|.*native|__main__|sync/|public")
 
 
 def standard_library() -> Files:
-    return _as_bytecode("standard-library", without_unused(_unzipped(tools.pyodide() / tools.STANDARD_LIBRARY)))
+    return as_bytecode("standard-library", without_unused(unzipped(tools.pyodide() / tools.STANDARD_LIBRARY)))
 
 
 def libraries() -> Files:
     """Return numpy and flatbuffers."""
-    files = _unzipped(tools.wheel(tools.NUMPY)) | _unzipped(tools.wheel(tools.FLATBUFFERS))
-    return _as_bytecode("libraries", without_unused(files))
+    files = unzipped(tools.wheel(tools.NUMPY)) | unzipped(tools.wheel(tools.FLATBUFFERS))
+    return as_bytecode("libraries", without_unused(files))
 
 
 def tasklib_itself() -> Files:
@@ -29,21 +28,21 @@ def tasklib_itself() -> Files:
         for name, content in read_folder(tools.PACKAGE).items()
         if name.endswith((".py", ".json")) and not _ONLY_ON_CPYTHON.match(name)
     }
-    return _as_bytecode("tasklib", files)
+    return as_bytecode("tasklib", files)
 
 
-def _unzipped(path: Path) -> dict[str, bytes]:
-    with ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def _as_bytecode(name: str, files: Files) -> Files:
+def as_bytecode(name: str, files: Files, *, docstrings: bool = False) -> Files:
     script = Path(__file__).with_name("bytecode.mjs")
-    compiler = Path(__file__).with_name("bytecode.py")
+    compiler, optimize = Path(__file__).with_name("bytecode.py"), 0 if docstrings else 2
 
     def compile_into(folder: Path) -> None:
         write_folder(folder, files)
-        npm.run("node", script, tools.pyodide(), folder)
+        npm.run("node", script, tools.pyodide(), folder, optimize)
 
-    inputs = [tools.PYODIDE.encode(), script.read_bytes(), compiler.read_bytes(), *names_and_contents(files)]
+    inputs = [
+        f"{tools.PYODIDE} {optimize}".encode(),
+        script.read_bytes(),
+        compiler.read_bytes(),
+        *names_and_contents(files),
+    ]
     return read_folder(made_once(f"{name}-bytecode", inputs, compile_into))

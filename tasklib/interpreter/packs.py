@@ -8,13 +8,11 @@ and its hash would no longer hold.
 import gzip
 import json
 import shutil
-from io import BytesIO
 from pathlib import Path
-from zipfile import ZipFile, ZipInfo
 
 from tasklib.core.enums import Task
 from tasklib.interpreter import modules
-from tasklib.interpreter.made import Files, made_once
+from tasklib.interpreter.made import Files, made_once, zipped
 from tasklib.interpreter.snapshot import take_snapshot
 from tasklib.tasks import pipeline_class
 
@@ -56,7 +54,7 @@ def packs_of(task: Task) -> list[str]:
 def write_packs(folder: Path) -> None:
     standard_library = modules.standard_library()
     packages = {**modules.libraries(), **modules.tasklib_itself()}
-    snapshot = take_snapshot(_zipped(standard_library), packages)
+    snapshot = take_snapshot(zipped(standard_library), packages)
     core = dict(packages)
     [library] = [name for name in packages if name.endswith(".so")]
     _write(folder / NUMPY, _installed({library: packages[library]}))
@@ -78,20 +76,12 @@ def _pack_for(kind: str) -> str:
 
 
 def _python(standard_library: Files, packages: Files) -> Files:
-    return {"stdlib.zip": _zipped(standard_library), **_installed(packages)}
+    """Pyodide takes the standard library as a zip. This one is not compressed, since its pack is."""
+    return {"stdlib.zip": zipped(standard_library), **_installed(packages)}
 
 
 def _installed(packages: Files) -> Files:
     return {f"site-packages/{name}": content for name, content in packages.items()}
-
-
-def _zipped(files: Files) -> bytes:
-    """Pyodide takes the standard library as a zip. This one is not compressed, since its pack is."""
-    archive = BytesIO()
-    with ZipFile(archive, "w") as stored:
-        for name, content in files.items():
-            stored.writestr(ZipInfo(name), content)
-    return archive.getvalue()
 
 
 def _write(path: Path, files: Files) -> None:

@@ -4,13 +4,11 @@ import hashlib
 from base64 import urlsafe_b64encode
 from importlib.metadata import distribution
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED
 
 import tasklib
-from tasklib.interpreter.made import read_folder
+from tasklib.interpreter.made import read_folder, zipped
 from tasklib.interpreter.tools import PACKAGE, WEB
-
-_FILE_PERMISSIONS = 0o644 << 16  # A zip entry keeps its Unix mode in the upper half of its attributes.
 
 
 def write_wheel(folder: Path) -> Path:
@@ -24,11 +22,7 @@ def write_wheel(folder: Path) -> Path:
     content[record] = "".join([*rows, f"{record},,\n"]).encode()
 
     path = folder / f"{stem}-py3-none-any.whl"
-    with ZipFile(path, "w") as archive:
-        for name, data in content.items():
-            entry = ZipInfo(name)
-            entry.external_attr = _FILE_PERMISSIONS
-            archive.writestr(entry, data, ZIP_DEFLATED)
+    path.write_bytes(zipped(content, ZIP_DEFLATED))
     return path
 
 
