@@ -60,9 +60,9 @@ def _class(kind, level):
     }
     if fields:
         yield "\n".join(fields.values())
-    methods = {it.name: it for _, it in statements if isinstance(it, (ast.FunctionDef, ast.AsyncFunctionDef))}
-    for name, method in methods.items():
-        if ast.get_docstring(method) and (not name.startswith("_") or name == "__init__"):
+    methods = [it for _, it in statements if isinstance(it, (ast.FunctionDef, ast.AsyncFunctionDef))]
+    for name, method in {it.name: it for it in methods if ast.get_docstring(it)}.items():
+        if not name.startswith("_") or name == "__init__":
             yield _function(method, f"{kind.__name__}.")
 
 
