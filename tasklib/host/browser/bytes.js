@@ -1,18 +1,20 @@
-/** Joining bytes, and noticing that they have changed. */
+/** Joining arrays, and noticing that bytes have changed. */
 
 /**
- * @param {Uint8Array<ArrayBuffer>[]} pieces
- * @returns {Uint8Array<ArrayBuffer>} an array that is the whole of its buffer. One piece that is so is not copied.
+ * @template {Uint8Array<ArrayBuffer> | Float32Array<ArrayBuffer>} [T=Uint8Array<ArrayBuffer>]
+ * @param {T[]} pieces
+ * @param {Uint8ArrayConstructor | Float32ArrayConstructor} [Type] theirs
+ * @returns {T} an array that is the whole of its buffer. One piece that is so is not copied.
  */
-export function concatenate(pieces) {
-  if (pieces.length === 1 && pieces[0].length === pieces[0].buffer.byteLength) return pieces[0];
-  const bytes = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
+export function concatenate(pieces, Type = Uint8Array) {
+  if (pieces.length === 1 && pieces[0].byteLength === pieces[0].buffer.byteLength) return pieces[0];
+  const whole = /** @type {T} */ (new Type(pieces.reduce((length, piece) => length + piece.length, 0)));
   let offset = 0;
   for (const piece of pieces) {
-    bytes.set(piece, offset);
+    whole.set(piece, offset);
     offset += piece.length;
   }
-  return bytes;
+  return whole;
 }
 
 /**

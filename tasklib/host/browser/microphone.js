@@ -1,7 +1,8 @@
 /** Recording a microphone as mono samples. */
 
+import { concatenate } from "./bytes.js";
 import { BackendError, InputError } from "./errors.js";
-import { concatenated, mixed } from "./samples.js";
+import { mixed } from "./samples.js";
 
 /** @import {Samples} from "./samples.js" */
 
@@ -63,7 +64,8 @@ export class Microphone {
     while (!this.#blocks.length && this.#isOn) await pause(READ_EVERY_MS);
     if (!this.#blocks.length) return undefined;
     const blocks = this.#blocks.splice(0);
-    return mixed([0, 1].map((channel) => concatenated(blocks.map((block) => block[channel]))));
+    const channels = [0, 1].map((channel) => blocks.map((block) => block[channel]));
+    return mixed(channels.map((pieces) => concatenate(pieces, Float32Array)));
   }
 
   close() {

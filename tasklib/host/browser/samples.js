@@ -1,21 +1,9 @@
-/** Joining samples, and mixing channels into one. */
+/** Mixing channels into one. */
 
 /** @typedef {Float32Array<ArrayBuffer>} Samples */
 
 const CANCELLED = 0.25;
 const MIXED_AT_ONCE = 160_000;
-
-/** @param {Samples[]} pieces */
-export function concatenated(pieces) {
-  if (pieces.length === 1) return pieces[0];
-  const whole = new Float32Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
-  let at = 0;
-  for (const piece of pieces) {
-    whole.set(piece, at);
-    at += piece.length;
-  }
-  return whole;
-}
 
 /** Average the channels, ten seconds or so at a time. @param {Samples[]} channels */
 export function mixed(channels) {

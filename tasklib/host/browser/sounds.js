@@ -1,8 +1,9 @@
 /** Sounds as mono samples: from a file, an AudioBuffer or a typed array. */
 
+import { concatenate } from "./bytes.js";
 import { layoutOf } from "./containers/layout.js";
 import { BackendError, InputError } from "./errors.js";
-import { concatenated, mixed } from "./samples.js";
+import { mixed } from "./samples.js";
 
 /**
  * @import {Samples} from "./samples.js"
@@ -77,7 +78,7 @@ async function fromFile(file, { rate, longest }) {
     });
     pieces.push(mixed(channelsOf(buffer)));
   }
-  const decoded = concatenated(pieces);
+  const decoded = concatenate(pieces, Float32Array);
   const lacksGaps = silent && decoded.length / rate < seconds - silent / 2; // Some browsers fill them themselves.
   const mono = lacksGaps ? withGaps(decoded, gaps, rate) : decoded;
   return { mono, sampleRate: rate, seconds: mono.length / rate };
@@ -87,9 +88,8 @@ async function fromFile(file, { rate, longest }) {
 function withGaps(samples, gaps, rate) {
   const edges = [0, ...gaps.map(({ at }) => Math.round(at * rate))];
   const silences = [...gaps.map(({ seconds }) => Math.round(seconds * rate)), 0];
-  return concatenated(
-    edges.flatMap((start, index) => [samples.subarray(start, edges[index + 1]), new Float32Array(silences[index])]),
-  );
+  const pieces = edges.flatMap((start, at) => [samples.subarray(start, edges[at + 1]), new Float32Array(silences[at])]);
+  return concatenate(pieces, Float32Array);
 }
 
 /** Gives 0 if the file or the browser does not say. @param {Blob} file */
