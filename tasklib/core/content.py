@@ -14,37 +14,29 @@ _KEPT_BLOCKS = 16
 _CHUNK_BYTES = 256 * 1024
 
 
-class _Blocks:
-    """Reads small pieces through a few kept blocks, because each copy from outside has a fixed cost."""
-
-    def __init__(self, copy: Callable[[int, int], bytes]) -> None:
-        self._copy = copy
-        self._block = lru_cache(_KEPT_BLOCKS)(lambda index: copy(index * _BLOCK_BYTES, (index + 1) * _BLOCK_BYTES))
-
-    def read(self, start: int, end: int) -> bytes:
-        index, offset = divmod(start, _BLOCK_BYTES)
-        if offset + end - start > _BLOCK_BYTES:
-            return self._copy(start, end)
-        return self._block(index)[offset : offset + end - start]
-
-
 class LazyBytes:
     """Bytes that lie elsewhere. As with a memoryview, a slice copies nothing, and `bytes` makes a copy."""
 
     name: str | None = None
     """The file's name, for messages."""
 
-    def __init__(self, origin: Any, blocks: _Blocks, start: int, end: int) -> None:
+    def __init__(self, origin: Any, read: Callable[[int, int], bytes], start: int, end: int) -> None:
         self.origin = origin
         """The host's own object, which holds the whole file."""
-        self._blocks = blocks
-        self._start = start
-        self._end = end
+        self._read, self._start, self._end = read, start, end
 
     @classmethod
     def over(cls, origin: Any, length: int, copy: Callable[[int, int], bytes]) -> "LazyBytes":
         """`copy(start, end)` returns a part of `origin`, as slicing bytes would."""
-        return cls(origin, _Blocks(copy), 0, length)
+        # Each copy from outside has a fixed cost, so small pieces are read through a few kept blocks.
+        block = lru_cache(_KEPT_BLOCKS)(lambda index: copy(index * _BLOCK_BYTES, (index + 1) * _BLOCK_BYTES))
+
+        def read(start: int, end: int) -> bytes:
+            index, offset = divmod(start, _BLOCK_BYTES)
+            stop = offset + end - start
+            return copy(start, end) if stop > _BLOCK_BYTES else block(index)[offset:stop]
+
+        return cls(origin, read, 0, length)
 
     @property
     def span(self) -> tuple[int, int]:
@@ -56,10 +48,10 @@ class LazyBytes:
 
     def __getitem__(self, part: slice) -> "LazyBytes":
         start, end, _ = part.indices(self._end - self._start)
-        return LazyBytes(self.origin, self._blocks, self._start + start, self._start + max(start, end))
+        return LazyBytes(self.origin, self._read, self._start + start, self._start + max(start, end))
 
     def __bytes__(self) -> bytes:
-        return self._blocks.read(self._start, self._end)
+        return self._read(self._start, self._end)
 
     def __contains__(self, needle: bytes) -> bool:
         return any(needle in chunk for chunk in chunks(self, overlap=len(needle)))
