@@ -10,7 +10,7 @@ import js
 
 from tasklib.core.concurrency import shielded, together
 from tasklib.core.content import Content
-from tasklib.core.enums import Runtime
+from tasklib.core.enums import Runtime, Task
 from tasklib.core.errors import BackendError, ModelError, listed
 from tasklib.downloads.load import Load, locate
 from tasklib.host.browser.javascript import called_back, import_glue, to_array, to_js, translating
@@ -80,7 +80,9 @@ class OpenModel:
 
 async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
     """Start a runtime on its backend, unless it is running already. `glue` is its driver's path under runtimes/."""
-    build = await _choose_build(runtime, options)
+    build = await _choose_build(runtime, options.backend, options.task)
+    if isinstance(build, str):
+        raise await _unavailable(runtime, options.backend, options.task, build)
     threads = thread_count(options, js.navigator.hardwareConcurrency) if "threads" in build.needs else 1
     module = await import_glue(f"runtimes/{glue}")
     starting = await import_glue("runtimes/browser/starting.js")
@@ -95,7 +97,7 @@ async def start(runtime: Runtime, glue: str, options: EngineOptions) -> Driver:
         with translating(BackendError):
             started = await shielded(starting.startOnce(module, to_js(packages), build.backend, threads))
     except BackendError as error:
-        raise await _unavailable_error(runtime, build.backend, str(error), options) from error
+        raise await _unavailable(runtime, build.backend, options.task, str(error)) from error
     return Driver(runtime, build.backend, started, threads, restart)
 
 
@@ -111,36 +113,22 @@ def _url_of(file: NpmFile, options: EngineOptions) -> str:
     return locate(file.url(options.load.settings, options.version))
 
 
-async def _choose_build(runtime: Runtime, options: EngineOptions) -> Build:
-    reason = "it has no such backend"
-    for build in candidates(runtime, options.backend, options.task):
-        missing = await _missing_feature(build)
-        if missing is None:
+async def _choose_build(runtime: Runtime, backend: str | None, task: Task | None) -> Build | str:
+    """Return the first build that this browser can run, or the reason why there is none."""
+    features, reason = await import_glue("host/browser/features.js"), "it has no such backend"
+    for build in candidates(runtime, backend, task):
+        for need in build.needs:
+            if not await features.has(need):
+                reason = _REASON_BY_FEATURE.get(need, f"this browser lacks {need}")
+                break
+        else:
             return build
-        reason = _REASON_BY_FEATURE.get(missing, f"this browser lacks {missing}")
-    raise await _unavailable_error(runtime, options.backend, reason, options)
+    return reason
 
 
-async def _missing_feature(build: Build) -> str | None:
-    features = await import_glue("host/browser/features.js")
-    for need in build.needs:
-        if not await features.has(need):
-            return need
-    return None
-
-
-async def _unavailable_error(
-    runtime: Runtime, backend: str | None, reason: str, options: EngineOptions
-) -> BackendError:
+async def _unavailable(runtime: Runtime, backend: str | None, task: Task | None, reason: str) -> BackendError:
     others = dict.fromkeys(build.backend for build in BUILDS[runtime] if build.backend != backend)
-    working = [other for other in others if await _works_here(runtime, other, options)]
+    working = [other for other in others if isinstance(await _choose_build(runtime, other, task), Build)]
     asked = repr(backend) if backend else "any backend"
     alternatives = listed(working) if working else "another runtime"
     return BackendError(f"{runtime} cannot run on {asked}: {reason.rstrip('.')}. What works here: {alternatives}.")
-
-
-async def _works_here(runtime: Runtime, backend: str, options: EngineOptions) -> bool:
-    for build in candidates(runtime, backend, options.task):
-        if await _missing_feature(build) is None:
-            return True
-    return False
