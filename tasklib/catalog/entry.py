@@ -65,17 +65,7 @@ class Entry(Generic[R_co]):
     runtime: Runtime = field(default=Runtime.TFLITE, kw_only=True)
 
     async def load(self, **options: Unpack[EntryOptions]) -> "Model[R_co]":
-        """Download the model and its runtime, and make them ready.
-
-        Args:
-            options: Those of this task and runtime. An option of `predict` sets its default.
-
-        Raises:
-            InputError: An option is unknown or not usable.
-            DownloadError: A file could not be had, or failed its hash.
-            ModelError: The model is damaged, is made for another task, or needs an option that the error names.
-            BackendError: The runtime or the backend is not available here.
-        """
+        """Download the model and its runtime, and make them ready. The options and errors are `tasklib.load`'s."""
         return await tasklib.load(self, **options)
 
     def __repr__(self) -> str:

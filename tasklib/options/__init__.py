@@ -7,20 +7,10 @@ from typing import Any, get_args
 
 from tasklib.core.errors import InputError, listed, suggestion
 from tasklib.options.kinds import Kind, one_of
-from tasklib.options.table import DrawOptions, EntryOptions, LoadOptions, PredictOptions, SessionOptions
-
-__all__ = [
-    "DRAW_OPTIONS",
-    "LOAD_OPTIONS",
-    "PREDICT_OPTIONS",
-    "DrawOptions",
-    "EntryOptions",
-    "LoadOptions",
-    "Option",
-    "PredictOptions",
-    "SessionOptions",
-    "check_options",
-]
+from tasklib.options.table import DrawOptions as DrawOptions
+from tasklib.options.table import EntryOptions as EntryOptions
+from tasklib.options.table import PredictOptions as PredictOptions
+from tasklib.options.table import SessionOptions as SessionOptions
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def select(names: Sequence[str]) -> Selection:
     for given in names:
         name, options = _split_options(given)
         backend = options.pop("backend", None)
-        if runtime := _runtime_called(name):
+        if runtime := next((it for it in Runtime if it.lower() == name.lower()), None):
             backends = [backend] if backend else [build.backend for build in BUILDS.get(runtime, ())]
             for wanted_backend in backends:
                 selection.packages.update(runtime_files(runtime, wanted_backend, task=None))
@@ -65,18 +65,7 @@ def variants_called(given: str) -> list[tuple[Entry[Any], Variant]]:
 def _split_options(given: str) -> tuple[str, dict[str, str]]:
     """Split "Esrgan:scale=4" into its name and its options."""
     name, *settings = given.split(":")
-    options = {}
-    for setting in settings:
-        key, _, value = setting.partition("=")
-        options[camel_case(key)] = value
-    return name, options
-
-
-def _runtime_called(name: str) -> Runtime | None:
-    for runtime in Runtime:
-        if runtime.lower() == name.lower():
-            return runtime
-    return None
+    return name, {camel_case(key): value for key, _, value in (setting.partition("=") for setting in settings)}
 
 
 def _entry_called(name: str) -> Entry[Any]:
@@ -104,10 +93,7 @@ def _chosen_variants(entry: Entry[Any], options: dict[str, str]) -> Sequence[Var
 
 def _has_options(variant: Variant, options: dict[str, str]) -> bool:
     choice = {camel_case(name): str(value) for name, value in variant.choice.items()}
-    for name, value in options.items():
-        if name not in choice or value not in (choice[name], choice[name].removesuffix(".0")):  # "1" means 1.0 too.
-            return False
-    return True
+    return all(choice.get(name) in (value, f"{value}.0") for name, value in options.items())  # "1" means 1.0 too.
 
 
 def runtime_files(runtime: Runtime, backend: str | None, task: Task | None) -> Iterator[str]:
