@@ -27,6 +27,11 @@ def _joined(path, *rates):
     path.write_bytes(b"".join(part.read_bytes() for part in parts))
 
 
+def _fragments(flags=""):
+    """As MediaRecorder and live streams write MP4."""
+    return "-movflags", f"empty_moov+default_base_moof{flags}", "-frag_duration", 500_000
+
+
 def _second_is_default(path):
     tracks = ("-map", "0", "-map", "1", "-disposition:a:0", "0", "-disposition:a:1", "default")
     ffmpeg("-i", OTHER, "-i", SPEECH, *tracks, path)
@@ -35,6 +40,10 @@ def _second_is_default(path):
 _WRITERS = {
     "late": lambda path: ffmpeg(*_PICTURE, "-itsoffset", 3, "-i", SPEECH, path),
     "gap": lambda path: ffmpeg("-i", SPEECH, *_GAP, path),
+    "late-in-fragments": lambda path: ffmpeg(*_PICTURE, "-itsoffset", 3, "-i", SPEECH, *_fragments(), path),
+    "late-for-dash": lambda path: ffmpeg(*_PICTURE, "-itsoffset", 3, "-i", SPEECH, *_fragments("+delay_moov"), path),
+    "late-fragment": lambda path: ffmpeg(*_PICTURE, "-itsoffset", 3, "-i", SPEECH, *_fragments("+frag_discont"), path),
+    "gap-in-fragments": lambda path: ffmpeg("-i", SPEECH, *_GAP, *_fragments(), path),
     "second": _second_is_default,
     "joined": lambda path: _joined(path, 44_100, 44_100),
     "rates": lambda path: _joined(path, 44_100, 22_050),
@@ -56,6 +65,7 @@ IN_BROWSERS = [
         "rates.mp3",
         "rates.aac",
     ),
+    *("late-in-fragments.mp4", "late-for-dash.mp4", "late-fragment.mp4", "gap-in-fragments.m4a"),
     *("joined.ogg", "delayed.mp4", "twotracks.mp4", "ratechange.mp3", "adts.aac", "latin1_tag.wav"),
 ]
 SOUNDS = [*IN_BROWSERS, "late.mts", "eight.wav", "copied.flac"]
