@@ -68,7 +68,7 @@ export interface Model<Inputs extends unknown[], Options, Result> {
     inputs: Iterable<Item<Inputs>> | AsyncIterable<Item<Inputs>> | HTMLVideoElement | MediaStream | Whole<Inputs>,
     options?: Options & Abortable & { onError?: Handling },
   ): AsyncGenerator<Outcome<Result, Handling>>;
-  /** As `stream`, but each result comes with the very picture that it was found in. */
+  /** As `stream`, but each result comes with the very image that it was found in. */
   watch(source: HTMLVideoElement | MediaStream, options?: Options & Abortable): AsyncGenerator<Frame<Result>>;
   watch<Given extends Item<Inputs>>(
     inputs: Iterable<Given> | AsyncIterable<Given>,

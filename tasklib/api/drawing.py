@@ -56,16 +56,16 @@ def on_white(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 async def draw(result: Result, picture: object = None, **options: Unpack[DrawOptions]) -> Drawing:
-    """Draw a result over the picture that it was found in.
+    """Draw a result over the image that it was found in.
 
     Args:
-        result: What `predict` returned for a picture.
-        picture: That picture, in any form that `predict` takes. A result that is itself a picture needs none.
+        result: What `predict` returned for an image.
+        picture: That image, in any form that `predict` takes. A result that is itself an image needs none.
         options: Its colour, line width and labels; another `background`, or how to `hide` what was found; and in a
             page, a `canvas` to show it.
 
     Raises:
-        InputError: The result cannot be drawn, a picture cannot be read, or an option is not usable.
+        InputError: The result cannot be drawn, an image cannot be read, or an option is not usable.
     """
     if not isinstance(result, Result) or not result._SHAPES:
         raise InputError(f"draw takes a picture's result and then the picture, not {type(result).__name__} first.")

@@ -32,7 +32,7 @@ class _Item(NamedTuple):
 
 
 class Index:
-    """Embeddings of texts or pictures, which can be searched and which teach a classifier.
+    """Embeddings of texts or images, which can be searched and which teach a classifier.
 
     Args:
         embedder: A TextEmbedding or ImageEmbedding model. It stays the caller's to close.
@@ -76,7 +76,7 @@ class Index:
         name: str | Sequence[str | None] | None = None,
         on_progress: OnProgress | None = None,
     ) -> list[int]:
-        """Embed texts or pictures, keep their vectors, and return their positions. If one fails, none is added.
+        """Embed texts or images, keep their vectors, and return their positions. If one fails, none is added.
 
         Args:
             items: A list. The embedder's own results may stand in it.
@@ -131,7 +131,7 @@ class Index:
     async def search(
         self, query: Any, *, label: Texts = None, max_results: int = 10, score_threshold: float | None = None
     ) -> SearchResult:
-        """Return the items nearest to a text or a picture, best first. Their scores are cosines.
+        """Return the items nearest to a text or an image, best first. Their scores are cosines.
 
         With a `label`, or a list of them, only the items that have one are searched.
         """
@@ -152,7 +152,7 @@ class Index:
     async def classify(
         self, item: Any, *, max_results: int | None = None, score_threshold: float | None = None
     ) -> ClassificationResult:
-        """Score a text or a picture for each label, best first. The scores add up to one.
+        """Score a text or an image for each label, best first. The scores add up to one.
 
         Raises:
             InputError: The item is not usable, or the index has fewer than two labels.

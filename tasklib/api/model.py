@@ -42,7 +42,7 @@ class Model(Loaded, Generic[R_co]):
         """Run the task once.
 
         Args:
-            inputs: A picture, a text, a sound, or a question and then its passage.
+            inputs: An image, a text, audio, or a question and then its passage.
             options: They override those that were given to `load`.
 
         Raises:
@@ -95,7 +95,7 @@ class Model(Loaded, Generic[R_co]):
 
         Args:
             inputs: Any iterable. In a browser it may also be a video element or a `MediaStream`, and on CPython a
-                video file. For a task that takes a sound, it is one sound or its chunks, and a result comes for
+                video file. For a task that takes audio, it is one recording or its chunks, and a result comes for
                 each window or utterance.
             on_error: With "return", an input that is not usable yields its `InputError`.
             options: As for `predict`, whose errors it also raises.
@@ -107,7 +107,7 @@ class Model(Loaded, Generic[R_co]):
     def watch(
         self, inputs: Streamed, *, on_error: OnError = "raise", **options: Unpack[PredictOptions]
     ) -> AsyncIterator[Frame[R_co]]:
-        """Do as `stream` does, and yield each result with the very picture that it came from, and its time."""
+        """Do as `stream` does, and yield each result with the very image that it came from, and its time."""
         return self._follow(inputs, options, on_error, copies=True)
 
     def close(self) -> None:

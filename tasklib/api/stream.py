@@ -18,7 +18,7 @@ class Frame(Generic[R_co]):
     picture: Any = field(repr=False)
     """An RGB array from a file, an iterable's own item, or in a browser an ImageBitmap that lasts until the next."""
     time: float | None
-    """In seconds. An iterable of pictures has none. A sound's frames have a time, and no picture."""
+    """In seconds. An iterable of images has none. The frames of audio have a time, and no image."""
 
 
 class Stream(Generic[R_co]):

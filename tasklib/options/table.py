@@ -32,7 +32,7 @@ class _ResultOptions(TypedDict, total=False):
     allowlist: Annotated[Names, "Keep only these classes."]
     denylist: Annotated[Names, "Drop these classes."]
     iou_threshold: Annotated[Fraction, "How much two boxes of a class may overlap, unless the model suppresses them."]
-    tiles: Annotated[Switch, "Also look in overlapping tiles, for small objects in a large picture."]
+    tiles: Annotated[Switch, "Also look in overlapping tiles, for small objects in a large image."]
     mask_size: Annotated[Literal["model", "input"] | None, "Whose size the mask has. The default is the model's."]
     confidence: Annotated[
         bool | Collection[str] | None, kinds.ALL_OR_NAMES, "The classes whose probability at each pixel is wanted."
@@ -102,11 +102,11 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     mean: Annotated[PerChannel, "What is subtracted from pixels of 0..255."]
     std: Annotated[PerChannel, "What then divides them."]
     size: Annotated[int | Sequence[int] | None, kinds.SIZE, "The input's size, for a model that leaves it free."]
-    resize: Annotated[Resize | None, "How a picture is fitted to the input."]
+    resize: Annotated[Resize | None, "How an image is fitted to the input."]
     channels: Annotated[
         Channels | None, "The order of colours that the model takes. For that of your array, see `bgr`."
     ]
-    model_rate: Annotated[Count, "The samples a second that a sound classifier takes, where its files do not say."]
+    model_rate: Annotated[Count, "The samples a second that an audio classifier takes, where its files do not say."]
     activation: Annotated[Activation | None, "What turns the outputs into scores, where that cannot be told."]
     box_format: Annotated[
         Literal["ssd", "yolov5-nms", "corners", "yolox", "ultralytics", "detr"] | None,
@@ -118,7 +118,7 @@ class LoadOptions(SessionOptions, _ResultOptions, total=False):
     base: Annotated[str | None, kinds.NAME, "CocoSsd's backbone or Deeplab's classes, on TFJS."]
     quantization_bytes: Annotated[Count, "How many bytes each of Deeplab's weights has, on TFJS."]
     variant: Annotated[str | None, kinds.NAME, "Which of a model's published sizes it is, such as full or lite."]
-    scale: Annotated[Count, "How many times larger Esrgan makes a picture."]
+    scale: Annotated[Count, "How many times larger Esrgan makes an image."]
 
 
 class EntryOptions(LoadOptions, total=False):
@@ -133,7 +133,7 @@ class EntryOptions(LoadOptions, total=False):
 
 class DrawOptions(TypedDict, total=False):
     color: Annotated[str | None, kinds.COLOR, "The colour of all that is drawn. By default each class has its own."]
-    line_width: Annotated[float | None, kinds.LENGTH, "In pixels. By default it follows the picture's size."]
+    line_width: Annotated[float | None, kinds.LENGTH, "In pixels. By default it follows the image's size."]
     labels: Annotated[Switch, "Show names and scores. It is on by default."]
     background: Annotated[
         object | None, kinds.BACKGROUND, "In place of the shapes, show what the result's masks cover before this."
@@ -141,5 +141,5 @@ class DrawOptions(TypedDict, total=False):
     hide: Annotated[
         str | None, kinds.HIDING, "In place of the shapes, cover each object that was found, with a margin."
     ]
-    bgr: Annotated[Switch, "In Python: the picture is an array with blue first. The drawing is RGBA as ever."]
+    bgr: Annotated[Switch, "In Python: the image is an array with blue first. The drawing is RGBA as ever."]
     canvas: Annotated[object | None, kinds.CANVAS, "From Python in a page: a canvas that also gets the drawing."]

@@ -13,7 +13,7 @@ from tasklib.core.tensors import Array
 
 @dataclass(frozen=True)
 class PictureSize:
-    """The size of the upright picture that a result was found in."""
+    """The size of the upright image that a result was found in."""
 
     width: int
     height: int
@@ -21,7 +21,7 @@ class PictureSize:
 
 @dataclass(frozen=True)
 class BoundingBox:
-    """A box in the upright picture's own pixels, measured from its top left corner."""
+    """A box in the upright image's own pixels, measured from its top left corner."""
 
     origin_x: float
     origin_y: float
@@ -34,12 +34,12 @@ class BoundingBox:
         return self.origin_x, self.origin_y, self.origin_x + self.width, self.origin_y + self.height
 
     def crop(self, picture: Any) -> Any:
-        """Cut the box out of the picture that it was found in, with every pixel that it touches.
+        """Cut the box out of the image that it was found in, with every pixel that it touches.
 
         An array gives an array. A PIL image, a path, an open file or bytes gives an upright PIL image.
 
         Raises:
-            InputError: The picture cannot be read, or the box lies outside it.
+            InputError: The image cannot be read, or the box lies outside it.
         """
         if isinstance(picture, np.ndarray):
             left, top, right, bottom = self._inside(picture.shape[1], picture.shape[0])

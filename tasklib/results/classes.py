@@ -25,7 +25,7 @@ class Category:
 
 @dataclass(frozen=True)
 class ClassificationResult(Result):
-    """The classes of a picture or a text, best first."""
+    """The classes of an image or a text, best first."""
 
     classes: list[Category]
     _: KW_ONLY
@@ -40,7 +40,7 @@ class ClassificationResult(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EmbeddingResult(Result):
-    """Where a text or a picture lies among others."""
+    """Where a text or an image lies among others."""
 
     embedding: Annotated[NDArray[np.float32], Numbers()]
     """Its length is one, so the dot product of two is their cosine."""

@@ -33,7 +33,7 @@ class DetectedObject:
 
 @dataclass(frozen=True)
 class DetectionResult(Result, Annotating):
-    """The objects in a picture, best first."""
+    """The objects in an image, best first."""
 
     objects: list[DetectedObject]
     _: KW_ONLY
@@ -88,7 +88,7 @@ class SegmentedObject(DetectedObject):
 
 @dataclass(frozen=True)
 class InstanceSegmentationResult(Result, Annotating):
-    """The objects in a picture, best first, each with its pixels."""
+    """The objects in an image, best first, each with its pixels."""
 
     objects: list[SegmentedObject]
     _: KW_ONLY
@@ -118,7 +118,7 @@ class LandmarkObject:
     score: float
     bounding_box: BoundingBox
     points: Points = field(repr=False)
-    """In the upright picture's pixels. z is on the same scale, and is smaller nearer the camera."""
+    """In the upright image's pixels. z is on the same scale, and is smaller nearer the camera."""
     _: KW_ONLY
     class_index: int | None = occasional()
     """Its place among the model's labels."""
@@ -134,7 +134,7 @@ class LandmarkObject:
 
 @dataclass(frozen=True, eq=False)
 class LandmarkResult(Result, Annotating):
-    """The faces, hands or bodies in a picture, best first."""
+    """The faces, hands or bodies in an image, best first."""
 
     objects: list[LandmarkObject]
     point_names: tuple[str, ...] = field(repr=False)
@@ -143,7 +143,7 @@ class LandmarkResult(Result, Annotating):
     _: KW_ONLY
     picture_size: PictureSize | None = occasional()
     mask: Mask | None = occasional()
-    """If it was asked for, the pixels of the whole picture that the bodies cover."""
+    """If it was asked for, the pixels of the whole image that the bodies cover."""
     lost_boxes: list[BoundingBox] | None = occasional()
     """In a stream, where the objects may be that were seen a moment ago and are missing now."""
 

@@ -26,7 +26,7 @@ class Color:
 
 @dataclass(frozen=True, eq=False)
 class SegmentationResult(Result, Annotating):
-    """A class for each pixel of a `width` by `height` grid that is laid over the picture."""
+    """A class for each pixel of a `width` by `height` grid that is laid over the image."""
 
     width: int
     height: int
@@ -74,7 +74,7 @@ class SegmentationResult(Result, Annotating):
 
 @dataclass(frozen=True, eq=False)
 class SuperResolutionResult(Result):
-    """The larger picture."""
+    """The larger image."""
 
     width: int
     height: int

@@ -14,7 +14,7 @@ from tasklib.results.notebook import Row
 
 @dataclass(frozen=True)
 class AudioSegment:
-    """A stretch of a sound, in seconds, and its classes."""
+    """A stretch of audio, in seconds, and its classes."""
 
     start: float
     end: float
@@ -23,10 +23,10 @@ class AudioSegment:
 
 @dataclass(frozen=True)
 class AudioClassificationResult(Result):
-    """The classes of a sound, best first."""
+    """The classes of some audio, best first."""
 
     classes: list[Category]
-    """Each score is the mean over the whole sound."""
+    """Each score is the mean over the whole recording."""
     segments: list[AudioSegment] = field(repr=False)
 
     def to_rows(self) -> list[dict[str, Any]]:
@@ -39,7 +39,7 @@ class AudioClassificationResult(Result):
 
 @dataclass(frozen=True)
 class SpeechSegment:
-    """A stretch of a sound, in seconds, and what is said in it."""
+    """A stretch of audio, in seconds, and what is said in it."""
 
     start: float
     end: float

@@ -85,7 +85,7 @@ def support():
 def options():
     def tasks_of(name):
         taking = [task for task in tasklib.Task if name in pipeline_class(task).DEFAULTS]
-        return ", ".join(task.replace("-", " ") for task in taking) or "all that take a picture"
+        return ", ".join(task.replace("-", " ") for task in taking) or "all that take an image"
 
     def value_of(option):
         return re.sub(r"'([\w-]+)'", r'`"\1"`', option.kind.expected)
