@@ -36,14 +36,25 @@ def is_webkit(request):
     return request.config.getoption("--browser") == "webkit"
 
 
-@pytest.fixture
-def page(browser, site, publishers):
-    """A fresh page with the script tag. The servers record requests from here on."""
+def _leave_the_last_page(browser, site, publishers):
+    """It may still be fetching, or writing to the cache. Its requests must not count as this test's."""
     site.routes["/page.html"] = SCRIPT_TAG
-    browser.open(f"{site.url}/page.html").run("await tasklib.clearCache()")
-    # The last test's page may have gone on fetching copies for its cache, until `clearCache` waited for those.
+    browser.open(f"{site.url}/page.html").run("await tasklib.listCache()")  # This waits for those writes.
     site.requests.clear()
     publishers.requests.clear()
+
+
+@pytest.fixture(autouse=True)
+def _alone(request, publishers_server):
+    if "browser" in request.fixturenames and not {"page", "warm", "warm_page"}.intersection(request.fixturenames):
+        _leave_the_last_page(*map(request.getfixturevalue, ("browser", "site")), publishers_server)
+
+
+@pytest.fixture
+def page(browser, site, publishers):
+    """A fresh page with the script tag, and an empty cache. The servers record requests from here on."""
+    _leave_the_last_page(browser, site, publishers)
+    browser.run("await tasklib.clearCache()")
     return browser
 
 
