@@ -151,6 +151,18 @@ def test_a_checkpoint_finds_its_demo_and_is_built(visitor, publishers, tmp_path)
     assert re.search(r"'class_name': 'yes', 'score': 0\.952", visitor.run_python())
 
 
+def test_the_hub_gets_no_referrer(visitor, publishers):
+    def record(handler):
+        referrers.append(handler.headers["Referer"])
+        handler.send_error(404)
+
+    referrers, publishers.routes["huggingface.co/someone/absent/"] = [], record
+    visitor.open("task=entities").press("Your own checkpoint")
+    visitor.find("[name=repository]").send_keys("someone/absent", Keys.ENTER)
+    visitor.wait_for_text("#hub-status", "HTTP 404")
+    assert referrers == [None]
+
+
 def test_an_own_embedding_model_is_asked_for_labels(visitor, zero_shot):
     visitor.open("task=topics&model=CustomModel")
     visitor.give(zero_shot / "onnx/model_quantized.onnx", zero_shot / "tokenizer.json")

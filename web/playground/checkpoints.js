@@ -38,7 +38,8 @@ async function fetchConfig(address) {
   const [, name, revision = "main"] = address.match(/^hf:([^@]+)(?:@(.+))?$/) ?? [];
   const folder = name ? `https://huggingface.co/${name}/resolve/${encodeURIComponent(revision)}` : address;
   const url = folder.replace(/\/?(\?|$)/, "/config.json$1");
-  const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
+  const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
+  const response = await fetch(url, { signal, referrerPolicy: "no-referrer" }); // The hub refuses some referrers.
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
   return response.json();
 }
