@@ -1,11 +1,13 @@
 """Run inside the script tag's Python by stages.js: notes when a call enters and leaves the task and the engine."""
 
 import json
+from collections.abc import Awaitable, Callable
 from time import perf_counter
 from typing import Any
 
-from tasklib.api.model import Model
 from tasklib.runtimes.engine import Engine
+from tasklib.tasks.image_classification import ImageClassifier
+from tasklib.tasks.pipeline import Pipeline
 
 _marks: list[float] = []
 
@@ -16,8 +18,8 @@ def take() -> str:
     return taken
 
 
-def _mark(owner: type, name: str) -> None:
-    method = getattr(owner, name)
+def _mark(owner: type, method: Callable[..., Awaitable[Any]]) -> None:
+    """It takes the method and not its name, so that the type checker notices when one is renamed."""
 
     async def marked(*arguments: Any, **keywords: Any) -> Any:
         _marks.append(1000 * perf_counter())
@@ -25,8 +27,9 @@ def _mark(owner: type, name: str) -> None:
         _marks.append(1000 * perf_counter())
         return result
 
-    setattr(owner, name, marked)
+    setattr(owner, method.__name__, marked)
 
 
-_mark(Model, "_predict")
-_mark(Engine, "run")
+_mark(Pipeline, Pipeline.predict_for_page)
+_mark(ImageClassifier, ImageClassifier.predict_for_page)
+_mark(Engine, Engine.run)
