@@ -1,6 +1,6 @@
 /**
- * Compiling WebAssembly straight from a response. Only then does Chromium remember which of its functions
- * were used, and on the next visit compile those on other threads, where it would stop for each at its first call.
+ * Compiling WebAssembly straight from a response. Only then does Chromium keep its code for the next visit, and
+ * only after it has optimised about 1 MB of it. Otherwise it stops to compile each function at its first call.
  */
 
 import { describe, interpreterKeys } from "../host/browser/cache.js";

@@ -34,7 +34,10 @@ export function sampled(pixels, [a, b, c, d, e, f], [width, height]) {
   return scratch.subarray(0, rowLength * height);
 }
 
-/** @param {number} pixels */
+/**
+ * With floats, a frame of a face takes a tenth longer.
+ * @param {number} pixels
+ */
 const fixedPoint = (pixels) => Math.round(pixels * 65536) | 0;
 
 /**
