@@ -36,7 +36,7 @@ def main() -> None:
         environment = os.environ | {"TASKLIB_CDN": str(DIST / "npm")}
         subprocess.run([BUILD / "venv-sahi/bin/python", "-m", __name__], cwd=ROOT, env=environment, check=True)
         return
-    head("Model", "Way", "Recall", "Repeated", "False", "CPU time", "Over the whole picture's")
+    head("Model", "Way", "Recall", "Repeated", "False", "CPU time", "Over the whole image's")
     for name, (options, subject, widths, side) in _CASES.items():
         pictures = [crowds.crowd((1080, 1920), subject(), widths, seed) for seed in range(_PICTURES)]
         with tasklib.sync.load("object-detection", num_threads=1, **options) as model:
@@ -50,7 +50,7 @@ def _ways(model: tasklib.sync.Model[Any], side: int) -> dict[str, Find]:
         return lambda pixels: [it.bounding_box.corners for it in model.predict(pixels, tiles=tiles).objects]
 
     return {
-        "Whole picture": ours(False),
+        "Whole image": ours(False),
         "`tiles=True`": ours(True),
         "sahi, its own size": sliced(model, None),
         f"sahi, slices of {side}": sliced(model, side),
@@ -66,7 +66,7 @@ def _compare(name: str, ways: dict[str, Find], pictures: list[tuple[Array, list[
             boxes = find(pixels)
             times[way].append(1000 * (process_time() - start))
             tallies[way].append(crowds.tally(boxes, truth))
-    subjects, plain = sum(len(truth) for _, truth in pictures), median(times["Whole picture"])
+    subjects, plain = sum(len(truth) for _, truth in pictures), median(times["Whole image"])
     for way in ways:
         found, repeated, false = np.sum(tallies[way], axis=0).tolist()
         time = median(times[way])
