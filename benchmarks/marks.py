@@ -19,7 +19,7 @@ def take() -> str:
 
 
 def _mark(owner: type, method: Callable[..., Awaitable[Any]]) -> None:
-    """It takes the method and not its name, so that the type checker notices when one is renamed."""
+    """Note when `method` starts and ends. Passing the method, not its name, lets the type checker catch a rename."""
 
     async def marked(*arguments: Any, **keywords: Any) -> Any:
         _marks.append(1000 * perf_counter())

@@ -1,6 +1,7 @@
 /**
- * Compiling WebAssembly straight from a response. Only then does Chromium keep its code for the next visit, and
- * only after it has optimised about 1 MB of it. Otherwise it stops to compile each function at its first call.
+ * Compiling WebAssembly straight from a response, since only then can Chromium cache the compiled code for the next
+ * visit. It does so once it has optimised about 1 MB of code. With no cached code, each function is compiled at its
+ * first call.
  */
 
 import { describe, interpreterKeys } from "../host/browser/cache.js";

@@ -167,7 +167,8 @@ def test_an_unfinished_table_is_safe_from_other_commands(many, capsys):
 
 
 def test_ctrl_c_stops_every_process_and_leaves_no_draft(many, folder):
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # In a background job, children would ignore it.
+    # A shell's background job ignores SIGINT, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with started(*FACES, "in", *RESUME, "--jobs", "2", "--draw", "out.png", start_new_session=True) as process:
         wait_for_size(process, 3000)
         os.killpg(process.pid, signal.SIGINT)

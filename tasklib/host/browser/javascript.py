@@ -71,7 +71,7 @@ def to_array(file: Content) -> Any:
 
 
 class _Outcome(asyncio.Future[Any]):
-    """A future that one task awaits. With a plain one, a call to a tiny model takes a tenth longer."""
+    """A future that one task awaits. With `asyncio.Future` itself, a call to a tiny model takes a tenth longer."""
 
     _waiter: tuple[Callable[..., object], Context | None] | None = None
 

@@ -35,7 +35,7 @@ export function sampled(pixels, [a, b, c, d, e, f], [width, height]) {
 }
 
 /**
- * With floats, a frame of a face takes a tenth longer.
+ * Sampling with floats instead makes face landmarks take a tenth longer for each frame.
  * @param {number} pixels
  */
 const fixedPoint = (pixels) => Math.round(pixels * 65536) | 0;
